@@ -1,0 +1,71 @@
+#include "core/error.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cctype>
+#include <numeric>
+
+namespace tokenyard {
+namespace {
+
+constexpr std::size_t longest_quote = 200;
+
+std::string prefix(const Location& place) {
+  if (place.line == 0) return place.source;
+  return fmt::format("{}:{}:{}", place.source, place.line, place.column);
+}
+
+bool same_letter(unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); }
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      const std::size_t replaced = diagonal + (same_letter(letter, b[j - 1]) ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+InputError::InputError(const std::string& cause) : std::runtime_error(cause) {}
+
+InputError::InputError(const Location& place, const std::string& cause)
+    : std::runtime_error(prefix(place) + ": " + cause) {}
+
+std::string quote(std::string_view text) {
+  std::string quoted = "\"";
+  for (const unsigned char letter : text.substr(0, longest_quote)) {
+    if (std::iscntrl(letter) != 0) {
+      quoted += fmt::format("\\x{:02x}", letter);
+    } else {
+      quoted += static_cast<char>(letter);
+    }
+  }
+  return quoted + (text.size() > longest_quote ? "...\"" : "\"");
+}
+
+std::string unknown_name(std::string_view what, std::string_view name,
+                         const std::vector<std::string_view>& valid) {
+  const std::string problem = fmt::format("unknown {} {}", what, quote(name));
+  if (valid.empty()) return problem;
+  const auto distance = [name = name.substr(0, longest_quote)](std::string_view other) {
+    return edit_distance(name, other);
+  };
+  const std::string_view nearest = *std::ranges::min_element(valid, {}, distance);
+  const bool is_typo = 3 * distance(nearest) <= std::max(name.size(), nearest.size());
+  if (is_typo || valid.size() == 1) {
+    return fmt::format("{}; did you mean \"{}\"?", problem, nearest);
+  }
+  return fmt::format("{}; the nearest is \"{}\", out of: {}", problem, nearest,
+                     fmt::join(valid, ", "));
+}
+
+}  // namespace tokenyard

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tokenyard {
+
+/// A place in the user's input. Lines and columns count from 1; line 0 means all of `source`.
+struct Location {
+  std::string source;
+  int line = 0;
+  int column = 0;
+};
+
+/// Bad usage, a malformed file or an invalid input.
+class InputError : public std::runtime_error {
+ public:
+  explicit InputError(const std::string& cause);
+  InputError(const Location& place, const std::string& cause);
+};
+
+/// The backend asked for cannot run on this machine or in this build.
+class Unavailable : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A user's text in quotes, shortened and with control characters escaped, for use in a message.
+std::string quote(std::string_view text);
+
+/// Says that `name` is not a known `what`, and gives the nearest valid name or else all of them.
+std::string unknown_name(std::string_view what, std::string_view name,
+                         const std::vector<std::string_view>& valid);
+
+/// The entry of `table` whose member `name` matches. Throws InputError if there is none.
+template <class Table>
+const auto& find_named(const Table& table, std::string_view name, std::string_view what) {
+  std::vector<std::string_view> valid;
+  for (const auto& entry : table) {
+    if (entry.name == name) return entry;
+    valid.emplace_back(entry.name);
+  }
+  throw InputError(unknown_name(what, name, valid));
+}
+
+}  // namespace tokenyard

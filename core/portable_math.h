@@ -1,0 +1,13 @@
+// Made of correctly rounded operations alone, so they give the same bits with every C library.
+// Both are within a few units in the last place.
+#pragma once
+
+namespace tokenyard {
+
+/// For |x| up to 700.
+double portable_exp(double x);
+
+/// For finite x > 0.
+double portable_log(double x);
+
+}  // namespace tokenyard

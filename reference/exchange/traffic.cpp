@@ -1,0 +1,73 @@
+#include "reference/exchange/traffic.h"
+
+#include <utility>
+
+namespace tokenyard {
+
+Traffic::Traffic(Placement placement, Index domain_size)
+    : placement_(std::move(placement)),
+      domain_size_(domain_size),
+      tokens_(ranks()),
+      slots_to_expert_(ranks() * placement_.experts()),
+      tokens_to_rank_(ranks() * ranks()),
+      tokens_to_domain_(ranks() * domains()),
+      last_at_rank_(ranks()),
+      last_at_domain_(domains()) {}
+
+void Traffic::add(Index source, std::span<const Index> ids) {
+  ++added_;
+  ++tokens_[source];
+  for (const Index expert : ids) {
+    if (expert < 0) continue;
+    const Index rank = placement_.rank_of.at(expert);
+    ++slots_to_expert_[source * placement_.experts() + expert];
+    if (std::exchange(last_at_rank_[rank], added_) == added_) continue;
+    ++tokens_to_rank_[source * ranks() + rank];
+    const Index domain = rank / domain_size_;
+    if (std::exchange(last_at_domain_[domain], added_) == added_) continue;
+    ++tokens_to_domain_[source * std::ssize(last_at_domain_) + domain];
+  }
+}
+
+std::vector<Index> Traffic::slots_from(Index source) const {
+  std::vector<Index> slots(ranks());
+  for (Index expert = 0; expert < placement_.experts(); ++expert) {
+    slots[placement_.rank_of[expert]] += slots_to_expert(source, expert);
+  }
+  return slots;
+}
+
+std::vector<Index> Traffic::expert_loads() const {
+  std::vector<Index> loads(placement_.experts());
+  for (Index source = 0; source < ranks(); ++source) {
+    for (Index expert = 0; expert < placement_.experts(); ++expert) {
+      loads[expert] += slots_to_expert(source, expert);
+    }
+  }
+  return loads;
+}
+
+std::vector<Index> Traffic::rank_loads() const {
+  const std::vector<Index> by_expert = expert_loads();
+  std::vector<Index> loads(ranks());
+  for (Index expert = 0; expert < placement_.experts(); ++expert) {
+    loads[placement_.rank_of[expert]] += by_expert[expert];
+  }
+  return loads;
+}
+
+Traffic draw_traffic(const RoutingRule& rule, const Placement& placement, Index top_k,
+                     Index tokens_per_rank, Index domain_size) {
+  const DrawToken draw = token_drawer(rule, placement, top_k);
+  Traffic traffic(placement, domain_size);
+  std::vector<Index> ids(top_k);
+  for (Index source = 0; source < placement.ranks; ++source) {
+    for (Index token = 0; token < tokens_per_rank; ++token) {
+      draw(source * tokens_per_rank + token, ids);
+      traffic.add(source, ids);
+    }
+  }
+  return traffic;
+}
+
+}  // namespace tokenyard

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "reference/routing/draw.h"
+#include "reference/routing/placement.h"
+
+namespace tokenyard {
+
+/// What a plan would move, as counts. Tokens are counted apart from slots, because the copies that
+/// a token saves by going once to a rank or a domain cannot be derived from expert counts.
+class Traffic {
+ public:
+  /// A domain is `domain_size` consecutive ranks that reach each other without a NIC.
+  Traffic(Placement placement, Index domain_size);
+
+  /// Counts one token of `source`. A negative id selects nothing.
+  void add(Index source, std::span<const Index> ids);
+
+  const Placement& placement() const { return placement_; }
+  Index ranks() const { return placement_.ranks; }
+  Index domain_size() const { return domain_size_; }
+  Index domains() const { return divide_up(ranks(), domain_size_); }
+
+  Index tokens(Index source) const { return tokens_[source]; }
+  Index slots_to_expert(Index source, Index expert) const {
+    return slots_to_expert_[source * placement_.experts() + expert];
+  }
+  Index tokens_to_rank(Index source, Index rank) const {
+    return tokens_to_rank_[source * ranks() + rank];
+  }
+  Index tokens_to_domain(Index source, Index domain) const {
+    return tokens_to_domain_[source * domains() + domain];
+  }
+
+  /// The slots that `source` sends to each rank.
+  std::vector<Index> slots_from(Index source) const;
+  /// The slots that each expert, or each rank, gets from all sources.
+  std::vector<Index> expert_loads() const;
+  std::vector<Index> rank_loads() const;
+
+ private:
+  // 32 bits hold what one rank sends, and halve tables that grow with the square of the ranks.
+  using Counts = std::vector<std::int32_t>;
+
+  Placement placement_;
+  Index domain_size_;
+  Counts tokens_;
+  Counts slots_to_expert_;
+  Counts tokens_to_rank_;
+  Counts tokens_to_domain_;
+  // The number of the last token counted for each rank and domain.
+  Index added_ = 0;
+  std::vector<Index> last_at_rank_;
+  std::vector<Index> last_at_domain_;
+};
+
+/// The traffic of `draw_routing` with equal batches, counted as it is drawn.
+Traffic draw_traffic(const RoutingRule& rule, const Placement& placement, Index top_k,
+                     Index tokens_per_rank, Index domain_size);
+
+}  // namespace tokenyard

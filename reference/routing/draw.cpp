@@ -1,0 +1,143 @@
+#include "reference/routing/draw.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "core/error.h"
+#include "core/portable_math.h"
+#include "core/random.h"
+
+namespace tokenyard {
+namespace {
+
+template <class Range>
+bool contains(const Range& range, Index value) {
+  return std::ranges::find(range, value) != range.end();
+}
+
+// Independent scores rank the experts in a uniformly random order, so no score is drawn: experts
+// are drawn from the best down, and the groups kept are the first ones to turn up.
+DrawToken within_best_groups(Index experts, Index groups, Index top_groups, std::uint64_t seed) {
+  return [=, kept = std::vector<Index>()](Index token, std::span<Index> ids) mutable {
+    Random random(seed, Purpose::expert_ids, token);
+    kept.clear();
+    for (std::size_t drawn = 0; drawn < ids.size();) {
+      const Index expert = random.below(experts);
+      if (contains(ids.first(drawn), expert)) continue;
+      const Index group = groups == 1 ? 0 : expert / (experts / groups);
+      if (!contains(kept, group)) {
+        if (std::ssize(kept) == top_groups) continue;
+        kept.push_back(group);
+      }
+      ids[drawn++] = expert;
+    }
+  };
+}
+
+DrawToken round_robin(const Placement& placement) {
+  // Every rank's first expert, then every rank's second, and so on.
+  std::vector<Index> held(placement.ranks);
+  std::vector<std::pair<Index, Index>> turns;
+  for (Index expert = 0; expert < placement.experts(); ++expert) {
+    turns.emplace_back(held[placement.rank_of[expert]]++, expert);
+  }
+  std::ranges::sort(turns);
+  return [turns = std::move(turns)](Index token, std::span<Index> ids) {
+    Index turn = token * std::ssize(ids);
+    for (Index& id : ids) id = turns[turn++ % std::ssize(turns)].second;
+  };
+}
+
+DrawToken zipf(Index experts, double exponent, std::uint64_t seed) {
+  // The expert at position i owns the integers from starts[i] up to starts[i + 1].
+  const double heaviest = 0x1p62 / static_cast<double>(experts);
+  std::vector<Index> starts = {0};
+  for (Index i = 1; i <= experts; ++i) {
+    const double weight = portable_exp(-exponent * portable_log(static_cast<double>(i)));
+    starts.push_back(starts.back() + std::max<Index>(static_cast<Index>(heaviest * weight), 1));
+  }
+  return [seed, starts = std::move(starts), taken = std::vector<Index>(),
+          expert_at = Random(seed, Purpose::popularity).permutation(experts)](
+             Index token, std::span<Index> ids) mutable {
+    const auto weight = [&](Index position) { return starts[position + 1] - starts[position]; };
+    Random random(seed, Purpose::expert_ids, token);
+    taken.clear();
+    Index left = starts.back();
+    for (Index& id : ids) {
+      // Stepping over the taken experts, rather than redrawing, costs the same at any skew.
+      Index point = random.below(left);
+      for (const Index position : taken) {
+        if (point >= starts[position]) point += weight(position);
+      }
+      const Index position = std::ranges::upper_bound(starts, point) - starts.begin() - 1;
+      taken.insert(std::ranges::upper_bound(taken, position), position);
+      left -= weight(position);
+      id = expert_at[position];
+    }
+  };
+}
+
+}  // namespace
+
+void validate(const RoutingRule& rule, Index experts, Index top_k) {
+  if (top_k < 1 || top_k > experts) {
+    throw InputError(fmt::format("a token cannot pick {} of {} experts", top_k, experts));
+  }
+  if (rule.kind == RoutingKind::zipf &&
+      !(rule.exponent >= 0 && rule.exponent <= max_zipf_exponent)) {
+    throw InputError(fmt::format("the exponent must be from 0 to {}", max_zipf_exponent));
+  }
+  if (rule.kind != RoutingKind::group_limited) return;
+  if (rule.groups < 1 || experts % rule.groups != 0) {
+    throw InputError(
+        fmt::format("{} experts do not divide into {} equal groups", experts, rule.groups));
+  }
+  if (rule.top_groups < 1 || rule.top_groups > rule.groups) {
+    throw InputError(fmt::format("cannot keep {} of {} groups", rule.top_groups, rule.groups));
+  }
+  if (const Index in_reach = experts / rule.groups * rule.top_groups; in_reach < top_k) {
+    throw InputError(fmt::format("{} of {} groups hold {} experts, but a token picks {}",
+                                 rule.top_groups, rule.groups, in_reach, top_k));
+  }
+}
+
+DrawToken token_drawer(const RoutingRule& rule, const Placement& placement, Index top_k) {
+  const Index experts = placement.experts();
+  validate(rule, experts, top_k);
+  switch (rule.kind) {
+    case RoutingKind::balanced:
+      return round_robin(placement);
+    case RoutingKind::zipf:
+      return zipf(experts, rule.exponent, rule.seed);
+    case RoutingKind::group_limited:
+      return within_best_groups(experts, rule.groups, rule.top_groups, rule.seed);
+    case RoutingKind::uniform:
+      break;
+  }
+  return within_best_groups(experts, 1, 1, rule.seed);
+}
+
+Routing draw_routing(const RoutingRule& rule, const Placement& placement, Index top_k,
+                     std::span<const Index> tokens_by_rank) {
+  const DrawToken draw = token_drawer(rule, placement, top_k);
+  Routing routing{top_k, {}};
+  Index token = 0;
+  for (const Index tokens : tokens_by_rank) {
+    RankRouting rank{std::vector<Index>(tokens * top_k), std::vector<float>(tokens * top_k)};
+    for (Index first = 0; first < tokens * top_k; first += top_k, ++token) {
+      draw(token, std::span(rank.ids).subspan(first, top_k));
+      Random random(rule.seed, Purpose::weights, token);
+      const auto weights = std::span(rank.weights).subspan(first, top_k);
+      for (float& weight : weights) weight = random.unit();
+      const float total = std::accumulate(weights.begin(), weights.end(), 0.0F);
+      for (float& weight : weights) weight /= total;
+    }
+    routing.ranks.push_back(std::move(rank));
+  }
+  return routing;
+}
+
+}  // namespace tokenyard

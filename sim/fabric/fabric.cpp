@@ -1,0 +1,207 @@
+#include "sim/fabric/fabric.h"
+
+#include <fmt/format.h>
+
+#include <boost/graph/breadth_first_search.hpp>
+#include <boost/graph/filtered_graph.hpp>
+#include <boost/range/iterator_range.hpp>
+#include <span>
+
+#include "core/error.h"
+#include "core/random.h"
+#include "sim/fabric/graph.h"
+
+namespace tokenyard {
+namespace {
+
+constexpr Index max_leaves = 2048;
+
+struct IsNetworkSwitch {
+  const Graph* graph = nullptr;
+  bool operator()(Vertex vertex) const { return (*graph)[vertex].is_network_switch; }
+};
+
+struct Hop {
+  ResourceId link;
+  std::int32_t next_switch;
+};
+
+/// For each network switch, the links that lie on a shortest path to one leaf.
+struct NextHops {
+  std::vector<std::int32_t> starts = {0};
+  std::vector<Hop> hops;
+
+  std::span<const Hop> from(std::int32_t at) const {
+    return std::span(hops).subspan(starts[at], starts[at + 1] - starts[at]);
+  }
+};
+
+/// `switches` ascends, and a switch's number is its position there.
+std::int32_t number_of(const std::vector<Vertex>& switches, Vertex vertex) {
+  return static_cast<std::int32_t>(std::ranges::lower_bound(switches, vertex) - switches.begin());
+}
+
+NextHops next_hops(const Graph& graph, const std::vector<Vertex>& switches, Vertex leaf) {
+  const auto network =
+      boost::make_filtered_graph(graph, boost::keep_all(), IsNetworkSwitch{&graph});
+  // Every link has a twin in the other direction, so distances from the leaf are distances to it.
+  std::vector<int> distance(boost::num_vertices(graph));
+  std::vector<boost::default_color_type> colors(distance.size());
+  boost::queue<Vertex> queue;
+  boost::breadth_first_search(
+      network, leaf, queue,
+      boost::make_bfs_visitor(boost::record_distances(distance.data(), boost::on_tree_edge())),
+      colors.data());
+
+  NextHops table;
+  for (const Vertex at : switches) {
+    for (const auto edge : boost::make_iterator_range(boost::out_edges(at, network))) {
+      const Vertex next = boost::target(edge, graph);
+      if (distance[next] >= distance[at]) continue;
+      table.hops.push_back({graph[edge].resource, number_of(switches, next)});
+    }
+    table.starts.push_back(static_cast<std::int32_t>(table.hops.size()));
+  }
+  return table;
+}
+
+void walk(const Graph& graph, std::span<const Vertex> devices, std::vector<ResourceId>& path) {
+  for (std::size_t i = 1; i < devices.size(); ++i) {
+    path.push_back(graph[boost::edge(devices[i - 1], devices[i], graph).first].resource);
+  }
+}
+
+/// A rank's fixed way into the network and out of it.
+struct Access {
+  std::vector<ResourceId> up;
+  std::vector<ResourceId> down;
+  std::int32_t leaf_switch = 0;
+};
+
+}  // namespace
+
+struct Fabric::Parts {
+  Wiring wiring;
+  std::uint64_t seed;
+  Index domain_size;
+  bool has_full_core;
+  ResourceId first_gpu_resource = 0;
+  std::vector<Access> access;
+  std::vector<NextHops> toward_leaf;
+
+  Parts(const Cluster& cluster, std::uint64_t path_seed)
+      : wiring(wire(cluster)), seed(path_seed), domain_size(tokenyard::domain_size(cluster)) {
+    const FatTree& tree = cluster.topology.network;
+    has_full_core = wiring.leaves.size() <= 1 ||
+                    (tree.paths == FatTree::Paths::adaptive && tree.oversubscription <= 1 &&
+                     tree.core_oversubscription <= 1);
+    add_gpu_resources();
+    if (!wiring.leaves.empty()) find_network_paths();
+  }
+
+  void add_gpu_resources() {
+    first_gpu_resource = static_cast<ResourceId>(wiring.resources.size());
+    for (std::size_t rank = 0; rank < wiring.ranks.size(); ++rank) {
+      const auto add = [&](ResourceKind kind, std::string_view name) {
+        wiring.resources.push_back({kind, 1, fmt::format("{} of rank {}", name, rank)});
+      };
+      add(ResourceKind::hbm, "HBM");
+      add(ResourceKind::sm_copy, "copying SMs");
+      add(ResourceKind::sm_forward, "forwarding SMs");
+      add(ResourceKind::arithmetic, "tensor cores");
+    }
+  }
+
+  void find_network_paths() {
+    std::vector<Vertex> switches;
+    for (const Vertex vertex : boost::make_iterator_range(boost::vertices(wiring.graph))) {
+      if (wiring.graph[vertex].is_network_switch) switches.push_back(vertex);
+    }
+    for (const Vertex leaf : wiring.leaves) {
+      toward_leaf.push_back(next_hops(wiring.graph, switches, leaf));
+    }
+    for (const Attachment& rank : wiring.ranks) {
+      Access& own = access.emplace_back();
+      walk(wiring.graph, rank.to_leaf, own.up);
+      walk(wiring.graph, std::vector(rank.to_leaf.rbegin(), rank.to_leaf.rend()), own.down);
+      own.leaf_switch = number_of(switches, wiring.leaves[rank.leaf]);
+    }
+  }
+
+  void cross_network(Index source, Index target, std::vector<ResourceId>& path) const {
+    const NextHops& table = toward_leaf[wiring.ranks[target].leaf];
+    Random hash(seed, Purpose::paths, source, target);
+    path = access[source].up;
+    for (std::int32_t at = access[source].leaf_switch; at != access[target].leaf_switch;) {
+      const std::span<const Hop> choices = table.from(at);
+      const Hop hop = choices[choices.size() == 1 ? 0 : hash.below(std::ssize(choices))];
+      path.push_back(hop.link);
+      at = hop.next_switch;
+    }
+    path.insert(path.end(), access[target].down.begin(), access[target].down.end());
+  }
+};
+
+void validate(const Cluster& cluster) {
+  const Topology& topology = cluster.topology;
+  if (!topology.pcie && nvlink_domain_size(cluster) < cluster.ranks_per_node) {
+    throw InputError("some GPUs of a node share no NVLink, and the topology has no PCIe");
+  }
+  if (cluster.ranks() <= domain_size(cluster)) return;
+  if (!topology.nic) {
+    throw InputError(
+        fmt::format("{} nodes need a network, but the topology has no NIC", cluster.nodes));
+  }
+  const bool by_rail = topology.network.wiring == FatTree::Wiring::rail_optimised;
+  const Index leaves = divide_up(cluster.nodes, topology.network.nodes_per_leaf) *
+                       (by_rail ? topology.nic->per_node : 1);
+  if (leaves > max_leaves) {
+    throw InputError(
+        fmt::format("the network has {} leaf switches; the limit is {}", leaves, max_leaves));
+  }
+}
+
+Fabric::Fabric(const Cluster& cluster, std::uint64_t seed) {
+  validate(cluster);
+  parts_ = std::make_shared<const Parts>(cluster, seed);
+}
+
+Index Fabric::ranks() const { return std::ssize(parts_->wiring.ranks); }
+
+Index Fabric::domain_size() const { return parts_->domain_size; }
+
+bool Fabric::has_full_core() const { return parts_->has_full_core; }
+
+const std::vector<Resource>& Fabric::resources() const { return parts_->wiring.resources; }
+
+ResourceId Fabric::gpu_resource(Index rank, ResourceKind kind) const {
+  return static_cast<ResourceId>(parts_->first_gpu_resource + rank * (resource_kinds - link_kinds) +
+                                 (static_cast<std::size_t>(kind) - link_kinds));
+}
+
+void Fabric::route(Index source, Index target, std::vector<ResourceId>& path) const {
+  path.clear();
+  if (source == target) return;
+  const Attachment& from = parts_->wiring.ranks[source];
+  const Attachment& to = parts_->wiring.ranks[target];
+  const auto through = [&](std::initializer_list<std::optional<Vertex>> stops) {
+    std::vector<Vertex> devices = {from.gpu};
+    for (const std::optional<Vertex>& stop : stops) {
+      if (stop) devices.push_back(*stop);
+    }
+    devices.push_back(to.gpu);
+    walk(parts_->wiring.graph, devices, path);
+  };
+
+  if (from.nvlink_domain == to.nvlink_domain) {
+    through({from.nvswitch});
+  } else if (!from.host || from.host != to.host) {
+    parts_->cross_network(source, target, path);
+  } else if (from.pcie_switch == to.pcie_switch) {
+    through({from.pcie_switch});
+  } else {
+    through({from.pcie_switch, from.host, to.pcie_switch});
+  }
+}
+
+}  // namespace tokenyard

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "sim/fabric/resource.h"
+#include "sim/fabric/topology.h"
+
+namespace tokenyard {
+
+/// Throws InputError if some ranks of the cluster could not reach each other, or if it has more
+/// leaf switches than paths are kept for.
+void validate(const Cluster& cluster);
+
+/// A cluster's GPUs, switches and links as a graph, and the path between any two ranks.
+class Fabric {
+ public:
+  /// `seed` picks the hashed paths.
+  Fabric(const Cluster& cluster, std::uint64_t seed);
+
+  Index ranks() const;
+  /// How many consecutive ranks reach each other without a NIC. The last such set may be smaller.
+  Index domain_size() const;
+  /// Whether the switches can carry all that the NICs can send, whatever the pattern.
+  bool has_full_core() const;
+
+  const std::vector<Resource>& resources() const;
+  /// One of the resources inside a GPU.
+  ResourceId gpu_resource(Index rank, ResourceKind kind) const;
+
+  /// Replaces `path` with the links from `source` to `target`: NVLink where they share a domain,
+  /// else PCIe within a node, else the network. No GPU relays unless a protocol says so.
+  void route(Index source, Index target, std::vector<ResourceId>& path) const;
+
+ private:
+  struct Parts;
+  std::shared_ptr<const Parts> parts_;
+};
+
+}  // namespace tokenyard

@@ -1,0 +1,206 @@
+#include "sim/fabric/graph.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace tokenyard {
+namespace {
+
+Vertex add_switch(Wiring& wiring) { return boost::add_vertex(Device{true}, wiring.graph); }
+
+void add_link(Wiring& wiring, Vertex from, Vertex to, Resource resource) {
+  boost::add_edge(from, to, Link{static_cast<ResourceId>(wiring.resources.size())}, wiring.graph);
+  wiring.resources.push_back(std::move(resource));
+}
+
+/// Both directions, named as the device at the `near` end sees them.
+void connect(Wiring& wiring, Vertex near, Vertex far, const Resource& link) {
+  add_link(wiring, near, far, {link.kind, link.width, link.name + ", sending"});
+  add_link(wiring, far, near, {link.kind, link.width, link.name + ", receiving"});
+}
+
+void wire_nvlink(Wiring& wiring, const Cluster& cluster, const Nvlink& nvlink) {
+  const Index size = nvlink_domain_size(cluster);
+  // A domain that is part of a node never reaches into the next one.
+  const Index block = std::max(size, cluster.ranks_per_node);
+  for (Index first = 0, last = 0; first < cluster.ranks(); first = last) {
+    last = std::min({first + size, round_up(first + 1, block), cluster.ranks()});
+    std::optional<Vertex> nvswitch;
+    if (nvlink.wiring == Nvlink::Wiring::switched) nvswitch = boost::add_vertex(wiring.graph);
+    for (Index rank = first; rank < last; ++rank) {
+      Attachment& own = wiring.ranks[rank];
+      own.nvlink_domain = first;
+      own.nvswitch = nvswitch;
+      if (nvswitch) {
+        connect(wiring, own.gpu, *nvswitch,
+                {ResourceKind::nvlink, 1, fmt::format("NVLink of rank {}", rank)});
+        continue;
+      }
+      for (Index peer = first; peer < last; ++peer) {
+        if (peer == rank) continue;
+        add_link(
+            wiring, own.gpu, wiring.ranks[peer].gpu,
+            {ResourceKind::nvlink, 1, fmt::format("NVLink from rank {} to rank {}", rank, peer)});
+      }
+    }
+  }
+}
+
+/// The ranks of a node that sit beside one NIC, under one PCIe switch.
+struct Bay {
+  Index node;
+  Index index;
+  Index first_rank;
+  Index last_rank;
+
+  std::string name() const {
+    if (first_rank == last_rank) return fmt::format("rank {}", first_rank);
+    return fmt::format("ranks {}-{}", first_rank, last_rank);
+  }
+};
+
+std::vector<Bay> bays_of(const Cluster& cluster) {
+  const Topology& topology = cluster.topology;
+  const Index size = topology.nic ? topology.gpus_per_node / topology.nic->per_node : 1;
+  std::vector<Bay> bays;
+  for (Index node = 0; node < cluster.nodes; ++node) {
+    const Index base = node * cluster.ranks_per_node;
+    for (Index gpu = 0; gpu < cluster.ranks_per_node; gpu += size) {
+      bays.push_back(
+          {node, gpu / size, base + gpu, base + std::min(gpu + size, cluster.ranks_per_node) - 1});
+    }
+  }
+  return bays;
+}
+
+void wire_pcie(Wiring& wiring, const std::vector<Bay>& bays) {
+  Vertex host = 0;
+  for (const Bay& bay : bays) {
+    if (bay.index == 0) host = boost::add_vertex(wiring.graph);
+    const Vertex pcie_switch = boost::add_vertex(wiring.graph);
+    connect(wiring, pcie_switch, host,
+            {ResourceKind::pcie, 1, "PCIe between the host and " + bay.name()});
+    for (Index rank = bay.first_rank; rank <= bay.last_rank; ++rank) {
+      Attachment& own = wiring.ranks[rank];
+      own.pcie_switch = pcie_switch;
+      own.host = host;
+      connect(wiring, own.gpu, pcie_switch,
+              {ResourceKind::pcie, 1, fmt::format("PCIe of rank {}", rank)});
+    }
+  }
+}
+
+/// Adds the bay's NIC, and records each of its ranks' way to the leaf.
+void wire_nic(Wiring& wiring, const Bay& bay, Index leaf) {
+  const Vertex nic = boost::add_vertex(wiring.graph);
+  const std::optional<Vertex> pcie_switch = wiring.ranks[bay.first_rank].pcie_switch;
+  connect(wiring, nic, wiring.leaves[leaf], {ResourceKind::nic, 1, "NIC of " + bay.name()});
+  if (pcie_switch) {
+    connect(wiring, *pcie_switch, nic, {ResourceKind::pcie, 1, "PCIe of the NIC of " + bay.name()});
+  }
+  for (Index rank = bay.first_rank; rank <= bay.last_rank; ++rank) {
+    Attachment& own = wiring.ranks[rank];
+    own.leaf = leaf;
+    own.to_leaf = {nic, wiring.leaves[leaf]};
+    if (pcie_switch) own.to_leaf.insert(own.to_leaf.begin(), {own.gpu, *pcie_switch});
+  }
+}
+
+/// How many switches above share the uplinks of one with `downlinks`. Adaptive routing spreads
+/// traffic evenly over them, which is the same as one switch with all their bandwidth.
+Index fan_out(const FatTree& tree, Index downlinks, double oversubscription) {
+  if (tree.paths == FatTree::Paths::adaptive) return 1;
+  return static_cast<Index>(std::ceil(static_cast<double>(downlinks) / oversubscription));
+}
+
+void wire_network(Wiring& wiring, const Cluster& cluster, const Nic& nic,
+                  const std::vector<Bay>& bays) {
+  const FatTree& tree = cluster.topology.network;
+  const Index rails = tree.wiring == FatTree::Wiring::rail_optimised ? nic.per_node : 1;
+  const Index nics_per_leaf = tree.nodes_per_leaf * nic.per_node / rails;
+  const Index nodes_per_pod =
+      tree.nodes_per_pod.value_or(round_up(cluster.nodes, tree.nodes_per_leaf));
+  const Index leaves_per_pod = nodes_per_pod / tree.nodes_per_leaf * rails;
+  const Index spines_per_pod = fan_out(tree, nics_per_leaf, tree.oversubscription);
+  const Index cores_per_spine =
+      cluster.nodes > nodes_per_pod ? fan_out(tree, leaves_per_pod, tree.core_oversubscription) : 0;
+  // Widths are in NICs. Oversubscription is in the rate of the kind.
+  const double spine_width =
+      static_cast<double>(nics_per_leaf) / static_cast<double>(spines_per_pod);
+
+  std::vector<Vertex> cores(spines_per_pod * cores_per_spine);
+  for (Vertex& core : cores) core = add_switch(wiring);
+  std::vector<Vertex> spines(spines_per_pod);
+  const auto add_pod = [&](Index pod) {
+    for (Index spine = 0; spine < spines_per_pod; ++spine) {
+      spines[spine] = add_switch(wiring);
+      for (Index core = 0; core < cores_per_spine; ++core) {
+        connect(
+            wiring, spines[spine], cores[spine * cores_per_spine + core],
+            {ResourceKind::core,
+             spine_width * static_cast<double>(leaves_per_pod) /
+                 static_cast<double>(cores_per_spine),
+             cores.size() == 1 ? fmt::format("core uplinks of pod {}", pod)
+                               : fmt::format("uplink {} of spine {} in pod {}", core, spine, pod)});
+      }
+    }
+  };
+  const auto add_leaf = [&] {
+    const std::size_t leaf = wiring.leaves.size();
+    wiring.leaves.push_back(add_switch(wiring));
+    for (Index spine = 0; spine < spines_per_pod; ++spine) {
+      connect(wiring, wiring.leaves.back(), spines[spine],
+              {ResourceKind::spine, spine_width,
+               spines_per_pod == 1 ? fmt::format("uplinks of leaf switch {}", leaf)
+                                   : fmt::format("uplink {} of leaf switch {}", spine, leaf)});
+    }
+  };
+
+  Index first_leaf = 0;  // Of the nodes being wired.
+  for (const Bay& bay : bays) {
+    if (bay.index == 0 && bay.node % nodes_per_pod == 0) add_pod(bay.node / nodes_per_pod);
+    if (bay.index == 0 && bay.node % tree.nodes_per_leaf == 0)
+      first_leaf = std::ssize(wiring.leaves);
+    const Index leaf = first_leaf + bay.index % rails;
+    if (leaf == std::ssize(wiring.leaves)) add_leaf();
+    wire_nic(wiring, bay, leaf);
+  }
+}
+
+}  // namespace
+
+Index nvlink_domain_size(const Cluster& cluster) {
+  const Topology& topology = cluster.topology;
+  if (!topology.nvlink) return 1;
+  if (topology.nvlink->domain < topology.gpus_per_node) {
+    return std::min(topology.nvlink->domain, cluster.ranks_per_node);
+  }
+  const Index domains = divide_up(cluster.nodes, topology.nvlink->domain / topology.gpus_per_node);
+  return divide_up(cluster.nodes, domains) * cluster.ranks_per_node;
+}
+
+Index domain_size(const Cluster& cluster) {
+  return std::max(nvlink_domain_size(cluster), cluster.ranks_per_node);
+}
+
+Wiring wire(const Cluster& cluster) {
+  const Topology& topology = cluster.topology;
+  Wiring wiring;
+  wiring.ranks.resize(cluster.ranks());
+  for (Index rank = 0; rank < cluster.ranks(); ++rank) {
+    wiring.ranks[rank].gpu = boost::add_vertex(wiring.graph);
+    wiring.ranks[rank].nvlink_domain = rank;
+  }
+  const std::vector<Bay> bays = bays_of(cluster);
+  if (topology.nvlink) wire_nvlink(wiring, cluster, *topology.nvlink);
+  if (topology.pcie) wire_pcie(wiring, bays);
+  if (topology.nic && cluster.ranks() > domain_size(cluster)) {
+    wire_network(wiring, cluster, *topology.nic, bays);
+  }
+  return wiring;
+}
+
+}  // namespace tokenyard

@@ -1,0 +1,91 @@
+// What a kind of cluster is made of, whatever its size. docs/topologies.md describes each field.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "core/index.h"
+#include "core/params.h"
+#include "core/units.h"
+
+namespace tokenyard {
+
+struct Channel {
+  BytesPerSecond bandwidth;
+  double efficiency = 1;  ///< The share of `bandwidth` that large transfers reach.
+  Seconds latency = {};   ///< From end to end, however many links of this kind are crossed.
+};
+
+struct Gpu {
+  Index sms = 1;
+  Channel hbm;
+  Named<FlopsPerSecond> peak_flops;  ///< Dense; by "bf16", "fp8" and "fp4".
+  double matmul_efficiency = 1;
+  Seconds expert_startup;
+};
+
+struct Nvlink {
+  enum class Wiring : std::uint8_t {
+    switched,  ///< The bandwidth is all of one GPU's.
+    direct,    ///< Every pair has its own link, and the bandwidth is one pair's.
+  };
+
+  Channel channel;
+  Wiring wiring = Wiring::switched;
+  Index domain = 8;  ///< GPUs. Whole nodes, or an equal part of one.
+};
+
+struct Nic {
+  Channel channel;
+  Index per_node = 8;  ///< Consecutive GPUs share one equally.
+};
+
+struct FatTree {
+  enum class Wiring : std::uint8_t {
+    rail_optimised,  ///< A leaf joins the NICs that have the same index in their nodes.
+    plain,           ///< A leaf joins all NICs of its nodes.
+  };
+  enum class Paths : std::uint8_t {
+    adaptive,  ///< Traffic spreads evenly over equal paths.
+    hashed,    ///< Each pair of ranks keeps to one path, picked at random.
+  };
+
+  Wiring wiring = Wiring::rail_optimised;
+  Paths paths = Paths::adaptive;
+  Index nodes_per_leaf = 32;
+  /// With three levels, the nodes under one set of spines; a multiple of `nodes_per_leaf`.
+  std::optional<Index> nodes_per_pod;
+  double oversubscription = 1;       ///< Down over up, at a leaf.
+  double core_oversubscription = 1;  ///< The same at a spine.
+  Seconds level_latency;             ///< Added for each level above the leaves that is crossed.
+};
+
+/// What one protocol's kernels cost on this GPU.
+struct KernelCosts {
+  Seconds startup;
+  std::optional<BytesPerSecond> sm_copy;
+  std::optional<BytesPerSecond> sm_forward;
+};
+
+struct Topology {
+  std::string name;
+  Gpu gpu;
+  Index gpus_per_node = 8;
+  std::optional<Nvlink> nvlink;
+  std::optional<Channel> pcie;  ///< Without it, nothing limits the way from a GPU to its NIC.
+  std::optional<Nic> nic;
+  FatTree network;
+  Named<KernelCosts> protocols;
+};
+
+/// So much of a topology.
+struct Cluster {
+  Topology topology;
+  Index nodes = 1;
+  Index ranks_per_node = 8;  ///< The first GPUs of each node.
+
+  Index ranks() const { return nodes * ranks_per_node; }
+};
+
+}  // namespace tokenyard

@@ -1,0 +1,90 @@
+#include "sim/layer.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "sim/compute/experts.h"
+#include "sim/protocols/protocol.h"
+
+namespace tokenyard {
+namespace {
+
+std::string bottleneck_of(const Timeline& timeline, const Fabric& fabric) {
+  Seconds latency;
+  std::map<ResourceId, Seconds> busy;
+  for (const StageTime& stage : timeline.stages) {
+    latency += stage.latency;
+    busy[stage.busiest] += stage.busy;
+  }
+  const auto& [resource, time] =
+      *std::ranges::max_element(busy, {}, [](const auto& entry) { return entry.second; });
+  if (latency > time) {
+    return fmt::format("startup and latency, {:.0f}% of the time",
+                       100 * (latency / timeline.duration));
+  }
+  return fmt::format("{}, {:.0f}% busy", fabric.resources()[resource].name,
+                     100 * (time / timeline.duration));
+}
+
+Imbalance imbalance_of(const std::vector<Index>& loads) {
+  const auto busiest = std::ranges::max_element(loads);
+  const Index total = std::accumulate(loads.begin(), loads.end(), Index{0});
+  return {busiest - loads.begin(),
+          static_cast<double>(*busiest * std::ssize(loads)) / static_cast<double>(total)};
+}
+
+/// On a full core the bound is within about 1% of fair sharing, and far cheaper.
+Solver choose_solver(const Fabric& fabric, std::vector<std::string>& warnings) {
+  if (fabric.has_full_core()) return Solver::bound;
+  if (fabric.ranks() <= max_ranks_for_max_min) return Solver::max_min;
+  warnings.push_back(fmt::format(
+      "past {} ranks, times on an oversubscribed or hashed network are the busiest link's, which "
+      "is a lower bound: with skewed routing, fair sharing can take some 40% longer",
+      max_ranks_for_max_min));
+  return Solver::bound;
+}
+
+}  // namespace
+
+LayerResult simulate_layer(const Scenario& scenario) {
+  const Model& model = scenario.model;
+  const Topology& topology = scenario.cluster.topology;
+  const Protocol& protocol = find_named(protocols(), scenario.protocol, "protocol");
+  const Fabric fabric(scenario.cluster, scenario.routing.seed);
+  const Traffic traffic =
+      draw_traffic(scenario.routing, place_in_blocks(model.experts, fabric.ranks()), model.top_k,
+                   scenario.tokens_per_rank, fabric.domain_size());
+
+  LayerResult result;
+  result.warnings = protocol.broken_limits(traffic, scenario);
+  result.solver = scenario.solver ? *scenario.solver : choose_solver(fabric, result.warnings);
+  result.rank_imbalance = imbalance_of(traffic.rank_loads());
+  result.expert_imbalance = imbalance_of(traffic.expert_loads());
+  if (model.experts < fabric.ranks()) {
+    result.warnings.push_back(fmt::format("{} of the {} ranks hold no expert: none is replicated",
+                                          fabric.ranks() - model.experts, fabric.ranks()));
+  }
+  const std::string_view arithmetic = arithmetic_for(topology.gpu, model.expert_format);
+  if (arithmetic != model.expert_format.arithmetic) {
+    result.warnings.push_back(
+        fmt::format("the GPU has no {} rate, so the experts run at its {} rate",
+                    model.expert_format.arithmetic, arithmetic));
+  }
+
+  const Constants constants = constants_of(topology, required(topology.protocols, protocol.name),
+                                           required(topology.gpu.peak_flops, arithmetic));
+  const auto time = [&](Schedule schedule) {
+    const LoadedSchedule loaded = reduce_to_loads(std::move(schedule), fabric, result.solver);
+    const Timeline timeline = run(loaded, constants);
+    return Phase{timeline, bottleneck_of(timeline, fabric), loaded.link_bytes};
+  };
+  result.dispatch = time(protocol.dispatch(traffic, scenario));
+  result.experts = time(expert_schedule(traffic, scenario));
+  result.combine = time(protocol.combine(traffic, scenario));
+  return result;
+}
+
+}  // namespace tokenyard

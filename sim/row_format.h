@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "core/units.h"
+#include "core/view.h"
+
+namespace tokenyard {
+
+/// How values are stored: a number format, and a scale for each block if it is quantised.
+struct RowFormat {
+  std::string_view name;
+  DType dtype = DType::bf16;
+  Index block = 1;
+  Index scale_bytes = 0;
+  /// The rows of a weight matrix that share their scales.
+  Index weight_rows_per_scale = 1;
+  /// The precision in which weights of this format are multiplied; a key of `Gpu::peak_flops`.
+  std::string_view arithmetic = "bf16";
+
+  Bytes scales(Index values) const {
+    return {static_cast<double>(divide_up(values, block) * scale_bytes)};
+  }
+  Bytes data(Index values) const {
+    return {static_cast<double>(divide_up(values * bits_of(dtype), 8))};
+  }
+  Bytes row(Index values) const { return data(values) + scales(values); }
+  Bytes weight_matrix(Index rows, Index columns) const {
+    return data(columns) * static_cast<double>(rows) +
+           scales(columns) * static_cast<double>(divide_up(rows, weight_rows_per_scale));
+  }
+};
+
+inline constexpr std::array row_formats = {
+    RowFormat{"bf16", DType::bf16},
+    RowFormat{"fp16", DType::f16},
+    RowFormat{"fp8", DType::e4m3fn, 128, 4, 128, "fp8"},
+    RowFormat{"mxfp8", DType::e4m3fn, 32, 1, 1, "fp8"},
+    // Served with 8-bit activations, so at the 8-bit rate.
+    RowFormat{"mxfp4", DType::e2m1, 32, 1, 1, "fp8"},
+    RowFormat{"nvfp4", DType::e2m1, 16, 1, 1, "fp4"},
+};
+
+}  // namespace tokenyard
