@@ -1,0 +1,48 @@
+// YAML and JSON as a tree in which every key and value knows its place.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/error.h"
+
+namespace tokenyard {
+
+/// A value. With neither text nor entries it is empty. Only `assign` gives a node both: the text
+/// then names what the entries refine, as in `model: deepseek-v3` with `--set model.top_k=4`.
+struct Node {
+  struct Entry;
+
+  Location place;
+  /// Where a relative path in `text` starts from. Empty for the working directory.
+  std::string folder = {};
+  std::optional<std::string> text = {};
+  std::vector<Entry> entries = {};
+  bool is_list = false;  ///< Its entries have no keys.
+
+  bool is_empty() const;
+  const Node* find(std::string_view key) const;
+  /// The entry for `key`, which is added empty if it is missing.
+  Node& child(const std::string& key, const Location& key_place);
+  std::optional<Node> take(std::string_view key);
+};
+
+struct Node::Entry {
+  std::string key;
+  Location place;
+  Node value;
+};
+
+/// Throws InputError for bad syntax, a repeated key, a second document, or too large a tree.
+Node parse_document(const std::string& text, const std::string& source, const std::string& folder);
+
+/// Lays `top` over `base`: mappings merge key by key, and anything else replaces what was there.
+void overlay(Node& base, Node top);
+
+/// Applies settings such as "cluster.nodes=4". Shorter paths go first, so that `model.top_k`
+/// refines a `model` set after it; of two settings of one path, the later wins.
+void assign(Node& root, std::vector<std::string> settings);
+
+}  // namespace tokenyard

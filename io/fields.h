@@ -1,0 +1,83 @@
+// Typed values out of a document. Every failure is an InputError at the value's place.
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/index.h"
+#include "io/document.h"
+
+namespace tokenyard {
+
+/// Numbers are read as doubles, which hold every integer up to this one.
+constexpr Index max_seed = (Index{1} << 53) - 1;
+
+/// Runs `read`, and gives a place to the InputError that it may throw.
+template <class Read>
+decltype(auto) at_place(const Location& place, const Read& read) {
+  try {
+    return read();
+  } catch (const InputError& error) {
+    throw InputError(place, error.what());
+  }
+}
+
+template <class T>
+struct Choice {
+  std::string_view name;
+  T value;
+};
+
+/// A node with the dotted path that leads to it, for messages.
+class Field {
+ public:
+  Field(const Node& node, std::string path) : node_(&node), path_(std::move(path)) {}
+
+  const Node& node() const { return *node_; }
+  const Location& place() const { return node_->place; }
+  [[noreturn]] void refuse(const std::string& cause) const;
+  /// A warning that starts with the place and the path.
+  std::string remark(const std::string& words) const;
+
+  /// Refuses anything but a mapping whose keys are all among `keys`.
+  void allow_keys(const std::vector<std::string_view>& keys) const;
+  std::optional<Field> find(std::string_view key) const;
+  /// Refuses a mapping without `key`.
+  Field operator[](std::string_view key) const;
+
+  const std::string& text() const;
+  bool boolean() const;
+  double number(double least, double most) const;
+  Index integer(Index least, Index most) const;
+
+  /// A value with a unit, whose limits are written the same way.
+  template <class Parse>
+  auto quantity(const Parse& parse, std::string_view least, std::string_view most) const {
+    const std::string& written = text();
+    const auto value = at_place(place(), [&] { return parse(written); });
+    if (value < parse(least) || value > parse(most)) refuse_range(least, most);
+    return value;
+  }
+
+  /// The entry of `table` that this value names.
+  template <class Table>
+  auto one_of(const Table& table, std::string_view what) const {
+    const std::string& name = text();
+    return at_place(place(), [&] { return find_named(table, name, what); });
+  }
+
+  template <class T>
+  T choice(std::initializer_list<Choice<T>> choices, std::string_view what) const {
+    return one_of(choices, what).value;
+  }
+
+ private:
+  [[noreturn]] void refuse_range(std::string_view least, std::string_view most) const;
+
+  const Node* node_;
+  std::string path_;
+};
+
+}  // namespace tokenyard

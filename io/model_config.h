@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/document.h"
+
+namespace tokenyard {
+
+/// Turns a Hugging Face config.json into a model's own keys, whose values keep their places.
+/// Throws InputError for a dense model. Keys that the file does not answer are left out.
+Node model_from_config(const Node& config, std::vector<std::string>& warnings);
+
+}  // namespace tokenyard

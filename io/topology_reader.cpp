@@ -1,0 +1,175 @@
+#include "io/topology_reader.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "io/fields.h"
+#include "io/source.h"
+#include "sim/protocols/protocol.h"
+#include "sim/scenario.h"
+
+namespace tokenyard {
+namespace {
+
+// Wide limits, which only keep every time finite and catch a slipped unit.
+BytesPerSecond bandwidth(const Field& field) {
+  return field.quantity(parse_bandwidth, "1 MB/s", "1000 PB/s");
+}
+Seconds delay(const Field& field) { return field.quantity(parse_time, "0 s", "1 s"); }
+double share(const Field& field) { return field.number(0.001, 1); }
+
+/// "4" or "4:1".
+double parse_ratio(std::string_view text) {
+  const std::size_t colon = text.find(':');
+  if (colon == std::string_view::npos) return parse_number(text);
+  const double up = parse_number(text.substr(colon + 1));
+  if (up <= 0) throw InputError(quote(text) + " is not a ratio, such as 4:1");
+  return parse_number(text.substr(0, colon)) / up;
+}
+double ratio(const Field& field) { return field.quantity(parse_ratio, "1:1", "1024:1"); }
+
+Channel read_channel(const Field& field, std::vector<std::string_view> other_keys) {
+  other_keys.insert(other_keys.end(), {"bandwidth", "efficiency", "latency"});
+  field.allow_keys(other_keys);
+  return {bandwidth(field["bandwidth"]), share(field["efficiency"]), delay(field["latency"])};
+}
+
+Gpu read_gpu(const Field& field) {
+  field.allow_keys({"sms", "hbm", "peak_flops", "matmul_efficiency", "expert_startup"});
+  const Field hbm = field["hbm"];
+  hbm.allow_keys({"bandwidth", "efficiency"});
+  Gpu gpu{field["sms"].integer(1, 65536),
+          {bandwidth(hbm["bandwidth"]), share(hbm["efficiency"])},
+          {},
+          share(field["matmul_efficiency"]),
+          delay(field["expert_startup"])};
+  const Field peaks = field["peak_flops"];
+  peaks.allow_keys({"bf16", "fp8", "fp4"});
+  for (const std::string precision : {"bf16", "fp8", "fp4"}) {
+    if (precision != "bf16" && !peaks.find(precision)) continue;
+    gpu.peak_flops[precision] = peaks[precision].quantity(parse_flops, "1 GFLOPS", "1e6 PFLOPS");
+  }
+  return gpu;
+}
+
+Nvlink read_nvlink(const Field& field, Index gpus_per_node) {
+  using enum Nvlink::Wiring;
+  Nvlink nvlink{read_channel(field, {"wiring", "domain"}),
+                field["wiring"].choice<Nvlink::Wiring>({{"switched", switched}, {"direct", direct}},
+                                                       "wiring"),
+                gpus_per_node};
+  if (const auto domain = field.find("domain")) {
+    constexpr Index most_direct = 128;
+    nvlink.domain = domain->integer(2, nvlink.wiring == direct ? most_direct : max_ranks);
+    if (nvlink.domain % gpus_per_node != 0 && gpus_per_node % nvlink.domain != 0) {
+      domain->refuse(fmt::format("must be whole nodes of {} GPUs, or an equal part of one, not {}",
+                                 gpus_per_node, nvlink.domain));
+    }
+  }
+  return nvlink;
+}
+
+Nic read_nic(const Field& field, Index gpus_per_node) {
+  Nic nic{read_channel(field, {"per_node"}), gpus_per_node};
+  if (const auto count = field.find("per_node")) {
+    nic.per_node = count->integer(1, gpus_per_node);
+    if (gpus_per_node % nic.per_node != 0) {
+      count->refuse(
+          fmt::format("must divide the {} GPUs of a node, unlike {}", gpus_per_node, nic.per_node));
+    }
+  }
+  return nic;
+}
+
+FatTree read_network(const Field& field) {
+  using enum FatTree::Wiring;
+  using enum FatTree::Paths;
+  field.allow_keys({"wiring", "paths", "levels", "nodes_per_leaf", "nodes_per_pod",
+                    "oversubscription", "core_oversubscription", "level_latency"});
+  FatTree tree{.wiring = field["wiring"].choice<FatTree::Wiring>(
+                   {{"rail-optimised", rail_optimised}, {"plain", plain}}, "wiring"),
+               .paths = field["paths"].choice<FatTree::Paths>(
+                   {{"adaptive", adaptive}, {"hashed", hashed}}, "kind of paths"),
+               .nodes_per_leaf = field["nodes_per_leaf"].integer(1, 1024),
+               .nodes_per_pod = std::nullopt,
+               .oversubscription = ratio(field["oversubscription"]),
+               .level_latency = delay(field["level_latency"])};
+  if (field["levels"].integer(2, 3) == 2) {
+    for (const std::string_view key : {"nodes_per_pod", "core_oversubscription"}) {
+      if (const auto value = field.find(key)) value->refuse("needs network.levels to be 3");
+    }
+    return tree;
+  }
+  const Index pod = field["nodes_per_pod"].integer(1, max_ranks);
+  if (pod % tree.nodes_per_leaf != 0) {
+    field["nodes_per_pod"].refuse(
+        fmt::format("must be a multiple of nodes_per_leaf, {}, not {}", tree.nodes_per_leaf, pod));
+  }
+  tree.nodes_per_pod = pod;
+  if (const auto core = field.find("core_oversubscription"))
+    tree.core_oversubscription = ratio(*core);
+  return tree;
+}
+
+/// A protocol has the costs that the defaults give it, and no others.
+Named<KernelCosts> read_kernel_costs(const Field& field, const Field& defaults) {
+  const auto keys_of = [](const Field& mapping) {
+    std::vector<std::string_view> keys;
+    for (const Node::Entry& entry : mapping.node().entries) keys.emplace_back(entry.key);
+    return keys;
+  };
+  field.allow_keys(keys_of(defaults));
+  Named<KernelCosts> costs;
+  for (const Protocol& protocol : protocols()) {
+    const Field own = field[protocol.name];
+    own.allow_keys(keys_of(defaults[protocol.name]));
+    KernelCosts& kernel = costs[std::string(protocol.name)];
+    kernel.startup = delay(own["startup"]);
+    if (const auto rate = own.find("sm_copy")) kernel.sm_copy = bandwidth(*rate);
+    if (const auto rate = own.find("sm_forward")) kernel.sm_forward = bandwidth(*rate);
+  }
+  return costs;
+}
+
+/// The defaults fill in the kinds of link that a topology has, and add none.
+Node over_defaults(Node own, Node defaults) {
+  for (const std::string link : {"nvlink", "pcie", "nic"}) {
+    const Node* section = own.find(link);
+    if (section != nullptr && section->text == "none") {
+      if (section->entries.empty()) {
+        own.take(link);
+      } else {
+        own.child(link, {}).text.reset();
+      }
+    }
+    if (own.find(link) == nullptr) defaults.take(link);
+  }
+  overlay(defaults, std::move(own));
+  return defaults;
+}
+
+}  // namespace
+
+Topology read_topology(const Node& node) {
+  const Node defaults = resolve({node.place, "", "defaults"}, {"topology", "topologies/common"});
+  const Node document = over_defaults(resolve(node, {"topology", "topologies"}), defaults);
+  const Field root(document, "topology");
+  root.allow_keys(
+      {"version", "base", "gpu", "gpus_per_node", "nvlink", "pcie", "nic", "network", "protocols"});
+
+  Topology topology;
+  topology.name = display_name(node);
+  topology.gpus_per_node = root["gpus_per_node"].integer(1, 128);
+  topology.gpu = read_gpu(root["gpu"]);
+  if (const auto nvlink = root.find("nvlink")) {
+    topology.nvlink = read_nvlink(*nvlink, topology.gpus_per_node);
+  }
+  if (const auto pcie = root.find("pcie")) topology.pcie = read_channel(*pcie, {});
+  if (const auto nic = root.find("nic")) topology.nic = read_nic(*nic, topology.gpus_per_node);
+  topology.network = read_network(root["network"]);
+  topology.protocols = read_kernel_costs(root["protocols"], Field(defaults, "")["protocols"]);
+  return topology;
+}
+
+}  // namespace tokenyard
