@@ -8,17 +8,45 @@ project(
 
 # Contraction into FMA would make the reference's bits depend on the compiler and the CPU.
 add_project_arguments('-ffp-contract=off', language: 'cpp')
+add_project_arguments('-DOMPI_SKIP_MPICXX', '-DMPICH_SKIP_MPICXX', language: 'cpp')
 
 root = include_directories('.')
-libraries = [dependency('boost'), dependency('fmt')]
+mpi = dependency('mpi', language: 'cpp', required: get_option('mpi'), include_type: 'system')
+libraries = [
+  dependency('boost'),
+  dependency('fmt'),
+  dependency('nlohmann_json'),
+  dependency('yaml-cpp'),
+  mpi,
+]
 
 sources = files(
+  'app/record.cpp',
+  'app/simulate.cpp',
+  'app/verify.cpp',
+  'backends/group.cpp',
+  'backends/kernels/kernel_backend.cpp',
+  'backends/kernels/route.cpp',
+  'backends/mpi/launch.cpp',
+  mpi.found() ? 'backends/mpi/world.cpp' : 'backends/mpi/world_absent.cpp',
   'core/error.cpp',
   'core/number.cpp',
   'core/portable_math.cpp',
   'core/random.cpp',
   'core/units.cpp',
   'core/view.cpp',
+  'io/document.cpp',
+  'io/fields.cpp',
+  'io/layer_report.cpp',
+  'io/model_config.cpp',
+  'io/scenario_reader.cpp',
+  'io/source.cpp',
+  'io/topology_reader.cpp',
+  'io/verify_report.cpp',
+  'oracle/cases.cpp',
+  'oracle/compare.cpp',
+  'oracle/nccl_ep_cases.cpp',
+  'oracle/values.cpp',
   'reference/contracts/contract.cpp',
   'reference/contracts/deepep_limits.cpp',
   'reference/contracts/nccl_ep.cpp',
@@ -42,4 +70,39 @@ sources = files(
   'sim/protocols/protocol.cpp',
 )
 
-static_library('tokenyard', sources, include_directories: root, dependencies: libraries)
+presets = {
+  'scenarios': ['deepseek-v3-decode', 'deepseek-v3-prefill'],
+  'scenarios/models': ['deepseek-v3', 'gpt-oss-120b', 'kimi-k2', 'mixtral-8x7b', 'qwen3-235b-a22b'],
+  'topologies': ['gb200-nvl72', 'h100-ib', 'h800-ib'],
+  'topologies/common': ['defaults'],
+}
+entries = ''
+foreach folder, names : presets
+  foreach name : names
+    text = import('fs').read(folder / name + '.yaml')
+    entries += '\n{"@0@", "@1@", R"yaml('.format(folder, name) + text + ')yaml"},'
+  endforeach
+endforeach
+sources += configure_file(
+  input: 'io/presets.cpp.in',
+  output: 'presets.cpp',
+  configuration: {'ENTRIES': entries},
+)
+
+tokenyard = declare_dependency(
+  link_with: static_library('tokenyard', sources, include_directories: root, dependencies: libraries),
+  include_directories: root,
+  dependencies: libraries,
+)
+
+program = executable(
+  'tokenyard',
+  'cli/main.cpp',
+  cpp_args: '-DTOKENYARD_VERSION="@0@"'.format(meson.project_version()),
+  dependencies: [tokenyard, dependency('CLI11')],
+  install: true,
+)
+
+if get_option('tests')
+  subdir('tests')
+endif

@@ -13,8 +13,8 @@ namespace {
 constexpr std::size_t longest_quote = 200;
 
 std::string prefix(const Location& place) {
-  if (place.line == 0) return place.source;
-  return fmt::format("{}:{}:{}", place.source, place.line, place.column);
+  if (place.line == 0) return printable(place.source);
+  return fmt::format("{}:{}:{}", printable(place.source), place.line, place.column);
 }
 
 bool same_letter(unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); }
@@ -40,16 +40,21 @@ InputError::InputError(const std::string& cause) : std::runtime_error(cause) {}
 InputError::InputError(const Location& place, const std::string& cause)
     : std::runtime_error(prefix(place) + ": " + cause) {}
 
-std::string quote(std::string_view text) {
-  std::string quoted = "\"";
-  for (const unsigned char letter : text.substr(0, longest_quote)) {
+std::string printable(std::string_view text) {
+  std::string shown;
+  for (const unsigned char letter : text) {
     if (std::iscntrl(letter) != 0) {
-      quoted += fmt::format("\\x{:02x}", letter);
+      shown += fmt::format("\\x{:02x}", letter);
     } else {
-      quoted += static_cast<char>(letter);
+      shown += static_cast<char>(letter);
     }
   }
-  return quoted + (text.size() > longest_quote ? "...\"" : "\"");
+  return shown;
+}
+
+std::string quote(std::string_view text) {
+  return fmt::format("\"{}{}\"", printable(text.substr(0, longest_quote)),
+                     text.size() > longest_quote ? "..." : "");
 }
 
 std::string unknown_name(std::string_view what, std::string_view name,

@@ -27,7 +27,10 @@ class Unavailable : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// A user's text in quotes, shortened and with control characters escaped, for use in a message.
+/// A user's text with its control characters escaped, so that it cannot steer a terminal.
+std::string printable(std::string_view text);
+
+/// The same in quotes and shortened, for use in a message.
 std::string quote(std::string_view text);
 
 /// Says that `name` is not a known `what`, and gives the nearest valid name or else all of them.

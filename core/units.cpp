@@ -96,4 +96,8 @@ std::string to_text(Bytes size) {
   return fmt::format("{:.3g} {}", size.value, names.at(step));
 }
 
+std::string counted(Index count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 }  // namespace tokenyard

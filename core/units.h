@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/index.h"
+
 namespace tokenyard {
 
 /// A number that cannot be mixed up with one of another unit.
@@ -36,5 +38,8 @@ FlopsPerSecond parse_flops(std::string_view text);      ///< "989 TFLOPS"
 
 /// For example "7.59 MB", in powers of 1000.
 std::string to_text(Bytes size);
+
+/// For example "1 node" or "4 nodes".
+std::string counted(Index count, std::string_view noun);
 
 }  // namespace tokenyard

@@ -59,6 +59,8 @@ LayerResult simulate_layer(const Scenario& scenario) {
                    scenario.tokens_per_rank, fabric.domain_size());
 
   LayerResult result;
+  result.left_out = {"attention, the gate and shared experts"};
+  if (!protocol.leaves_out.empty()) result.left_out.emplace_back(protocol.leaves_out);
   result.warnings = protocol.broken_limits(traffic, scenario);
   result.solver = scenario.solver ? *scenario.solver : choose_solver(fabric, result.warnings);
   result.rank_imbalance = imbalance_of(traffic.rank_loads());

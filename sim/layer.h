@@ -28,6 +28,8 @@ struct LayerResult {
   Imbalance rank_imbalance;
   Imbalance expert_imbalance;
   Solver solver = Solver::bound;
+  /// What a real layer also does, and the times do not hold.
+  std::vector<std::string> left_out;
   /// Reasons to doubt the result, such as a library's limit that the scenario breaks.
   std::vector<std::string> warnings;
 

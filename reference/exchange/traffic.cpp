@@ -56,6 +56,17 @@ std::vector<Index> Traffic::rank_loads() const {
   return loads;
 }
 
+Traffic count_traffic(const Routing& routing, const Placement& placement, Index domain_size) {
+  Traffic traffic(placement, domain_size);
+  for (Index source = 0; source < placement.ranks; ++source) {
+    const std::span ids = routing.ranks.at(source).ids;
+    for (Index token = 0; token < routing.tokens(source); ++token) {
+      traffic.add(source, ids.subspan(token * routing.top_k, routing.top_k));
+    }
+  }
+  return traffic;
+}
+
 Traffic draw_traffic(const RoutingRule& rule, const Placement& placement, Index top_k,
                      Index tokens_per_rank, Index domain_size) {
   const DrawToken draw = token_drawer(rule, placement, top_k);

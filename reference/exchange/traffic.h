@@ -57,6 +57,8 @@ class Traffic {
   std::vector<Index> last_at_domain_;
 };
 
+Traffic count_traffic(const Routing& routing, const Placement& placement, Index domain_size);
+
 /// The traffic of `draw_routing` with equal batches, counted as it is drawn.
 Traffic draw_traffic(const RoutingRule& rule, const Placement& placement, Index top_k,
                      Index tokens_per_rank, Index domain_size);

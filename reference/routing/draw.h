@@ -1,9 +1,11 @@
 // Synthetic routing. A token's experts depend on the seed and its own number alone.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <string_view>
 
 #include "reference/routing/placement.h"
 #include "reference/routing/routing.h"
@@ -19,6 +21,19 @@ enum class RoutingKind : std::uint8_t {
   zipf,
   /// Uniform scores; the `top_groups` groups with the best score are kept, then the best top_k.
   group_limited,
+};
+
+struct NamedRoutingKind {
+  std::string_view name;
+  RoutingKind kind;
+};
+
+/// In the order of RoutingKind.
+inline constexpr std::array routing_kinds = {
+    NamedRoutingKind{"uniform", RoutingKind::uniform},
+    NamedRoutingKind{"balanced", RoutingKind::balanced},
+    NamedRoutingKind{"zipf", RoutingKind::zipf},
+    NamedRoutingKind{"group-limited", RoutingKind::group_limited},
 };
 
 struct RoutingRule {

@@ -1,0 +1,17 @@
+#include "backends/mpi/world.h"
+#include "core/error.h"
+
+namespace tokenyard {
+
+void require_mpi() {
+  throw Unavailable(
+      "this build has no MPI; install Open MPI (on Debian: openmpi-bin and libopenmpi-dev) and "
+      "run scripts/run again");
+}
+
+int run_in_world(const std::function<int(Group&)>& /*work*/) {
+  require_mpi();
+  return 0;
+}
+
+}  // namespace tokenyard

@@ -1,0 +1,143 @@
+#include <sysexits.h>
+
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "app/simulate.h"
+#include "app/verify.h"
+#include "io/fields.h"
+#include "io/layer_report.h"
+
+namespace tokenyard {
+namespace {
+
+enum ExitStatus : std::uint8_t { fine = 0, bad_input = 2, unavailable = 3 };
+
+/// Read as in a file. CLI11 would take 010 for octal, and wrap -1 around.
+template <class Target>
+void add_integer(CLI::App& command, const std::string& name, Target& target, Index least,
+                 Index most, const std::string& help) {
+  const auto read = [=, &target](const std::string& text) {
+    target = Field({{"tokenyard"}, "", text}, name).integer(least, most);
+  };
+  command.add_option_function<std::string>(name, read, help)->type_name("N");
+}
+
+struct SimulateCommand {
+  std::string scenario;
+  std::vector<std::string> settings;
+  std::string format = "text";
+
+  void declare(CLI::App& command) {
+    command
+        .add_option("SCENARIO", scenario,
+                    "A YAML file, or a shipped one such as deepseek-v3-decode")
+        ->required()
+        ->type_name("");
+    command
+        .add_option("--set", settings, "Change one value, as in cluster.nodes=8; may be repeated")
+        ->allow_extra_args(false)
+        ->type_name("KEY=VALUE");
+    command.add_option("--format", format, "text (the default) or json")->type_name("NAME");
+  }
+
+  int run() const {
+    const auto report =
+        Field({{"tokenyard"}, "", format}, "--format")
+            .choice<decltype(&layer_text)>({{"text", layer_text}, {"json", layer_json}}, "format");
+    const Simulation simulation = simulate(scenario, settings);
+    std::cout << report(simulation.scenario, simulation.result) << std::flush;
+    for (const std::string& warning : simulation.result.warnings) {
+      std::cerr << "warning: " << warning << '\n';
+    }
+    if (!std::cout) throw InputError("cannot write to standard output");
+    return fine;
+  }
+};
+
+struct VerifyCommand {
+  std::string backend;
+  VerifyRequest request;
+
+  void declare(CLI::App& command) {
+    command.add_option("--backend", backend, "The implementation to test: mpi")
+        ->required()
+        ->type_name("NAME");
+    add_integer(command, "--ranks", request.ranks, 1, max_verify_ranks,
+                "Processes to start (default: 4, or those of your mpirun or srun)");
+    add_integer(command, "--ranks-per-node", request.ranks_per_node, 1, max_verify_ranks,
+                "Node size, which sets the order of sums (default: each divisor)");
+    command
+        .add_option("--contract", request.contract, "What it must return: nccl-ep (the default)")
+        ->type_name("NAME");
+    add_integer(command, "--seed", request.seed, 0, max_seed, "Seed of the cases (default: 1)");
+  }
+};
+
+/// CLI11 only says that a word was not expected.
+void refuse_unknown_words(const CLI::App& app) {
+  const std::vector<std::string> extras = app.remaining(true);
+  if (extras.empty()) return;
+  const CLI::App& command = app.get_subcommands().empty() ? app : *app.get_subcommands().front();
+  std::vector<std::string> valid;
+  const bool is_option = extras[0].starts_with('-');
+  if (is_option) {
+    for (const CLI::Option* option : command.get_options()) {
+      if (option->nonpositional()) valid.push_back(option->get_name());
+    }
+  } else {
+    for (const CLI::App* other : command.get_subcommands({})) valid.push_back(other->get_name());
+  }
+  const char* what = is_option ? "option" : &command == &app ? "command" : "argument";
+  throw InputError(
+      unknown_name(what, extras[0].substr(0, is_option ? extras[0].find('=') : extras[0].size()),
+                   {valid.begin(), valid.end()}));
+}
+
+int run(const std::vector<std::string>& arguments) {
+  CLI::App app("The Mixture-of-Experts token exchange: its right answer, and how long it takes.",
+               "tokenyard");
+  app.set_version_flag("--version", "tokenyard " TOKENYARD_VERSION);
+  app.require_subcommand(0, 1);
+  SimulateCommand simulation;
+  VerifyCommand verification;
+  simulation.declare(*app.add_subcommand("simulate", "Time one MoE layer on a cluster"));
+  verification.declare(
+      *app.add_subcommand("verify", "Check a backend against the reference, bit for bit"));
+  try {
+    app.parse(std::vector(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    refuse_unknown_words(app);
+    throw InputError(printable(error.what()) + "; see --help");
+  }
+  if (app.got_subcommand("simulate")) return simulation.run();
+  if (app.got_subcommand("verify")) {
+    return verify(*make_backend(verification.backend), verification.request, arguments);
+  }
+  std::cerr << app.help();
+  return bad_input;
+}
+
+}  // namespace
+}  // namespace tokenyard
+
+int main(int count, char** words) {
+  using namespace tokenyard;
+  try {
+    return run({words + 1, words + count});
+  } catch (const InputError& error) {
+    std::cerr << error.what() << '\n';
+    return bad_input;
+  } catch (const Unavailable& error) {
+    std::cerr << error.what() << '\n';
+    return unavailable;
+  } catch (const std::bad_alloc&) {
+    std::cerr << "there is not enough memory for this input\n";
+    return bad_input;
+  } catch (const std::exception& error) {
+    std::cerr << "internal error: " << error.what() << '\n';
+    return EX_SOFTWARE;
+  }
+}

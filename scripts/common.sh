@@ -1,0 +1,92 @@
+# shellcheck shell=bash
+# Installs what is missing, and builds. Everything here prints to standard error.
+
+root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
+build=$root/build
+
+# Each need is a Debian package, and the program or <header> that shows that it is there.
+# shellcheck disable=SC2034
+{
+  program_needs=(
+    'g++ c++' 'meson meson' 'ninja-build ninja' 'pkg-config pkg-config'
+    'libboost-dev <boost/graph/adjacency_list.hpp>' 'libcli11-dev <CLI/CLI.hpp>'
+    'libfmt-dev <fmt/format.h>' 'librandom123-dev <Random123/philox.h>'
+    'libyaml-cpp-dev <yaml-cpp/yaml.h>' 'nlohmann-json3-dev <nlohmann/json.hpp>'
+  )
+  mpi_needs=('openmpi-bin mpirun' 'libopenmpi-dev mpicxx')
+  test_needs=('doctest-dev <doctest/doctest.h>' 'librapidcheck-dev <rapidcheck.h>')
+  simgrid_needs=('libsimgrid-dev <simgrid/s4u.hpp>')
+}
+
+is_present() {
+  if [[ $1 == \<* ]]; then
+    # shellcheck disable=SC2086  # CXX and the flags may be several words.
+    printf '#if !__has_include(%s)\n#error\n#endif\n' "$1" |
+      ${CXX:-c++} ${CPPFLAGS:-} ${CXXFLAGS:-} -E -x c++ - &>/dev/null
+  elif [[ $1 == c++ && -n ${CXX:-} ]]; then
+    command -v "${CXX%% *}" >/dev/null
+  else
+    command -v "$1" >/dev/null
+  fi
+}
+
+# Fails if something is missing and cannot be installed.
+install() {
+  local need packages=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  for need in "$@"; do
+    is_present "${need#* }" || packages+=("${need%% *}")
+  done
+  ((${#packages[@]})) || return 0
+  echo "Missing packages: ${packages[*]}"
+  if ! command -v apt-get >/dev/null; then
+    echo "Those are Debian's names. Install your system's equivalents, and run this again."
+    return 1
+  fi
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "As root, run: apt-get install ${packages[*]}"
+      return 1
+    fi
+    apt=(sudo "${apt[@]}")
+  fi
+  echo "Installing them with apt-get."
+  # One unreachable source fails the update, though the others may serve.
+  "${apt[@]}" update || true
+  "${apt[@]}" install -y --no-install-recommends "${packages[@]}"
+} >&2
+
+install_optional() {
+  install "$@" || echo "Going on without them." >&2
+}
+
+# Held until `unlock`, as mpirun may start many copies of a script at once.
+lock() {
+  mkdir -p "$build"
+  exec 9>"$build/.lock"
+  flock 9
+}
+
+unlock() {
+  exec 9>&-
+}
+
+# Configures if something has changed. Takes Meson's options, and adds those in MESON_ARGS.
+configure() {
+  local state options
+  read -ra options <<<"$* ${MESON_ARGS:-}"
+  state="mpi: $(command -v mpicxx || true), options: ${MESON_ARGS:-}"
+  if [[ ! -f $build/build.ninja ]]; then
+    meson setup "${options[@]}" "$build" "$root"
+  elif (($#)) || [[ $state != "$(cat "$build/.state" 2>/dev/null)" ]]; then
+    meson setup --reconfigure "${options[@]}" "$build" "$root"
+  fi >"$build/configure.log" || {
+    cat "$build/configure.log"
+    return 1
+  }
+  echo "$state" >"$build/.state"
+} >&2
+
+# Says nothing if there is nothing to do.
+compile() {
+  [[ $(ninja -C "$build" -n "$@") == *'no work to do'* ]] || ninja -C "$build" "$@"
+} >&2
