@@ -18,8 +18,8 @@ nic:
   bandwidth: 800 Gb/s       # likewise; many installed racks have 400 Gb/s
 network:
   nodes_per_leaf: 18        # assumed: each rack has its own leaf switches
-protocols:                  # set from aiconfigurator's smallest calls on Blackwell
+protocols:
   alltoall:
-    startup: 16 us
+    startup: 16 us          # set from aiconfigurator's smallest NCCL all-to-all on GB200
   deepep-low-latency:
-    startup: 16 us
+    sm_copy: 12 GB/s        # set from its DeepEP times on four GB200s

@@ -1,0 +1,102 @@
+#include "io/scenario_reader.h"
+#include "tests/support/support.h"
+
+namespace tokenyard::test {
+namespace {
+
+Model model_at(const std::string& path, Words& warnings) {
+  return read_scenario("deepseek-v3-decode", {"model=" + path}, warnings).model;
+}
+
+Model model_of(const std::string& json, Words& warnings) {
+  const TempFolder folder;
+  folder.write("config.json", json);
+  return model_at(folder.path(), warnings);
+}
+
+std::vector<Index> shape_of(const Model& model) {
+  return {model.hidden, model.experts,   model.top_k, model.expert_intermediate,
+          model.groups, model.top_groups};
+}
+
+const std::string small =
+    R"("hidden_size": 64, "num_experts": 8, "num_experts_per_tok": 2, "intermediate_size": 32)";
+
+TEST_CASE("a config is read past its decoys, nulls and what only Python writes") {
+  Words warnings;
+  const Model model = model_of(R"({"hidden_size": 1, "text_config": {
+      "top_k": 50, "n_groups": 5, "n_routed_experts": null, "limit": [0.0, Infinity], "mark": "\ud83d\ude00",
+      "hidden_size": 64, "num_local_experts": 16, "num_experts_per_tok": 2, "n_group": 4, "topk_group": 2,
+      "intermediate_size": 999, "moe_intermediate_size": 32}})",
+                               warnings);
+  CHECK(shape_of(model) == std::vector<Index>{64, 16, 2, 32, 4, 2});
+  CHECK(model.expert_format.name == "bf16");
+  CHECK(model.gated);
+}
+
+TEST_CASE("a latent MoE exchanges its narrower rows") {
+  Words warnings;
+  const Model model =
+      model_of("{" + small + R"(, "moe_latent_size": 16, "mlp_hidden_act": "relu2"})", warnings);
+  CHECK(model.hidden == 16);
+  CHECK_FALSE(model.gated);
+}
+
+TEST_CASE("the weights' format follows the quantisation, and an unknown one is a warning") {
+  Words warnings;
+  const auto format = [&](const std::string& quantization) {
+    return model_of("{" + small + R"(, "quantization_config": )" + quantization + "}", warnings)
+        .expert_format.name;
+  };
+  CHECK(format(R"({"quant_method": "fp8"})") == "fp8");
+  CHECK(format(R"({"quant_method": "modelopt", "quant_algo": "NVFP4"})") == "nvfp4");
+  CHECK(warnings.empty());
+  CHECK(format(R"({"quant_method": "awq"})") == "bf16");
+  CHECK(text(warnings.at(0)) == has("unknown kind"));
+}
+
+TEST_CASE("a dense or damaged config is refused at its place") {
+  Words warnings;
+  const auto refusal = [&](const std::string& json) {
+    return text(error_of([&] { model_of(json, warnings); }));
+  };
+  CHECK(refusal(R"({"hidden_size": 64})") ==
+        has("config.json:1:1: this model has no routed experts"));
+  CHECK(refusal("{" + small) == has("bad syntax"));
+  CHECK(refusal("{" + small + ",\n\"n_group\": -1}") ==
+        has("config.json:2:12: model.groups must be from 1"));
+  CHECK(refusal("[1]") == has("must hold keys and values"));
+}
+
+TEST_CASE("real configs are read rightly, and the presets agree with them" * needs_shared()) {
+  const std::map<std::string, Index> latent = {{"nemotron-3-super", 1024}, {"kimi-k3", 3584}};
+  const Words shipped = {"deepseek-v3", "gpt-oss-120b", "kimi-k2", "mixtral-8x7b",
+                         "qwen3-235b-a22b"};
+  const auto rows = read_csv(shared("inputs/models/expected.csv"));
+  REQUIRE_FALSE(rows.empty());
+  for (const auto& row : rows) {
+    const std::string name = row.at("file").substr(0, row.at("file").rfind('.'));
+    const std::string path = shared("inputs/models/" + row.at("file"));
+    CAPTURE(name);
+    Words warnings;
+    if (row.at("experts") == "0") {
+      CHECK(text(error_of([&] { model_at(path, warnings); })) == has("dense"));
+      continue;
+    }
+    std::vector<Index> expected;
+    for (const char* key :
+         {"hidden", "experts", "top_k", "expert_intermediate", "groups", "top_groups"}) {
+      expected.push_back(std::stoi(row.at(key)));
+    }
+    if (latent.contains(name)) expected[0] = latent.at(name);
+    const Model model = model_at(path, warnings);
+    CHECK(shape_of(model) == expected);
+    CHECK(warnings.empty());
+    if (std::ranges::count(shipped, name) == 0) continue;
+    CHECK(shape_of(model_at(name, warnings)) == expected);
+    CHECK(model_at(name, warnings).expert_format.name == model.expert_format.name);
+  }
+}
+
+}  // namespace
+}  // namespace tokenyard::test

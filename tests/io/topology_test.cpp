@@ -1,0 +1,56 @@
+#include "io/topology_reader.h"
+#include "sim/fabric/fabric.h"
+#include "tests/support/support.h"
+
+namespace tokenyard::test {
+namespace {
+
+Topology read(const std::string& yaml) { return read_topology(parse_document(yaml, "t.yaml", "")); }
+
+doctest::String refusal(const std::string& change) {
+  return text(error_of([&] { validate(Cluster{read("base: h100-ib\n" + change), 2, 8}); }));
+}
+
+TEST_CASE("a topology has the links that it names, with defaults for the rest of each") {
+  const Topology topology = read(R"(
+gpus_per_node: 4
+gpu: {sms: 108, hbm: {bandwidth: 2 TB/s}, peak_flops: {bf16: 312 TFLOPS}}
+nic: {bandwidth: 200 Gb/s})");
+  CHECK_FALSE(topology.nvlink.has_value());
+  CHECK_FALSE(topology.pcie.has_value());
+  const Nic nic = topology.nic.value_or(Nic{});
+  CHECK(nic.channel.bandwidth.value == 25e9);
+  CHECK(nic.channel.efficiency == 0.9);
+  CHECK(nic.per_node == 4);
+}
+
+TEST_CASE("a preset can be changed in one value, or lose a link") {
+  const Topology topology =
+      read("{base: h800-ib, nvlink: none, network: {oversubscription: '3:2'}}");
+  CHECK(topology.name == "h800-ib with changes");
+  CHECK_FALSE(topology.nvlink.has_value());
+  CHECK(topology.network.oversubscription == 1.5);
+  CHECK(topology.gpu.hbm.bandwidth.value == 3430e9);
+}
+
+TEST_CASE("a topology that cannot be built is refused at its place") {
+  CHECK(refusal("nic: {bandwidth: 400}") == has("t.yaml:2:18: \"400\" is not a bandwidth"));
+  CHECK(refusal("nic: {bandwidth: 0 Gb/s}") ==
+        has("t.yaml:2:18: topology.nic.bandwidth must be from"));
+  CHECK(refusal("nic: {efficiency: 90}") == has("must be from 0.001 to 1"));
+  CHECK(refusal("nic: {per_node: 3}") == has("must divide the 8 GPUs"));
+  CHECK(refusal("nvlink: {domain: 12}") == has("must be whole nodes of 8 GPUs"));
+  CHECK(refusal("network: {wiring: rail-optimized}") == has("did you mean \"rail-optimised\"?"));
+  CHECK(refusal("network: {oversubscription: '1:4'}") == has("must be from 1:1"));
+  CHECK(refusal("network: {nodes_per_pod: 64}") == has("needs network.levels to be 3"));
+  CHECK(refusal("network: {levels: 3}") ==
+        has("t.yaml:2:10: topology.network lacks the key \"nodes_per_pod\""));
+  CHECK(refusal("network: {levels: 3, nodes_per_pod: 40}") == has("multiple of nodes_per_leaf"));
+  CHECK(refusal("protocols: {alltoall: {sm_copy: 1 GB/s}}") ==
+        has("unknown topology.protocols.alltoall key"));
+  CHECK(refusal("nic: none") == has("2 nodes need a network"));
+  CHECK(refusal("nvlink: none\npcie: none") == has("no PCIe"));
+}
+
+}  // namespace
+}  // namespace tokenyard::test

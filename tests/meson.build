@@ -1,0 +1,61 @@
+cpp = meson.get_compiler('cpp')
+paths = {
+  'SOURCE_ROOT': meson.project_source_root(),
+  'PROGRAM': program.full_path(),
+  'MPI_PROBE': '',
+  'SIMGRID_TIMES': '',
+}
+
+if mpi.found()
+  probe = executable('mpi-probe', 'backends/mpi_probe.cpp', dependencies: tokenyard)
+  paths += {'MPI_PROBE': probe.full_path()}
+endif
+
+# A program of its own, as SimGrid brings its own MPI and runs once in a process. Its settings
+# have other names in other versions.
+simgrid = dependency('simgrid', version: ['>=3.32', '<3.33'], required: false, include_type: 'system')
+if simgrid.found()
+  baseline = executable('simgrid-times', 'sim/simgrid_times.cpp', dependencies: simgrid)
+  paths += {'SIMGRID_TIMES': baseline.full_path()}
+endif
+
+arguments = []
+foreach name, path : paths
+  arguments += '-D@0@="@1@"'.format(name, path)
+endforeach
+
+# CUDA's conversions run on the host, and need its headers alone.
+nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: false)
+if nvcc.found()
+  arguments += ['-isystem', import('fs').parent(nvcc.full_path()) / '..' / 'include']
+endif
+
+executable(
+  'tokenyard-tests',
+  'backends/mpi_test.cpp',
+  'cli/main_test.cpp',
+  'core/cuda_number_test.cpp',
+  'core/number_test.cpp',
+  'core/random_test.cpp',
+  'core/units_test.cpp',
+  'core/view_test.cpp',
+  'io/document_test.cpp',
+  'io/model_test.cpp',
+  'io/scenario_test.cpp',
+  'io/topology_test.cpp',
+  'oracle/compare_test.cpp',
+  'reference/draw_test.cpp',
+  'reference/exchange_test.cpp',
+  'reference/nccl_ep_test.cpp',
+  'reference/sum_test.cpp',
+  'sim/accuracy_test.cpp',
+  'sim/fabric_test.cpp',
+  'sim/layer_test.cpp',
+  'sim/max_min_test.cpp',
+  'sim/timeline_test.cpp',
+  'support/main.cpp',
+  'support/support.cpp',
+  cpp_args: arguments,
+  dependencies: [tokenyard, cpp.find_library('rapidcheck')],
+  override_options: ['optimization=1'],
+)

@@ -1,0 +1,81 @@
+#include "oracle/compare.h"
+
+#include <cmath>
+
+#include "oracle/cases.h"
+#include "oracle/values.h"
+#include "tests/support/support.h"
+
+namespace tokenyard::test {
+namespace {
+
+/// One rank sends its first token to itself, and its second nowhere.
+Capture call_of(const std::string& operation, const std::string& input, float first,
+                Named<Tensor> outputs) {
+  return {"nccl-ep." + operation,
+          {{"num_experts", Index{4}},
+           {"ranks_per_node", Index{1}},
+           {"max_tokens", Index{2}},
+           {"max_recv", Index{2}},
+           {"layout", "flat"}},
+          {{{{"topk_idx", matrix_of<Index>({0, -1}, DType::i64, 1)},
+             {"topk_weights", Tensor(DType::f32, {2, 1})},
+             {input, bf16_rows({first, 2})}},
+            std::move(outputs)}}};
+}
+
+std::string difference(const Capture& capture) {
+  return check(capture).first_difference.value_or("none");
+}
+
+TEST_CASE("the first wrong value is named with its place, and all are counted") {
+  const Capture capture =
+      call_of("combine", "expert_tokens", 1, {{"tokens", bf16_rows({1, -0.0F})}});
+  CHECK(difference(capture) ==
+        "rank 0, tokens, row 1, column 0: expected 0 (0x0000), got -0 (0x8000)");
+  CHECK(check(capture).wrong == 8);
+  CHECK(check(capture).compared == 16);
+}
+
+TEST_CASE("rows past the received ones may hold anything, but no received row may be missing") {
+  const auto with = [](const std::vector<float>& rows) {
+    return difference(call_of("dispatch", "tokens", 1, {{"recv_tokens", bf16_rows(rows)}}));
+  };
+  CHECK(with({1}) == "none");
+  CHECK(with({1, NAN}) == "none");
+  CHECK(with({}) == "rank 0, recv_tokens: expected bf16 [1, 8], got bf16 [0, 8]");
+  CHECK(with({1, 0, 0}) == "rank 0, recv_tokens: expected bf16 [2, 8], got bf16 [3, 8]");
+}
+
+TEST_CASE("a sum may give any NaN, but a copy must keep its bits") {
+  Tensor other_nan = bf16_rows({NAN, 0});
+  other_nan.view().as<std::uint16_t>()[0] = 0xFFC1;
+  CHECK(difference(call_of("combine", "expert_tokens", NAN, {{"tokens", other_nan}})) == "none");
+  CHECK(text(difference(call_of("dispatch", "tokens", NAN, {{"recv_tokens", other_nan}}))) ==
+        has("0xffc1"));
+}
+
+TEST_CASE("a capture with nothing to check, or with a stray output, is refused") {
+  CHECK(error_of([] { check(call_of("combine", "expert_tokens", 1, {})); }) ==
+        "the capture has no output to check");
+  CHECK(text(error_of([] { check(call_of("combine", "expert_tokens", 1, {{"token", {}}})); })) ==
+        has("did you mean \"tokens\"?"));
+}
+
+Tensor ids_in(const std::string& name, Index rank) {
+  return find_named(nccl_ep_cases({4, 2, 1}), name, "case")
+      .steps.at(0)
+      .prepare(rank, {})
+      .inputs.at("topk_idx");
+}
+
+TEST_CASE("the cases have empty ranks beside full ones, and -1 ids") {
+  CHECK(ids_in("empty-ranks", 0).shape() == Shape{0, 4});
+  CHECK(ids_in("empty-ranks", 1).shape() == Shape{16, 4});
+  const Tensor masked = ids_in("masked-ids", 1);
+  CHECK(std::ranges::count(masked.view().as<Index>(), -1) > 4);
+  CHECK(std::ranges::max(masked.view().as<Index>()) >= 0);
+}
+
+}  // namespace
+}  // namespace tokenyard::test

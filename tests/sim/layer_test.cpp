@@ -1,0 +1,149 @@
+#include "sim/layer.h"
+
+#include "sim/protocols/protocol.h"
+#include "tests/sim/plain_cluster.h"
+
+namespace tokenyard::test {
+namespace {
+
+using enum ResourceKind;
+
+LayerResult layer(const Words& settings = {}) { return simulate_layer(plain_scenario(settings)); }
+double ms(const Phase& phase) { return phase.timeline.duration.value * 1e3; }
+
+std::string warnings_of(const Words& settings) {
+  Words unused;
+  std::string all;
+  for (const std::string& warning :
+       simulate_layer(read_scenario("deepseek-v3-decode", settings, unused)).warnings) {
+    all += warning + "\n";
+  }
+  return all;
+}
+
+TEST_CASE("an even all-to-all takes the bytes for other nodes over the NIC's rate") {
+  for (const std::string solver : {"bound", "max-min"}) {
+    const LayerResult result = layer({"simulation.solver=" + solver});
+    CHECK(ms(result.dispatch) == near(4));
+    CHECK(ms(result.combine) == near(4));
+    CHECK(result.dispatch.bottleneck == "NIC of rank 0, sending, 100% busy");
+    CHECK(result.dispatch.link_bytes[nvlink].value == 8 * 3e6);
+    CHECK(result.dispatch.link_bytes[nic].value == 8 * 4e6);
+    CHECK(result.dispatch.link_bytes[spine].value == 8 * 3e6);
+    CHECK(result.rank_imbalance.max_over_mean == 1);
+  }
+}
+
+TEST_CASE("each part of a fabric sets the time when it is the narrowest") {
+  const auto dispatch = [](const Words& settings) { return ms(layer(settings).dispatch); };
+  CHECK(dispatch({".nic.per_node=1"}) == near(16));
+  CHECK(dispatch({".nic.efficiency=0.5"}) == near(8));
+  CHECK(dispatch({".nvlink.bandwidth=0.1 GB/s"}) == near(30));
+  CHECK(dispatch({".nvlink.bandwidth=0.1 GB/s", ".nvlink.wiring=direct"}) == near(10));
+  CHECK(dispatch({".pcie={bandwidth: 0.25 GB/s, efficiency: 1, latency: 0 s}"}) == near(16));
+  CHECK(dispatch({".gpu.hbm.bandwidth=1 GB/s"}) == near(16));
+  CHECK(dispatch({".network.wiring=plain", ".network.nodes_per_leaf=1",
+                  ".network.oversubscription=4:1"}) == near(16));
+  // On rails, a quarter of the traffic stays under its leaf.
+  CHECK(dispatch({".network.nodes_per_leaf=2", ".network.oversubscription=4:1"}) == near(12));
+  CHECK(dispatch({".network.levels=3", ".network.nodes_per_leaf=1", ".network.nodes_per_pod=1",
+                  ".network.oversubscription=2", ".network.core_oversubscription=3"}) == near(24));
+}
+
+TEST_CASE("deepep-normal crosses the network once for each node, on its rail") {
+  const LayerResult result = layer({"exchange.protocol=deepep-normal"});
+  // A message is the row, 8 bytes and 8 for each slot. Each rank also signals four times.
+  CHECK(result.dispatch.link_bytes[nic].value == 8 * (1000 * 1072 + 4 * 4));
+  CHECK(result.dispatch.link_bytes[spine].value == 0);
+  CHECK(result.dispatch.link_bytes[nvlink].value == 8 * 3 * (2000 * 1072 + 4 * 4));
+  CHECK(ms(result.dispatch) > 1.072);
+  CHECK(ms(result.dispatch) < 1.072 + 0.1);
+}
+
+TEST_CASE("deepep-normal with few SMs is held up by them") {
+  const LayerResult result = layer({"exchange.protocol=deepep-normal", "exchange.sms=4",
+                                    ".protocols.deepep-normal.sm_forward=0.1 GB/s"});
+  CHECK(text(result.dispatch.bottleneck) == has("forwarding SMs of rank 0"));
+  CHECK(ms(result.dispatch) == near(8 * 1.072 / 0.4, 0.01));
+}
+
+TEST_CASE("deepep-low-latency sends a copy for each expert, with its scales and a header") {
+  const LayerResult result = layer({"exchange={protocol: deepep-low-latency, dispatch_dtype: fp8}",
+                                    "model.hidden=7168", "model.experts=16", "model.top_k=16"});
+  CHECK(result.dispatch.link_bytes[nic].value == 8 * 8 * 1000 * (16 + 7168 + 4 * 56));
+  CHECK(result.combine.link_bytes[nic].value == 8 * 8 * 1000 * 14336);
+}
+
+TEST_CASE("experts take the longer of reading and multiplying") {
+  const double weights = 3 * 500 * 100 * 2;
+  const double flops = 8000.0 * 2 * 3 * 500 * 100;
+  CHECK(ms(layer({".gpu.hbm.bandwidth=1 GB/s"}).experts) == near((weights + 8000 * 2000) / 1e6));
+  const LayerResult result = layer({".gpu.peak_flops.bf16=1 TFLOPS"});
+  CHECK(ms(result.experts) == near(flops / 1e9));
+  CHECK(result.experts.bottleneck == "tensor cores of rank 0, 100% busy");
+  CHECK(ms(layer({".gpu.peak_flops.bf16=1 TFLOPS", "model.gated=false"}).experts) ==
+        near(flops / 1.5e9));
+}
+
+TEST_CASE("the weights of an expert that gets no token are not read") {
+  const LayerResult result =
+      layer({"model.experts=64", "model.top_k=1", "workload.tokens_per_rank=1"});
+  CHECK(ms(result.experts) == near((3e5 + 2000) / 1e9));
+}
+
+TEST_CASE("under skew the busiest rank limits all three phases") {
+  const LayerResult result = layer({"model.top_k=1", "workload.routing={kind: zipf, exponent: 2}"});
+  const std::string rank = "of rank " + std::to_string(result.rank_imbalance.busiest);
+  CHECK(result.rank_imbalance.max_over_mean == near(8 / 1.5274, 0.03));
+  CHECK(text(result.dispatch.bottleneck) == has("NIC " + rank + ", receiving"));
+  CHECK(text(result.experts.bottleneck) == has(rank));
+  CHECK(text(result.combine.bottleneck) == has("NIC " + rank + ", sending"));
+}
+
+TEST_CASE("fair sharing is near the bound on a full core, and is chosen on a thin one") {
+  Words settings = {"cluster.nodes=8", "model.experts=256",
+                    "workload.routing={kind: zipf, exponent: 0.5}", ".network.wiring=plain",
+                    ".network.nodes_per_leaf=2"};
+  const auto with = [&](const std::string& solver) {
+    settings.push_back("simulation.solver=" + solver);
+    return layer(settings);
+  };
+  CHECK(with("auto").solver == Solver::bound);
+  CHECK(ms(with("max-min").dispatch) == near(ms(with("bound").dispatch), 0.02));
+  settings.emplace_back(".network.oversubscription=2");
+  CHECK(with("auto").solver == Solver::max_min);
+  CHECK(ms(with("auto").dispatch) > 1.02 * ms(with("bound").dispatch));
+}
+
+TEST_CASE("a call of one token is all latency") {
+  CHECK(text(layer({"workload.tokens_per_rank=1", ".nic.latency=1 ms"}).dispatch.bottleneck) ==
+        has("startup and latency"));
+}
+
+TEST_CASE("every protocol times one rank, and experts that do not divide among the ranks") {
+  for (const Protocol& protocol : protocols()) {
+    const std::string name = "exchange.protocol=" + std::string(protocol.name);
+    const LayerResult alone = layer({name, "cluster.nodes=1", "cluster.gpus_per_node=1"});
+    CHECK(alone.dispatch.link_bytes[nvlink].value == 0);
+    CHECK(ms(alone.dispatch) > 0);
+    CHECK(layer({name, "model.experts=12", "model.top_k=12"}).rank_imbalance.max_over_mean ==
+          near(2 / 1.5));
+  }
+}
+
+TEST_CASE("what would stop the library, or bend the result, is a warning") {
+  CHECK(warnings_of({}).empty());
+  CHECK(text(warnings_of({"cluster.nodes=3"})) ==
+        has("expert count to be a multiple of 24, not 256"));
+  CHECK(text(warnings_of({"model=gpt-oss-120b"})) == has("hidden size to be one of"));
+  CHECK(text(warnings_of({"workload.tokens_per_rank=512"})) == has("at most 511"));
+  CHECK(text(warnings_of({"exchange.protocol=deepep-normal", "cluster.nodes=32"})) ==
+        has("rank count"));
+  CHECK(text(warnings_of({"model=mixtral-8x7b"})) == has("24 of the 32 ranks hold no expert"));
+  CHECK(text(warnings_of({"model.expert_dtype=nvfp4"})) == has("no fp4 rate"));
+  CHECK(text(warnings_of({"cluster.nodes=64", "cluster.topology.network.paths=hashed"})) ==
+        has("lower bound"));
+}
+
+}  // namespace
+}  // namespace tokenyard::test

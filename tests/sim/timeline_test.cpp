@@ -1,0 +1,87 @@
+#include "sim/engine/timeline.h"
+
+#include "sim/layer.h"
+#include "sim/protocols/protocol.h"
+#include "tests/sim/plain_cluster.h"
+
+namespace tokenyard::test {
+namespace {
+
+Constants constants_in(const Scenario& scenario) {
+  const Topology& topology = scenario.cluster.topology;
+  return constants_of(topology, topology.protocols.at(scenario.protocol), {1e12});
+}
+
+Timeline timed(const Schedule& schedule, const Words& settings = {}) {
+  const Scenario scenario = plain_scenario(settings);
+  return run(reduce_to_loads(schedule, {scenario.cluster, 1}, Solver::bound),
+             constants_in(scenario));
+}
+
+/// So many gigabytes. Within a node 1 takes 0.1 s, and between nodes 1 s.
+Leg send(std::int32_t source, std::int32_t target, std::int32_t gigabytes) {
+  return {.payload = {1e9}, .flows = {{source, target, gigabytes}}};
+}
+
+TEST_CASE("a stage takes its startup, its longest path's latency and its busiest resource's time") {
+  const Words delays = {".protocols.alltoall.startup=100 ms", ".nic.latency=20 ms",
+                        ".network.level_latency=3 ms"};
+  const auto time = [&](const Leg& leg, Index repeat) {
+    return timed({{.name = "", .startup = Startup::exchange, .legs = {leg}, .repeat = repeat}},
+                 delays)
+        .duration.value;
+  };
+  CHECK(time(send(0, 4, 2), 1) == near(2.12));
+  CHECK(time(send(0, 5, 2), 1) == near(2.123));
+  CHECK(time(send(0, 4, 2), 10) == near(20.3));
+}
+
+TEST_CASE("legs in chunks take the slower one's time, and one chunk of the faster") {
+  const auto time = [](double chunks) {
+    return timed({{.name = "", .legs = {send(0, 4, 4), send(4, 5, 10)}, .chunks = chunks}})
+        .duration.value;
+  };
+  CHECK(time(1) == near(5));
+  CHECK(time(8) == near(4 + 1.0 / 8));
+}
+
+TEST_CASE("a stage waits for all that it comes after") {
+  const Timeline timeline = timed({{.name = "", .legs = {send(0, 4, 1)}},
+                                   {.name = "", .legs = {send(1, 5, 3)}},
+                                   {.name = "", .after = {0, 1}, .legs = {send(0, 4, 2)}}});
+  CHECK(timeline.stages[0].end.value == near(1));
+  CHECK(timeline.stages[2].start.value == near(3));
+  CHECK(timeline.duration.value == near(5));
+}
+
+TEST_CASE("stages that run together share a NIC") {
+  const Timeline timeline =
+      timed({{.name = "", .legs = {send(0, 4, 1)}}, {.name = "", .legs = {send(0, 4, 3)}}});
+  CHECK(timeline.stages[0].end.value == near(2));
+  CHECK(timeline.stages[1].end.value == near(4));
+}
+
+TEST_CASE("loads timed under other constants give what a fresh simulation does") {
+  for (const Protocol& protocol : protocols()) {
+    for (const Solver solver : {Solver::bound, Solver::max_min}) {
+      Words settings = {"cluster.nodes=4", "model.experts=64", "workload.routing=zipf",
+                        ".network.nodes_per_leaf=2",
+                        "exchange.protocol=" + std::string(protocol.name)};
+      const Scenario before = plain_scenario(settings);
+      const Traffic traffic = draw_traffic(before.routing, place_in_blocks(64, 16), 8, 1000, 4);
+      const LoadedSchedule loads =
+          reduce_to_loads(protocol.dispatch(traffic, before), {before.cluster, 1}, solver);
+
+      settings.insert(settings.end(), {".nic.bandwidth=3 GB/s", ".nvlink.efficiency=0.2",
+                                       ".nic.latency=9 us", ".network.oversubscription=8"});
+      Scenario after = plain_scenario(settings);
+      after.solver = solver;
+      const Seconds fresh = simulate_layer(after).dispatch.timeline.duration;
+      CHECK(run(loads, constants_in(after)).duration.value == near(fresh.value));
+      CHECK(run(loads, constants_in(before)).duration.value != near(fresh.value));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace tokenyard::test
