@@ -6,6 +6,7 @@
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <map>
 #include <sstream>
 #include <utility>
@@ -14,6 +15,7 @@ namespace tokenyard {
 namespace {
 
 constexpr std::size_t max_depth = 64;
+constexpr std::size_t max_keys = 16384;
 constexpr std::size_t max_tree_bytes = std::size_t{64} << 20;
 
 std::size_t footprint(const Node& node) {
@@ -131,6 +133,9 @@ class Builder final : public YAML::EventHandler {
         throw InputError(node.place, fmt::format("the key {} is repeated; the first is on line {}",
                                                  quote(*node.text), std::max(first->second, 1)));
       }
+      if (parent.line_of_key.size() > max_keys) {
+        throw InputError(node.place, fmt::format("a mapping may have at most {} keys", max_keys));
+      }
       parent.node.entries.push_back({*node.text, node.place, {}});
     }
   }
@@ -143,17 +148,38 @@ class Builder final : public YAML::EventHandler {
   int document_start_ = -1;
 };
 
+/// yaml-cpp does not end a line at a lone CR, so a comment would swallow the keys after it.
+/// No-break spaces come with text that is pasted from a web page.
+std::string with_plain_spacing(std::string text) {
+  const bool is_utf16 = text.find('\0') != std::string::npos;
+  if (is_utf16) return text;
+  boost::replace_all(text, "\r\n", "\n");
+  std::ranges::replace(text, '\r', '\n');
+  boost::replace_all(text, "\u00a0", " ");
+  return text;
+}
+
+std::string line_at(const std::string& text, int number) {
+  std::istringstream lines(text);
+  std::string line;
+  for (int skipped = 0; skipped <= number; ++skipped) {
+    if (!std::getline(lines, line)) return "";
+  }
+  return line;
+}
+
 Node parse(const std::string& text, Builder builder) {
-  std::istringstream stream(text);
+  std::istringstream stream(with_plain_spacing(text));
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
-    const bool tabs = text.find("\n\t") != std::string::npos;
+    const std::string line = line_at(stream.str(), error.mark.line);
     throw InputError(builder.place_of(error.mark),
-                     fmt::format("bad syntax: {}{}", printable(error.msg),
-                                 tabs ? " (YAML is indented with spaces, not tabs)" : ""));
+                     fmt::format("bad syntax: {}{}{}", printable(error.msg),
+                                 line.empty() ? "" : ", in " + quote(line),
+                                 line.starts_with('\t') ? "; indent with spaces, not tabs" : ""));
   }
   return std::move(builder).root();
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
@@ -65,7 +66,7 @@ Node load(const Node& reference, const Shelf& shelf) {
     path /= shelf.file_in_folder;
   }
   std::string text = read_text(path, reference.place);
-  const bool is_json = path.extension() == ".json";
+  const bool is_json = boost::iequals(path.extension().string(), ".json");
   if (is_json) text = without_surrogates(text);
   Node document = parse_document(text, path.string(), path.parent_path().string());
   if (document.is_empty()) throw InputError({path.string()}, "the file is empty");

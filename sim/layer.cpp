@@ -37,14 +37,35 @@ Imbalance imbalance_of(const std::vector<Index>& loads) {
 }
 
 /// On a full core the bound is within about 1% of fair sharing, and far cheaper.
-Solver choose_solver(const Fabric& fabric, std::vector<std::string>& warnings) {
+Solver choose_solver(const Fabric& fabric, const FatTree& tree,
+                     std::vector<std::string>& warnings) {
   if (fabric.has_full_core()) return Solver::bound;
-  if (fabric.ranks() <= max_ranks_for_max_min) return Solver::max_min;
+  // Hashing makes every uplink a link of its own, and the solver's time grows with their square.
+  const Index most = max_ranks_for_max_min / (tree.paths == FatTree::Paths::hashed ? 2 : 1);
+  if (fabric.ranks() <= most) return Solver::max_min;
   warnings.push_back(fmt::format(
-      "past {} ranks, times on an oversubscribed or hashed network are the busiest link's, which "
-      "is a lower bound: with skewed routing, fair sharing can take some 40% longer",
-      max_ranks_for_max_min));
+      "past {} ranks, times on this network are the busiest link's, which is a lower bound: with "
+      "skewed routing, fair sharing can take some 40% longer",
+      most));
   return Solver::bound;
+}
+
+/// What is valid, but may not be what the user has in mind.
+void add_doubts(const Scenario& scenario, const Fabric& fabric,
+                std::vector<std::string>& warnings) {
+  const Index idle = fabric.ranks() - scenario.model.experts;
+  if (idle > 0) {
+    warnings.push_back(
+        fmt::format("{} of the {} ranks hold no expert: none is replicated", idle, fabric.ranks()));
+  }
+  const FatTree& tree = scenario.cluster.topology.network;
+  if (!fabric.has_full_core() && tree.oversubscription > 1 &&
+      scenario.cluster.nodes < tree.nodes_per_leaf) {
+    warnings.push_back(fmt::format(
+        "the job has {} of the {} nodes under a leaf switch but all of its uplinks, so it feels "
+        "less than the full oversubscription; see network.nodes_per_leaf",
+        scenario.cluster.nodes, tree.nodes_per_leaf));
+  }
 }
 
 }  // namespace
@@ -62,13 +83,11 @@ LayerResult simulate_layer(const Scenario& scenario) {
   result.left_out = {"attention, the gate and shared experts"};
   if (!protocol.leaves_out.empty()) result.left_out.emplace_back(protocol.leaves_out);
   result.warnings = protocol.broken_limits(traffic, scenario);
-  result.solver = scenario.solver ? *scenario.solver : choose_solver(fabric, result.warnings);
+  result.solver =
+      scenario.solver ? *scenario.solver : choose_solver(fabric, topology.network, result.warnings);
   result.rank_imbalance = imbalance_of(traffic.rank_loads());
   result.expert_imbalance = imbalance_of(traffic.expert_loads());
-  if (model.experts < fabric.ranks()) {
-    result.warnings.push_back(fmt::format("{} of the {} ranks hold no expert: none is replicated",
-                                          fabric.ranks() - model.experts, fabric.ranks()));
-  }
+  add_doubts(scenario, fabric, result.warnings);
   const std::string_view arithmetic = arithmetic_for(topology.gpu, model.expert_format);
   if (arithmetic != model.expert_format.arithmetic) {
     result.warnings.push_back(

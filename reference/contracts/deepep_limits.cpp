@@ -25,7 +25,8 @@ Limit multiple(std::string_view what, Index value, Index factor) {
 
 Limit one_of(std::string_view what, Index value, std::initializer_list<Index> allowed) {
   return {std::ranges::count(allowed, value) > 0,
-          fmt::format("{} to be one of {}, not {}", what, fmt::join(allowed, ", "), value)};
+          fmt::format("{} to be {}{}, not {}", what, allowed.size() > 1 ? "one of " : "",
+                      fmt::join(allowed, ", "), value)};
 }
 
 /// Adds the limits that both modes have.

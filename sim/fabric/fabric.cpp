@@ -5,6 +5,7 @@
 #include <boost/graph/breadth_first_search.hpp>
 #include <boost/graph/filtered_graph.hpp>
 #include <boost/range/iterator_range.hpp>
+#include <cmath>
 #include <span>
 
 #include "core/error.h"
@@ -14,7 +15,9 @@
 namespace tokenyard {
 namespace {
 
-constexpr Index max_leaves = 2048;
+// Each leaf switch keeps, for each other one, the uplinks that lead there.
+constexpr Index max_next_hops = Index{1} << 24;
+constexpr Index max_hashed_ports = 256;
 
 struct IsNetworkSwitch {
   const Graph* graph = nullptr;
@@ -152,12 +155,20 @@ void validate(const Cluster& cluster) {
     throw InputError(
         fmt::format("{} nodes need a network, but the topology has no NIC", cluster.nodes));
   }
-  const bool by_rail = topology.network.wiring == FatTree::Wiring::rail_optimised;
-  const Index leaves = divide_up(cluster.nodes, topology.network.nodes_per_leaf) *
-                       (by_rail ? topology.nic->per_node : 1);
-  if (leaves > max_leaves) {
-    throw InputError(
-        fmt::format("the network has {} leaf switches; the limit is {}", leaves, max_leaves));
+  const FatTree& tree = topology.network;
+  const Index rails = rails_of(tree, *topology.nic);
+  const Index leaves = divide_up(cluster.nodes, tree.nodes_per_leaf) * rails;
+  const bool hashed = tree.paths == FatTree::Paths::hashed;
+  const Index ports = hashed ? tree.nodes_per_leaf * topology.nic->per_node / rails : 1;
+  const Index spine_ports =
+      hashed ? tree.nodes_per_pod.value_or(0) / tree.nodes_per_leaf * rails : 1;
+  if (std::max(ports, spine_ports) > max_hashed_ports) {
+    throw InputError(fmt::format("with hashed paths a switch may have {} downlinks, not {}",
+                                 max_hashed_ports, std::max(ports, spine_ports)));
+  }
+  if (leaves * leaves * ports > max_next_hops) {
+    throw InputError(fmt::format("the network has {} leaf switches; the limit is {:.0f}", leaves,
+                                 std::floor(std::sqrt(max_next_hops / ports))));
   }
 }
 

@@ -119,7 +119,7 @@ Index fan_out(const FatTree& tree, Index downlinks, double oversubscription) {
 void wire_network(Wiring& wiring, const Cluster& cluster, const Nic& nic,
                   const std::vector<Bay>& bays) {
   const FatTree& tree = cluster.topology.network;
-  const Index rails = tree.wiring == FatTree::Wiring::rail_optimised ? nic.per_node : 1;
+  const Index rails = rails_of(tree, nic);
   const Index nics_per_leaf = tree.nodes_per_leaf * nic.per_node / rails;
   const Index nodes_per_pod =
       tree.nodes_per_pod.value_or(round_up(cluster.nodes, tree.nodes_per_leaf));

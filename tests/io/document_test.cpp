@@ -27,16 +27,17 @@ TEST_CASE("what cannot be read whole is refused at its place") {
   CHECK(text(refusal("a: {b: 1\nc: 2\n")) == has("f.yaml:2:2: bad syntax"));
   CHECK(refusal("a: 1\n---\nb: 2\n") == "f.yaml:3:1: a second document starts here");
   CHECK(text(refusal("a: !include b.yaml")) == has("f.yaml:1:4: tags"));
+  CHECK(refusal("```yaml\na: 1") == R"(f.yaml:1:1: bad syntax: unknown token, in "```yaml")");
   CHECK(text(refusal("[a]: 1")) == has("a key must be a name"));
   CHECK(text(refusal("{a: 1},")) == has("f.yaml:1:7: bad syntax"));
   CHECK(text(refusal("a:\n\tb: 1\n")) == has("tab"));
 }
 
 TEST_CASE("marks of other editors and tools change nothing") {
-  for (const char* yaml :
-       {"\xEF\xBB\xBF"
-        "a: {b: 1}",
-        "a:\r\n  b: 1\r\n", "---\na: {b: '1'} # c\n...\n---\n", "{\n\t\"a\":{\"b\":1}\n}"}) {
+  for (const char* yaml : {"\xEF\xBB\xBF"
+                           "a: {b: 1}",
+                           "a:\r\n  b: 1\r\n", "# c\ra:\r\u00a0 b:\u00a01",
+                           "---\na: {b: '1'} # c\n...\n---\n", "{\n\t\"a\":{\"b\":1}\n}"}) {
     CHECK(flat(parse(yaml)) == "(a (b 1))");
   }
   CHECK(flat(parse("a: &x {b: 1}\nc: *x")) == "(a (b 1))(c (b 1))");
@@ -51,6 +52,9 @@ TEST_CASE("a small file cannot make a huge tree") {
     laughs += "]\n";
   }
   CHECK(text(refusal(laughs)) == has("too many values"));
+  std::string keys;
+  for (int key = 0; key < 20000; ++key) keys += std::to_string(key) + ": 1\n";
+  CHECK(text(refusal(keys)) == has("at most 16384 keys"));
   CHECK(text(refusal("a: &x [*x]")) == has("inside itself"));
   CHECK(text(refusal(std::string(5000, '[') + std::string(5000, ']'))) ==
         has("nested more than 64"));

@@ -34,6 +34,12 @@ TEST_CASE("a config is read past its decoys, nulls and what only Python writes")
   CHECK(model.gated);
 }
 
+TEST_CASE("a config is known by its extension, in either case") {
+  const TempFolder folder;
+  Words warnings;
+  CHECK(model_at(folder.write("A.JSON", "{" + small + "}"), warnings).experts == 8);
+}
+
 TEST_CASE("a latent MoE exchanges its narrower rows") {
   Words warnings;
   const Model model =

@@ -48,6 +48,10 @@ TEST_CASE("a topology that cannot be built is refused at its place") {
   CHECK(refusal("network: {levels: 3, nodes_per_pod: 40}") == has("multiple of nodes_per_leaf"));
   CHECK(refusal("protocols: {alltoall: {sm_copy: 1 GB/s}}") ==
         has("unknown topology.protocols.alltoall key"));
+  CHECK(refusal("network: {paths: hashed, nodes_per_leaf: 512}") == has("256 downlinks, not 512"));
+  CHECK(text(error_of([] {
+          validate(Cluster{read("{base: h100-ib, network: {nodes_per_leaf: 1}}"), 1024, 8});
+        })) == has("8192 leaf switches; the limit is 4096"));
   CHECK(refusal("nic: none") == has("2 nodes need a network"));
   CHECK(refusal("nvlink: none\npcie: none") == has("no PCIe"));
 }

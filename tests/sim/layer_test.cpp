@@ -133,6 +133,8 @@ TEST_CASE("every protocol times one rank, and experts that do not divide among t
 
 TEST_CASE("what would stop the library, or bend the result, is a warning") {
   CHECK(warnings_of({}).empty());
+  CHECK(text(warnings_of({"cluster.topology.network.oversubscription=4"})) ==
+        has("4 of the 32 nodes"));
   CHECK(text(warnings_of({"cluster.nodes=3"})) ==
         has("expert count to be a multiple of 24, not 256"));
   CHECK(text(warnings_of({"model=gpt-oss-120b"})) == has("hidden size to be one of"));
