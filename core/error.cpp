@@ -59,7 +59,7 @@ std::string quote(std::string_view text) {
 
 std::string unknown_name(std::string_view what, std::string_view name,
                          const std::vector<std::string_view>& valid) {
-  const std::string problem = fmt::format("unknown {} {}", what, quote(name));
+  std::string problem = fmt::format("unknown {} {}", what, quote(name));
   if (valid.empty()) return problem;
   const auto distance = [name = name.substr(0, longest_quote)](std::string_view other) {
     return edit_distance(name, other);

@@ -7,7 +7,7 @@ namespace tokenyard {
 namespace {
 
 // ln 2 in two parts. The first is short enough that its product with an exponent is exact.
-constexpr double ln2_head = 0x1.62e42feep-1;
+constexpr double ln2_head = 0x1.62e42feep-1;  // NOLINT(modernize-use-std-numbers)
 constexpr double ln2_tail = 0x1.a39ef35793c76p-33;
 
 }  // namespace

@@ -81,7 +81,7 @@ Seconds parse_time(std::string_view text) {
 BytesPerSecond parse_bandwidth(std::string_view text) {
   return {parse_quantity(
       text, with_prefixes({{"B/s", 1}, {"b/s", 0.125}, {"bit/s", 0.125}, {"bps", 0.125}}),
-      "a bandwidth; write bits as \"400 Gb/s\" or bytes as \"50 GB/s\", for one direction")};
+      R"(a bandwidth; write bits as "400 Gb/s" or bytes as "50 GB/s", for one direction)")};
 }
 
 FlopsPerSecond parse_flops(std::string_view text) {

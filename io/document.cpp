@@ -223,18 +223,17 @@ void overlay(Node& base, Node top) {
   }
 }
 
-void assign(Node& root, std::vector<std::string> settings) {
+void assign(Node& root, const std::vector<std::string>& settings) {
   const auto path_of = [](const std::string& setting) {
     return setting.substr(0, setting.find('='));
   };
-  const auto depth = [&](const std::string& setting) {
-    return static_cast<std::size_t>(std::ranges::count(path_of(setting), '.'));
-  };
-  std::ranges::stable_sort(settings, {}, depth);
-  for (const std::string& setting : settings) {
+  std::multimap<std::size_t, std::string> by_depth;
+  for (const std::string& setting : settings)
+    by_depth.emplace(std::ranges::count(path_of(setting), '.'), setting);
+  for (const auto& [depth, setting] : by_depth) {
     const Location place{"--set " + quote(setting)};
     const std::string path = path_of(setting);
-    if (path.empty() || path == setting || path.ends_with('.') || depth(setting) > max_depth) {
+    if (path.empty() || path == setting || path.ends_with('.') || depth > max_depth) {
       throw InputError(place, "expected KEY=VALUE, as in cluster.nodes=4");
     }
     Node* node = &root;

@@ -10,10 +10,17 @@
 
 namespace tokenyard {
 
+template <class Value>
+struct Keyed {
+  std::string key;
+  Location place;
+  Value value;
+};
+
 /// A value. With neither text nor entries it is empty. Only `assign` gives a node both: the text
 /// then names what the entries refine, as in `model: deepseek-v3` with `--set model.top_k=4`.
 struct Node {
-  struct Entry;
+  using Entry = Keyed<Node>;
 
   Location place;
   /// Where a relative path in `text` starts from. Empty for the working directory.
@@ -29,12 +36,6 @@ struct Node {
   std::optional<Node> take(std::string_view key);
 };
 
-struct Node::Entry {
-  std::string key;
-  Location place;
-  Node value;
-};
-
 /// Throws InputError for bad syntax, a repeated key, a second document, or too large a tree.
 Node parse_document(const std::string& text, const std::string& source, const std::string& folder);
 
@@ -43,6 +44,6 @@ void overlay(Node& base, Node top);
 
 /// Applies settings such as "cluster.nodes=4". Shorter paths go first, so that `model.top_k`
 /// refines a `model` set after it; of two settings of one path, the later wins.
-void assign(Node& root, std::vector<std::string> settings);
+void assign(Node& root, const std::vector<std::string>& settings);
 
 }  // namespace tokenyard

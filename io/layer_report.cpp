@@ -28,7 +28,7 @@ constexpr std::array phases = {std::pair{"dispatch", &LayerResult::dispatch},
                                std::pair{"combine", &LayerResult::combine}};
 
 std::string routing_text(const RoutingRule& rule) {
-  const std::string name =
+  std::string name =
       fmt::format("{} routing", routing_kinds.at(static_cast<std::size_t>(rule.kind)).name);
   if (rule.kind == RoutingKind::zipf) return fmt::format("{} (exponent {})", name, rule.exponent);
   if (rule.kind != RoutingKind::group_limited) return name;

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
+#include <tuple>
 #include <utility>
 
 #include "core/error.h"
@@ -31,11 +33,11 @@ std::optional<Target> target_of(const Slot& slot, const Routing& routing, const 
 void add_slot(std::vector<Copy>& copies, const Slot& slot, const Target& target,
               const Layout& layout) {
   const Index key = layout.copy_key(slot, target);
-  for (auto copy = copies.rbegin(); copy != copies.rend(); ++copy) {
-    const Slot& first = copy->slots.front();
+  for (Copy& copy : std::views::reverse(copies)) {
+    const Slot& first = copy.slots.front();
     if (first.rank != slot.rank || first.token != slot.token) break;
-    if (copy->copy_key == key) {
-      copy->slots.push_back(slot);
+    if (copy.copy_key == key) {
+      copy.slots.push_back(slot);
       return;
     }
   }
@@ -43,8 +45,10 @@ void add_slot(std::vector<Copy>& copies, const Slot& slot, const Target& target,
 }
 
 void number_rows(Plan& plan, Index rank, std::vector<Copy> copies, const Layout& layout) {
-  std::ranges::stable_sort(
-      copies, {}, [](const Copy& copy) { return std::pair(copy.segment, copy.order_key); });
+  std::ranges::sort(copies, {}, [](const Copy& copy) {
+    const Slot& slot = copy.slots.front();
+    return std::tuple(copy.segment, copy.order_key, slot.rank, slot.token, slot.k);
+  });
   RankPlan& receiver = plan.ranks[rank];
   const auto start = [&](Index segment) {
     const Index row = layout.segment_start(segment, plan.received_rows(rank));

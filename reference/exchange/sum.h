@@ -8,6 +8,13 @@
 
 namespace tokenyard {
 
+/// A row, or a fold of rows.
+template <class Fold>
+struct WeightedTerm {
+  std::variant<ConstView, Fold> value;
+  float weight = 1;
+};
+
 /// The order and rounding of a reduction over rows, as a tree. Each node is a fold.
 struct Sum {
   enum class Start : std::uint8_t {
@@ -23,17 +30,12 @@ struct Sum {
     narrow_add,       ///< narrow(total + narrow(w * x))
   };
 
-  struct Term;
+  using Term = WeightedTerm<Sum>;
 
   DType rounds_to = DType::f32;
   Step step = Step::add;
   Start start = Start::zero;
   std::vector<Term> terms = {};
-};
-
-struct Sum::Term {
-  std::variant<ConstView, Sum> value;
-  float weight = 1;
 };
 
 /// Column by column. Every row in the tree has `columns` elements; a fold of no terms gives +0.

@@ -40,9 +40,9 @@ DrawToken within_best_groups(Index experts, Index groups, Index top_groups, std:
 DrawToken round_robin(const Placement& placement) {
   // Every rank's first expert, then every rank's second, and so on.
   std::vector<Index> held(placement.ranks);
-  std::vector<std::pair<Index, Index>> turns;
+  std::vector<std::pair<Index, Index>> turns(placement.experts());
   for (Index expert = 0; expert < placement.experts(); ++expert) {
-    turns.emplace_back(held[placement.rank_of[expert]]++, expert);
+    turns[expert] = {held[placement.rank_of[expert]]++, expert};
   }
   std::ranges::sort(turns);
   return [turns = std::move(turns)](Index token, std::span<Index> ids) {
@@ -86,8 +86,8 @@ void validate(const RoutingRule& rule, Index experts, Index top_k) {
   if (top_k < 1 || top_k > experts) {
     throw InputError(fmt::format("a token cannot pick {} of {} experts", top_k, experts));
   }
-  if (rule.kind == RoutingKind::zipf &&
-      !(rule.exponent >= 0 && rule.exponent <= max_zipf_exponent)) {
+  const bool in_range = rule.exponent >= 0 && rule.exponent <= max_zipf_exponent;
+  if (rule.kind == RoutingKind::zipf && !in_range) {
     throw InputError(fmt::format("the exponent must be from 0 to {}", max_zipf_exponent));
   }
   if (rule.kind != RoutingKind::group_limited) return;

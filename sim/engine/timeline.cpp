@@ -80,11 +80,11 @@ void share_resources(std::vector<Running>& running, const LoadedSchedule& schedu
   const std::vector<Resource>& resources = schedule.fabric.resources();
   const auto use = [&](const Running& one, std::size_t id) {
     const LoadedStage& loaded = schedule.stages[one.stage];
-    if (loaded.loads[id] == 0 || alone[one.stage] == Seconds{0}) return 0.0;
+    if (alone[one.stage] == Seconds{0}) return 0.0;
     return loaded.loads[id] * static_cast<double>(loaded.stage.repeat) /
            constants.rate[resources[id].kind] / alone[one.stage].value;
   };
-  for (Running& one : running) one.speed = running.size() == 1 ? 1 : 0;
+  for (Running& one : running) one.speed = 0;
 
   while (std::ranges::any_of(running, [](const Running& one) { return one.speed == 0; })) {
     double speed = 1;
@@ -122,7 +122,8 @@ Timeline run(const LoadedSchedule& schedule, const Constants& constants) {
   }
 
   while (!running.empty()) {
-    share_resources(running, schedule, alone, constants);
+    running.front().speed = 1;
+    if (running.size() > 1) share_resources(running, schedule, alone, constants);
     const auto time_left = [](const Running& one) { return one.left / one.speed; };
     const auto first = std::ranges::min_element(running, {}, time_left);
     const Seconds step = time_left(*first);

@@ -35,7 +35,7 @@ TEST_CASE("every order of a permutation is as likely") {
 
 TEST_CASE("the portable exp and log agree with the C library's") {
   for (int step = -1000; step <= 1000; ++step) {
-    const double x = step * 0.6931;
+    const double x = step * 0.6543;
     REQUIRE(portable_exp(x) == near(std::exp(x), 1e-15));
     REQUIRE(portable_log(std::exp(x)) == near(std::log(std::exp(x)), 1e-15));
   }

@@ -34,9 +34,7 @@ TEST_CASE("what cannot be read whole is refused at its place") {
 }
 
 TEST_CASE("marks of other editors and tools change nothing") {
-  for (const char* yaml : {"\xEF\xBB\xBF"
-                           "a: {b: 1}",
-                           "a:\r\n  b: 1\r\n", "# c\ra:\r\u00a0 b:\u00a01",
+  for (const char* yaml : {"\ufeffa: {b: 1}", "a:\r\n  b: 1\r\n", "# c\ra:\r\u00a0 b:\u00a01",
                            "---\na: {b: '1'} # c\n...\n---\n", "{\n\t\"a\":{\"b\":1}\n}"}) {
     CHECK(flat(parse(yaml)) == "(a (b 1))");
   }
