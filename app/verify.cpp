@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <iostream>
 
 #include "app/record.h"
 #include "backends/kernels/kernel_backend.h"
 #include "backends/mpi/launch.h"
+#include "io/output.h"
 #include "io/verify_report.h"
 #include "oracle/compare.h"
 
@@ -77,16 +77,17 @@ int verify(Backend& backend, const VerifyRequest& request,
   const Suite suite = find_named(suites(), request.contract, "contract");
   const Index ranks = rank_count(request);
   const std::vector<Index> sizes = node_sizes(request, ranks);
-  return run_on_ranks(ranks, arguments, [&](Group& group) {
+  const RunResult result = run_on_ranks(ranks, arguments, [&](Group& group) {
     VerifyReport report{backend.describe().name, request.contract, ranks, request.seed, {}};
     for (const Index size : sizes) {
       for (const Case& one : suite.cases({ranks, size, request.seed})) {
         report.cases.push_back(run_case(backend, group, one, size));
       }
     }
-    if (group.rank() == 0) std::cout << verify_text(report) << std::flush;
-    return report.failed() == 0 ? 0 : 1;
+    return RunResult{report.failed() == 0 ? 0 : 1, verify_text(report)};
   });
+  print_result(result.text);
+  return result.status;
 }
 
 }  // namespace tokenyard

@@ -23,8 +23,8 @@ constexpr Index max_verify_ranks = 128;
 /// Throws InputError for an unknown name.
 std::unique_ptr<Backend> make_backend(const std::string& name);
 
-/// Runs the contract's cases on the backend, one process for each rank, and prints the report from
-/// rank 0. Returns 0 if every output was right, and else 1. `arguments` are this program's own,
+/// Runs the contract's cases on the backend, one process for each rank, and prints the report
+/// once. Returns 0 if every output was right, and else 1. `arguments` are this program's own,
 /// with which it is started again for each rank unless a launcher has done so.
 int verify(Backend& backend, const VerifyRequest& request,
            const std::vector<std::string>& arguments);

@@ -7,6 +7,7 @@
 #include "app/verify.h"
 #include "io/fields.h"
 #include "io/layer_report.h"
+#include "io/output.h"
 
 namespace tokenyard {
 namespace {
@@ -46,11 +47,11 @@ struct SimulateCommand {
         Field({{"tokenyard"}, "", format}, "--format")
             .choice<decltype(&layer_text)>({{"text", layer_text}, {"json", layer_json}}, "format");
     const Simulation simulation = simulate(scenario, settings);
-    std::cout << report(simulation.scenario, simulation.result) << std::flush;
+    print_result(report(simulation.scenario, simulation.result));
     for (const std::string& warning : simulation.result.warnings) {
       std::cerr << "warning: " << warning << '\n';
     }
-    if (!std::cout) throw InputError("cannot write to standard output");
+
     return fine;
   }
 };

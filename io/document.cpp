@@ -213,27 +213,22 @@ Node parse_document(const std::string& text, const std::string& source, const st
 }
 
 void overlay(Node& base, Node top) {
-  if (top.text || top.is_list || top.entries.empty() || base.text || base.is_list) {
+  if (top.text || top.is_list || top.entries.empty() || base.is_list) {
     base = std::move(top);
     return;
   }
-  base.place = top.place;
+  if (!base.text) base.place = top.place;
   for (Node::Entry& entry : top.entries) {
     overlay(base.child(entry.key, entry.place), std::move(entry.value));
   }
 }
 
 void assign(Node& root, const std::vector<std::string>& settings) {
-  const auto path_of = [](const std::string& setting) {
-    return setting.substr(0, setting.find('='));
-  };
-  std::multimap<std::size_t, std::string> by_depth;
-  for (const std::string& setting : settings)
-    by_depth.emplace(std::ranges::count(path_of(setting), '.'), setting);
-  for (const auto& [depth, setting] : by_depth) {
+  for (const std::string& setting : settings) {
     const Location place{"--set " + quote(setting)};
-    const std::string path = path_of(setting);
-    if (path.empty() || path == setting || path.ends_with('.') || depth > max_depth) {
+    const std::string path = setting.substr(0, setting.find('='));
+    if (path.empty() || path == setting || path.ends_with('.') ||
+        std::cmp_greater(std::ranges::count(path, '.'), max_depth)) {
       throw InputError(place, "expected KEY=VALUE, as in cluster.nodes=4");
     }
     Node* node = &root;

@@ -17,8 +17,8 @@ struct Keyed {
   Value value;
 };
 
-/// A value. With neither text nor entries it is empty. Only `assign` gives a node both: the text
-/// then names what the entries refine, as in `model: deepseek-v3` with `--set model.top_k=4`.
+/// A value. With neither text nor entries it is empty. `overlay` and `assign` can give it both: the
+/// text then names what the entries refine, as in `model: deepseek-v3` with `--set model.top_k=4`.
 struct Node {
   using Entry = Keyed<Node>;
 
@@ -39,11 +39,10 @@ struct Node {
 /// Throws InputError for bad syntax, a repeated key, a second document, or too large a tree.
 Node parse_document(const std::string& text, const std::string& source, const std::string& folder);
 
-/// Lays `top` over `base`: mappings merge key by key, and anything else replaces what was there.
+/// Lays `top` over `base`: a mapping merges key by key, and anything else replaces what was there.
 void overlay(Node& base, Node top);
 
-/// Applies settings such as "cluster.nodes=4". Shorter paths go first, so that `model.top_k`
-/// refines a `model` set after it; of two settings of one path, the later wins.
+/// Applies settings such as "cluster.nodes=4" in order. Each replaces the value at its path.
 void assign(Node& root, const std::vector<std::string>& settings);
 
 }  // namespace tokenyard

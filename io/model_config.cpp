@@ -24,16 +24,15 @@ const Node* first_of(std::initializer_list<const Node*> sections, Names names) {
   return nullptr;
 }
 
-std::optional<Node> expert_dtype(const Node& text, const Node& quantization) {
+std::optional<Node> format_named(const Node* named) {
   using Spelling = Choice<std::string_view>;
   constexpr std::array spellings = {
+      Spelling{"bf16", "bf16"},   Spelling{"bfloat16", "bf16"},
       Spelling{"fp8", "fp8"},     Spelling{"float-quantized", "fp8"},
       Spelling{"mxfp8", "mxfp8"}, Spelling{"fp4", "mxfp4"},
       Spelling{"mxfp4", "mxfp4"}, Spelling{"mxfp4-pack-quantized", "mxfp4"},
       Spelling{"nvfp4", "nvfp4"}, Spelling{"nvfp4-pack-quantized", "nvfp4"},
   };
-  const Node* named =
-      first_of({&text, &quantization}, {"expert_dtype", "quant_algo", "format", "quant_method"});
   if (named == nullptr) return std::nullopt;
   for (const Spelling& spelling : spellings) {
     if (boost::iequals(named->text.value_or(""), spelling.name)) {
@@ -73,14 +72,15 @@ Node model_from_config(const Node& config, std::vector<std::string>& warnings) {
       activation != nullptr && activation->text == "relu2") {
     model.child("gated", activation->place).text = "false";
   }
-  if (const Node* quantization = first_of({&text, &config}, {"quantization_config"})) {
-    if (const std::optional<Node> dtype = expert_dtype(text, *quantization)) {
-      model.child("expert_dtype", dtype->place) = *dtype;
-    } else {
-      warnings.push_back(Field(*quantization, "quantization_config")
-                             .remark("is of an unknown kind, so the experts' weights count as "
-                                     "bf16 unless model.expert_dtype is set"));
-    }
+  const Node* quantization = first_of({&text, &config}, {"quantization_config"});
+  const Node* named =
+      first_of({&text, quantization}, {"expert_dtype", "quant_algo", "format", "quant_method"});
+  if (const std::optional<Node> dtype = format_named(named)) {
+    model.child("expert_dtype", dtype->place) = *dtype;
+  } else if (const Node* unknown = named != nullptr ? named : quantization) {
+    warnings.push_back(Field(*unknown, "the quantisation")
+                           .remark("is of an unknown kind, so the experts' weights count as bf16; "
+                                   "set model.expert_dtype"));
   }
   return model;
 }

@@ -29,9 +29,10 @@ Index integer_or(const Field& parent, std::string_view key, Index most, Index ot
 }
 
 Model read_model(const Node& node, Warnings& warnings) {
+  Warnings about_dtype;
   const Node document =
       resolve(node, {"model", "scenarios/models", "config.json",
-                     [&](const Node& config) { return model_from_config(config, warnings); }});
+                     [&](const Node& config) { return model_from_config(config, about_dtype); }});
   const Field root(document, "model");
   root.allow_keys({"version", "base", "hidden", "experts", "top_k", "expert_intermediate",
                    "expert_dtype", "gated", "groups", "top_groups"});
@@ -42,7 +43,9 @@ Model read_model(const Node& node, Warnings& warnings) {
               .expert_intermediate = root["expert_intermediate"].integer(1, max_width),
               .expert_format = read_format(root, "expert_dtype"),
               .groups = integer_or(root, "groups", max_experts, 1)};
-  model.top_groups = integer_or(root, "top_groups", max_experts, model.groups);
+  model.top_groups = integer_or(root, "top_groups", model.groups, model.groups);
+  if (!root.find("expert_dtype"))
+    warnings.insert(warnings.end(), about_dtype.begin(), about_dtype.end());
   if (const auto gated = root.find("gated")) model.gated = gated->boolean();
   at_place(root["top_k"].place(), [&] { validate(RoutingRule{}, model.experts, model.top_k); });
   return model;
@@ -72,6 +75,10 @@ RoutingRule read_routing(Node node, const Model& model, Warnings& warnings) {
   RoutingRule rule{.kind = field["kind"].one_of(routing_kinds, "routing").kind,
                    .groups = integer_or(field, "groups", max_experts, model.groups),
                    .top_groups = integer_or(field, "top_groups", max_experts, model.top_groups)};
+  // The model's count of kept groups says nothing about other groups.
+  if (rule.kind == RoutingKind::group_limited && rule.groups != model.groups) {
+    rule.top_groups = field["top_groups"].integer(1, rule.groups);
+  }
   if (const auto exponent = field.find("exponent")) {
     rule.exponent = exponent->number(0, max_zipf_exponent);
   }

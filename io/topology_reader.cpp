@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <utility>
 
 #include "io/fields.h"
@@ -47,7 +48,8 @@ Gpu read_gpu(const Field& field) {
   const Field peaks = field["peak_flops"];
   peaks.allow_keys({"bf16", "fp8", "fp4"});
   for (const std::string precision : {"bf16", "fp8", "fp4"}) {
-    if (precision != "bf16" && !peaks.find(precision)) continue;
+    const auto peak = peaks.find(precision);
+    if (precision != "bf16" && (!peak || peak->text() == "none")) continue;
     gpu.peak_flops[precision] = peaks[precision].quantity(parse_flops, "1 GFLOPS", "1e6 PFLOPS");
   }
   return gpu;
@@ -112,6 +114,23 @@ FatTree read_network(const Field& field) {
   return tree;
 }
 
+/// Hashed paths pick among real uplinks, each as fast as a NIC.
+void check_uplinks(const Field& network, std::string_view ratio_key, Index downlinks) {
+  constexpr Index most_downlinks = 256;
+  if (downlinks > most_downlinks) {
+    network["paths"].refuse(fmt::format("is hashed, so a switch may have {} downlinks, not {}",
+                                        most_downlinks, downlinks));
+  }
+  const auto field = network.find(ratio_key);
+  if (!field) return;
+  const double uplinks = static_cast<double>(downlinks) / ratio(*field);
+  if (std::abs(uplinks - std::round(uplinks)) > 1e-9) {
+    field->refuse(fmt::format(
+        "gives a switch of {} downlinks {:.3g} uplinks, but hashed paths need a whole number",
+        downlinks, uplinks));
+  }
+}
+
 /// A protocol has the costs that the defaults give it, and no others.
 Named<KernelCosts> read_kernel_costs(const Field& field, const Field& defaults) {
   const auto keys_of = [](const Field& mapping) {
@@ -168,6 +187,10 @@ Topology read_topology(const Node& node) {
   if (const auto pcie = root.find("pcie")) topology.pcie = read_channel(*pcie, {});
   if (const auto nic = root.find("nic")) topology.nic = read_nic(*nic, topology.gpus_per_node);
   topology.network = read_network(root["network"]);
+  if (topology.network.paths == FatTree::Paths::hashed) {
+    check_uplinks(root["network"], "oversubscription", topology.leaf_downlinks());
+    check_uplinks(root["network"], "core_oversubscription", topology.spine_downlinks());
+  }
   topology.protocols = read_kernel_costs(root["protocols"], Field(defaults, "")["protocols"]);
   return topology;
 }

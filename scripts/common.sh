@@ -75,9 +75,13 @@ configure() {
   local state options
   read -ra options <<<"$* ${MESON_ARGS:-}"
   state="mpi: $(command -v mpicxx || true), options: ${MESON_ARGS:-}"
+  if [[ -f $build/.state && $state != "$(<"$build/.state")" ]]; then
+    # Meson would keep the options that are no longer given.
+    rm -rf "$build/meson-private" "$build/build.ninja"
+  fi
   if [[ ! -f $build/build.ninja ]]; then
     meson setup "${options[@]}" "$build" "$root"
-  elif (($#)) || [[ $state != "$(cat "$build/.state" 2>/dev/null)" ]]; then
+  elif (($#)); then
     meson setup --reconfigure "${options[@]}" "$build" "$root"
   fi >"$build/configure.log" || {
     cat "$build/configure.log"

@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
+#include <iterator>
 #include <numeric>
 
 #include "sim/compute/experts.h"
+#include "sim/doubts.h"
 #include "sim/protocols/protocol.h"
 
 namespace tokenyard {
@@ -14,19 +15,13 @@ namespace {
 
 std::string bottleneck_of(const Timeline& timeline, const Fabric& fabric) {
   Seconds latency;
-  std::map<ResourceId, Seconds> busy;
-  for (const StageTime& stage : timeline.stages) {
-    latency += stage.latency;
-    busy[stage.busiest] += stage.busy;
-  }
-  const auto& [resource, time] =
-      *std::ranges::max_element(busy, {}, [](const auto& entry) { return entry.second; });
-  if (latency > time) {
+  for (const StageTime& stage : timeline.stages) latency += stage.latency;
+  if (latency > timeline.busy) {
     return fmt::format("startup and latency, {:.0f}% of the time",
                        100 * (latency / timeline.duration));
   }
-  return fmt::format("{}, {:.0f}% busy", fabric.resources()[resource].name,
-                     100 * (time / timeline.duration));
+  return fmt::format("{}, {:.0f}% busy", fabric.resources()[timeline.busiest].name,
+                     100 * (timeline.busy / timeline.duration));
 }
 
 Imbalance imbalance_of(const std::vector<Index>& loads) {
@@ -50,24 +45,6 @@ Solver choose_solver(const Fabric& fabric, const FatTree& tree,
   return Solver::bound;
 }
 
-/// What is valid, but may not be what the user has in mind.
-void add_doubts(const Scenario& scenario, const Fabric& fabric,
-                std::vector<std::string>& warnings) {
-  const Index idle = fabric.ranks() - scenario.model.experts;
-  if (idle > 0) {
-    warnings.push_back(
-        fmt::format("{} of the {} ranks hold no expert: none is replicated", idle, fabric.ranks()));
-  }
-  const FatTree& tree = scenario.cluster.topology.network;
-  if (!fabric.has_full_core() && tree.oversubscription > 1 &&
-      scenario.cluster.nodes < tree.nodes_per_leaf) {
-    warnings.push_back(fmt::format(
-        "the job has {} of the {} nodes under a leaf switch but all of its uplinks, so it feels "
-        "less than the full oversubscription; see network.nodes_per_leaf",
-        scenario.cluster.nodes, tree.nodes_per_leaf));
-  }
-}
-
 }  // namespace
 
 LayerResult simulate_layer(const Scenario& scenario) {
@@ -82,19 +59,14 @@ LayerResult simulate_layer(const Scenario& scenario) {
   LayerResult result;
   result.left_out = {"attention, the gate and shared experts"};
   if (!protocol.leaves_out.empty()) result.left_out.emplace_back(protocol.leaves_out);
-  result.warnings = protocol.broken_limits(traffic, scenario);
+  result.warnings = protocol.warnings(traffic, scenario);
   result.solver =
       scenario.solver ? *scenario.solver : choose_solver(fabric, topology.network, result.warnings);
   result.rank_imbalance = imbalance_of(traffic.rank_loads());
   result.expert_imbalance = imbalance_of(traffic.expert_loads());
-  add_doubts(scenario, fabric, result.warnings);
-  const std::string_view arithmetic = arithmetic_for(topology.gpu, model.expert_format);
-  if (arithmetic != model.expert_format.arithmetic) {
-    result.warnings.push_back(
-        fmt::format("the GPU has no {} rate, so the experts run at its {} rate",
-                    model.expert_format.arithmetic, arithmetic));
-  }
+  std::ranges::move(doubts_about(scenario), std::back_inserter(result.warnings));
 
+  const std::string_view arithmetic = arithmetic_for(topology.gpu, model.expert_format);
   const Constants constants = constants_of(topology, required(topology.protocols, protocol.name),
                                            required(topology.gpu.peak_flops, arithmetic));
   const auto time = [&](Schedule schedule) {

@@ -11,7 +11,9 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <iterator>
 #include <system_error>
+#include <utility>
 
 #include "backends/mpi/world.h"
 #include "core/error.h"
@@ -19,18 +21,19 @@
 namespace tokenyard {
 namespace {
 
-// mpirun's own failures and a failed check both end in status 1. So the ranks that this program
-// starts write to the file that this variable names, to show that they ran.
-constexpr const char* sign_of_life = "TOKENYARD_RANKS_STARTED";
+// mpirun's own failures and a failed check both end in status 1, and it hides a failure to write.
+// So when this program starts the ranks, rank 0 writes to the file that this variable names: one
+// byte once they run, and then its text.
+constexpr const char* result_file = "TOKENYARD_RESULT_FILE";
 
 Index integer_variable(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? 0 : std::strtoll(value, nullptr, 10);
 }
 
-[[noreturn]] void become_mpirun(std::vector<std::string> command, const std::string& sign) {
+[[noreturn]] void become_mpirun(std::vector<std::string> command, const std::string& path) {
   prctl(PR_SET_PDEATHSIG, SIGTERM);
-  setenv(sign_of_life, sign.c_str(), 1);
+  setenv(result_file, path.c_str(), 1);
   // All ranks are on this machine, however few its cores. The user's own settings win.
   for (const auto& [name, value] : {std::pair{"OMPI_ALLOW_RUN_AS_ROOT", "1"},
                                     {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
@@ -51,7 +54,7 @@ Index integer_variable(const char* name) {
   _exit(EXIT_FAILURE);
 }
 
-int start_ranks(Index ranks, const std::vector<std::string>& arguments) {
+RunResult start_ranks(Index ranks, const std::vector<std::string>& arguments) {
   std::vector<std::string> command = {"mpirun",
                                       "--oversubscribe",
                                       "--host",
@@ -62,24 +65,26 @@ int start_ranks(Index ranks, const std::vector<std::string>& arguments) {
                                       std::to_string(ranks),
                                       std::filesystem::read_symlink("/proc/self/exe")};
   command.insert(command.end(), arguments.begin(), arguments.end());
-  const int sign = memfd_create(sign_of_life, MFD_CLOEXEC);
-  const std::string sign_path = fmt::format("/proc/{}/fd/{}", getpid(), sign);
-  const pid_t child = sign < 0 ? -1 : fork();
-  if (child == 0) become_mpirun(std::move(command), sign_path);
+  const int file = memfd_create(result_file, MFD_CLOEXEC);
+  const std::string path = fmt::format("/proc/{}/fd/{}", getpid(), file);
+  const pid_t child = file < 0 ? -1 : fork();
+  if (child == 0) become_mpirun(std::move(command), path);
   int status = 0;
   if (child < 0 || waitpid(child, &status, 0) < 0) {
     throw Unavailable("cannot start mpirun: " + std::generic_category().message(errno));
   }
-  const bool ran = lseek(sign, 0, SEEK_END) > 0;
-  close(sign);
-  if (!ran) {
+  std::ifstream written(path);
+  close(file);
+  if (written.get() == EOF) {
     throw Unavailable(
         "mpirun did not start the ranks; Open MPI's is needed (on Debian: openmpi-bin)");
   }
-  if (WIFEXITED(status) && WEXITSTATUS(status) < 128) return WEXITSTATUS(status);
+  if (WIFEXITED(status) && WEXITSTATUS(status) < 128) {
+    return {WEXITSTATUS(status), {std::istreambuf_iterator<char>(written), {}}};
+  }
   fmt::print(stderr, "a rank was ended by signal {}\n",
              WIFEXITED(status) ? WEXITSTATUS(status) - 128 : WTERMSIG(status));
-  return aborted_status;
+  return {aborted_status};
 }
 
 }  // namespace
@@ -93,20 +98,26 @@ std::optional<Index> launched_ranks() {
   return std::nullopt;
 }
 
-int run_on_ranks(Index ranks, const std::vector<std::string>& arguments,
-                 const std::function<int(Group&)>& work) {
+RunResult run_on_ranks(Index ranks, const std::vector<std::string>& arguments,
+                       const std::function<RunResult(Group&)>& work) {
   require_mpi();
-  if (!launched_ranks() && std::getenv(sign_of_life) == nullptr)
-    return start_ranks(ranks, arguments);
+  const char* path = std::getenv(result_file);
+  if (!launched_ranks() && path == nullptr) return start_ranks(ranks, arguments);
 
   Index joined = 0;
-  const int status = run_in_world([&](Group& world) {
+  RunResult result;
+  run_in_world([&](Group& world) {
     joined = world.size();
-    if (joined != ranks) return 0;
-    if (const char* sign = std::getenv(sign_of_life)) std::ofstream(sign) << '.';
-    return work(world);
+    if (joined != ranks) return;
+    std::ofstream file;
+    if (path != nullptr && world.rank() == 0) file.open(path);
+    file << '.' << std::flush;
+    // The others end well, as a launcher would stop rank 0 at their failure, before it has printed.
+    RunResult own = work(world);
+    if (world.rank() == 0) result = std::move(own);
+    if (file.is_open()) file << std::exchange(result.text, "");
   });
-  if (joined == ranks) return status;
+  if (joined == ranks) return result;
   throw Unavailable(fmt::format(
       "{} processes were started, but MPI joined {}: the launcher and this build's MPI differ",
       ranks, joined));

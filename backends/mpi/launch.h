@@ -12,12 +12,19 @@ namespace tokenyard {
 /// How many processes mpirun or srun started, if this is one of them.
 std::optional<Index> launched_ranks();
 
-/// Runs `work` on `ranks` processes, and returns the exit status that it gives.
+/// What rank 0 has to show for a run.
+struct RunResult {
+  int status = 0;
+  std::string text = {};
+};
+
+/// Runs `work` on `ranks` processes. Rank 0's result comes back in one process, which should print
+/// it; the others get an empty one.
 ///
 /// A process that a launcher started joins the others. Any other starts this program again on this
 /// machine, through mpirun and with `arguments`, which must lead back to this call. Throws
 /// Unavailable if the ranks cannot be started.
-int run_on_ranks(Index ranks, const std::vector<std::string>& arguments,
-                 const std::function<int(Group&)>& work);
+RunResult run_on_ranks(Index ranks, const std::vector<std::string>& arguments,
+                       const std::function<RunResult(Group&)>& work);
 
 }  // namespace tokenyard

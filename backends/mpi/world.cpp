@@ -53,18 +53,16 @@ class World final : public Group {
 
 void require_mpi() {}
 
-int run_in_world(const std::function<int(Group&)>& work) {
+void run_in_world(const std::function<void(Group&)>& work) {
   MPI_Init(nullptr, nullptr);
   World world;
-  int status = 0;
   try {
-    status = work(world);
+    work(world);
   } catch (const std::exception& error) {
     fmt::print(stderr, "rank {} failed: {}\n", world.rank(), error.what());
     MPI_Abort(MPI_COMM_WORLD, aborted_status);
   }
   MPI_Finalize();
-  return status;
 }
 
 }  // namespace tokenyard

@@ -13,8 +13,8 @@ void require_mpi();
 /// A rank that throws has failed its check.
 constexpr int aborted_status = 1;
 
-/// Runs `work` as one of the processes that a launcher started, and returns its result. If it
+/// Runs `work` as one of the processes that a launcher started. If it
 /// throws, the other ranks would wait for ever, so the cause is printed and all are ended.
-int run_in_world(const std::function<int(Group&)>& work);
+void run_in_world(const std::function<void(Group&)>& work);
 
 }  // namespace tokenyard

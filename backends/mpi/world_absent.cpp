@@ -9,9 +9,6 @@ void require_mpi() {
       "run scripts/run again");
 }
 
-int run_in_world(const std::function<int(Group&)>& /*work*/) {
-  require_mpi();
-  return 0;
-}
+void run_in_world(const std::function<void(Group&)>& /*work*/) { require_mpi(); }
 
 }  // namespace tokenyard

@@ -55,6 +55,7 @@ void add_leg(const Leg& leg, Solver solver, LoadedStage& stage, LoadedSchedule& 
 
 LoadedSchedule reduce_to_loads(Schedule schedule, const Fabric& fabric, Solver solver) {
   LoadedSchedule loaded{fabric, {}};
+  std::vector<double> total(fabric.resources().size());
   for (Stage& stage : schedule) {
     for (const std::size_t earlier : stage.after) {
       if (earlier >= loaded.stages.size()) throw std::logic_error("a stage waits for a later one");
@@ -63,8 +64,12 @@ LoadedSchedule reduce_to_loads(Schedule schedule, const Fabric& fabric, Solver s
     LoadedStage reduced{std::move(stage), {}, {}, std::vector<double>(fabric.resources().size())};
     for (const Leg& leg : legs) add_leg(leg, solver, reduced, loaded);
     reduced.all_legs.peaks = peaks_of(reduced.loads, fabric);
+    for (std::size_t id = 0; id < total.size(); ++id) {
+      total[id] += reduced.loads[id] * static_cast<double>(reduced.stage.repeat);
+    }
     loaded.stages.push_back(std::move(reduced));
   }
+  loaded.peaks = peaks_of(total, fabric);
   return loaded;
 }
 

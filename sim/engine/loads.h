@@ -42,6 +42,7 @@ struct LoadedSchedule {
   std::vector<LoadedStage> stages;
   /// Payload and metadata. A message counts once for each kind of link that it crosses.
   ByKind<Bytes> link_bytes = {};
+  ByKind<Peak> peaks = {};  ///< Of all stages, with their repeats.
 };
 
 LoadedSchedule reduce_to_loads(Schedule schedule, const Fabric& fabric, Solver solver);

@@ -2,15 +2,16 @@
 
 #include <algorithm>
 #include <limits>
+#include <tuple>
 #include <utility>
 
 namespace tokenyard {
 namespace {
 
-std::pair<Seconds, ResourceId> busiest(const Demand& demand, const Constants& constants) {
+std::pair<Seconds, ResourceId> busiest(const ByKind<Peak>& peaks, const Constants& constants) {
   std::pair<Seconds, ResourceId> most = {};
   for (std::size_t kind = 0; kind < resource_kinds; ++kind) {
-    const Peak& peak = demand.peaks[kind];
+    const Peak& peak = peaks[kind];
     const Seconds busy{peak.load / constants.rate[kind]};
     if (busy > most.first) most = {busy, peak.resource};
   }
@@ -18,7 +19,7 @@ std::pair<Seconds, ResourceId> busiest(const Demand& demand, const Constants& co
 }
 
 Seconds transfer_time(const Demand& demand, const Fabric& fabric, const Constants& constants) {
-  Seconds time = busiest(demand, constants).first;
+  Seconds time = busiest(demand.peaks, constants).first;
   if (demand.flows.count() == 0) return time;
   std::vector<BytesPerSecond> capacities;
   for (const Resource& resource : fabric.resources()) {
@@ -62,8 +63,7 @@ StageTime time_alone(const LoadedStage& loaded, const Fabric& fabric, const Cons
   latency = latency * repeat;
   if (stage.startup == Startup::exchange) latency += constants.exchange_startup;
   if (stage.startup == Startup::experts) latency += constants.expert_startup;
-  const auto [busy, resource] = busiest(loaded.all_legs, constants);
-  return {stage.name, {}, latency + moving * repeat, latency, resource, busy * repeat};
+  return {stage.name, {}, latency + moving * repeat, latency};
 }
 
 /// A stage that has started and not ended.
@@ -111,6 +111,7 @@ void share_resources(std::vector<Running>& running, const LoadedSchedule& schedu
 
 Timeline run(const LoadedSchedule& schedule, const Constants& constants) {
   Timeline timeline;
+  std::tie(timeline.busy, timeline.busiest) = busiest(schedule.peaks, constants);
   std::vector<Seconds> alone;
   std::vector<Running> running;
   std::vector<std::size_t> waits_for;

@@ -13,14 +13,14 @@ struct StageTime {
   Seconds start;
   Seconds end;
   Seconds latency;  ///< Startup and link delays: what no bandwidth would shorten.
-  ResourceId busiest = 0;
-  Seconds busy;  ///< How long `busiest` is in use.
 };
 
-/// When each stage ran and what limited it, in the order of the schedule.
+/// When each stage ran, in the order of the schedule, and what limited them.
 struct Timeline {
   std::vector<StageTime> stages;
   Seconds duration;
+  ResourceId busiest = 0;  ///< Over all stages.
+  Seconds busy;            ///< How long `busiest` is in use.
 };
 
 /// Nothing is drawn or routed here, so it is cheap to call again with other constants.

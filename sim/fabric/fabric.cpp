@@ -17,7 +17,6 @@ namespace {
 
 // Each leaf switch keeps, for each other one, the uplinks that lead there.
 constexpr Index max_next_hops = Index{1} << 24;
-constexpr Index max_hashed_ports = 256;
 
 struct IsNetworkSwitch {
   const Graph* graph = nullptr;
@@ -93,7 +92,7 @@ struct Fabric::Parts {
   std::vector<NextHops> toward_leaf;
 
   Parts(const Cluster& cluster, std::uint64_t path_seed)
-      : wiring(wire(cluster)), seed(path_seed), domain_size(tokenyard::domain_size(cluster)) {
+      : wiring(wire(cluster)), seed(path_seed), domain_size(cluster.domain_size()) {
     const FatTree& tree = cluster.topology.network;
     has_full_core = wiring.leaves.size() <= 1 ||
                     (tree.paths == FatTree::Paths::adaptive && tree.oversubscription <= 1 &&
@@ -147,25 +146,18 @@ struct Fabric::Parts {
 
 void validate(const Cluster& cluster) {
   const Topology& topology = cluster.topology;
-  if (!topology.pcie && nvlink_domain_size(cluster) < cluster.ranks_per_node) {
+  if (!topology.pcie && cluster.nvlink_domain_size() < cluster.ranks_per_node) {
     throw InputError("some GPUs of a node share no NVLink, and the topology has no PCIe");
   }
-  if (cluster.ranks() <= domain_size(cluster)) return;
+  if (cluster.ranks() <= cluster.domain_size()) return;
   if (!topology.nic) {
     throw InputError(
         fmt::format("{} nodes need a network, but the topology has no NIC", cluster.nodes));
   }
   const FatTree& tree = topology.network;
-  const Index rails = rails_of(tree, *topology.nic);
-  const Index leaves = divide_up(cluster.nodes, tree.nodes_per_leaf) * rails;
-  const bool hashed = tree.paths == FatTree::Paths::hashed;
-  const Index ports = hashed ? tree.nodes_per_leaf * topology.nic->per_node / rails : 1;
-  const Index spine_ports =
-      hashed ? tree.nodes_per_pod.value_or(0) / tree.nodes_per_leaf * rails : 1;
-  if (std::max(ports, spine_ports) > max_hashed_ports) {
-    throw InputError(fmt::format("with hashed paths a switch may have {} downlinks, not {}",
-                                 max_hashed_ports, std::max(ports, spine_ports)));
-  }
+  const Index leaves =
+      (cluster.position_of(cluster.nodes - 1) / tree.nodes_per_leaf + 1) * topology.rails();
+  const Index ports = tree.paths == FatTree::Paths::hashed ? topology.leaf_downlinks() : 1;
   if (leaves * leaves * ports > max_next_hops) {
     throw InputError(fmt::format("the network has {} leaf switches; the limit is {:.0f}", leaves,
                                  std::floor(std::sqrt(max_next_hops / ports))));

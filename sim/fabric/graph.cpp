@@ -23,7 +23,7 @@ void connect(Wiring& wiring, Vertex near, Vertex far, const Resource& link) {
 }
 
 void wire_nvlink(Wiring& wiring, const Cluster& cluster, const Nvlink& nvlink) {
-  const Index size = nvlink_domain_size(cluster);
+  const Index size = cluster.nvlink_domain_size();
   // A domain that is part of a node never reaches into the next one.
   const Index block = std::max(size, cluster.ranks_per_node);
   for (Index first = 0, last = 0; first < cluster.ranks(); first = last) {
@@ -113,20 +113,19 @@ void wire_nic(Wiring& wiring, const Bay& bay, Index leaf) {
 /// traffic evenly over them, which is the same as one switch with all their bandwidth.
 Index fan_out(const FatTree& tree, Index downlinks, double oversubscription) {
   if (tree.paths == FatTree::Paths::adaptive) return 1;
-  return static_cast<Index>(std::ceil(static_cast<double>(downlinks) / oversubscription));
+  return static_cast<Index>(std::round(static_cast<double>(downlinks) / oversubscription));
 }
 
-void wire_network(Wiring& wiring, const Cluster& cluster, const Nic& nic,
-                  const std::vector<Bay>& bays) {
+void wire_network(Wiring& wiring, const Cluster& cluster, const std::vector<Bay>& bays) {
   const FatTree& tree = cluster.topology.network;
-  const Index rails = rails_of(tree, nic);
-  const Index nics_per_leaf = tree.nodes_per_leaf * nic.per_node / rails;
-  const Index nodes_per_pod =
-      tree.nodes_per_pod.value_or(round_up(cluster.nodes, tree.nodes_per_leaf));
-  const Index leaves_per_pod = nodes_per_pod / tree.nodes_per_leaf * rails;
+  const Index rails = cluster.topology.rails();
+  const Index nics_per_leaf = cluster.topology.leaf_downlinks();
+  const Index leaves_per_pod = cluster.topology.spine_downlinks();
+  const Index positions = cluster.position_of(cluster.nodes - 1) + 1;
+  const Index nodes_per_pod = tree.nodes_per_pod.value_or(positions);
   const Index spines_per_pod = fan_out(tree, nics_per_leaf, tree.oversubscription);
   const Index cores_per_spine =
-      cluster.nodes > nodes_per_pod ? fan_out(tree, leaves_per_pod, tree.core_oversubscription) : 0;
+      positions > nodes_per_pod ? fan_out(tree, leaves_per_pod, tree.core_oversubscription) : 0;
   // Widths are in NICs. Oversubscription is in the rate of the kind.
   const double spine_width =
       static_cast<double>(nics_per_leaf) / static_cast<double>(spines_per_pod);
@@ -161,9 +160,13 @@ void wire_network(Wiring& wiring, const Cluster& cluster, const Nic& nic,
 
   Index first_leaf = 0;  // Of the nodes being wired.
   for (const Bay& bay : bays) {
-    if (bay.index == 0 && bay.node % nodes_per_pod == 0) add_pod(bay.node / nodes_per_pod);
-    if (bay.index == 0 && bay.node % tree.nodes_per_leaf == 0)
-      first_leaf = std::ssize(wiring.leaves);
+    const Index position = cluster.position_of(bay.node);
+    const auto starts_run_of = [&](Index size) {
+      return bay.index == 0 &&
+             (bay.node == 0 || cluster.position_of(bay.node - 1) / size != position / size);
+    };
+    if (starts_run_of(nodes_per_pod)) add_pod(position / nodes_per_pod);
+    if (starts_run_of(tree.nodes_per_leaf)) first_leaf = std::ssize(wiring.leaves);
     const Index leaf = first_leaf + bay.index % rails;
     if (leaf == std::ssize(wiring.leaves)) add_leaf();
     wire_nic(wiring, bay, leaf);
@@ -171,20 +174,6 @@ void wire_network(Wiring& wiring, const Cluster& cluster, const Nic& nic,
 }
 
 }  // namespace
-
-Index nvlink_domain_size(const Cluster& cluster) {
-  const Topology& topology = cluster.topology;
-  if (!topology.nvlink) return 1;
-  if (topology.nvlink->domain < topology.gpus_per_node) {
-    return std::min(topology.nvlink->domain, cluster.ranks_per_node);
-  }
-  const Index domains = divide_up(cluster.nodes, topology.nvlink->domain / topology.gpus_per_node);
-  return divide_up(cluster.nodes, domains) * cluster.ranks_per_node;
-}
-
-Index domain_size(const Cluster& cluster) {
-  return std::max(nvlink_domain_size(cluster), cluster.ranks_per_node);
-}
 
 Wiring wire(const Cluster& cluster) {
   const Topology& topology = cluster.topology;
@@ -197,9 +186,7 @@ Wiring wire(const Cluster& cluster) {
   const std::vector<Bay> bays = bays_of(cluster);
   if (topology.nvlink) wire_nvlink(wiring, cluster, *topology.nvlink);
   if (topology.pcie) wire_pcie(wiring, bays);
-  if (topology.nic && cluster.ranks() > domain_size(cluster)) {
-    wire_network(wiring, cluster, *topology.nic, bays);
-  }
+  if (topology.nic && cluster.ranks() > cluster.domain_size()) wire_network(wiring, cluster, bays);
   return wiring;
 }
 

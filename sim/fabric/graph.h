@@ -40,15 +40,6 @@ struct Wiring {
   std::vector<Vertex> leaves;
 };
 
-/// The ranks in one NVLink domain; 1 without NVLink. Nodes spread evenly over the fewest domains.
-Index nvlink_domain_size(const Cluster& cluster);
-Index domain_size(const Cluster& cluster);
-
-/// How many leaf switches the NICs of one node are spread over.
-inline Index rails_of(const FatTree& tree, const Nic& nic) {
-  return tree.wiring == FatTree::Wiring::rail_optimised ? nic.per_node : 1;
-}
-
 Wiring wire(const Cluster& cluster);
 
 }  // namespace tokenyard

@@ -77,6 +77,11 @@ struct Topology {
   std::optional<Nic> nic;
   FatTree network;
   Named<KernelCosts> protocols;
+
+  /// How many leaf switches the NICs of one node are spread over.
+  Index rails() const;
+  Index leaf_downlinks() const;
+  Index spine_downlinks() const;  ///< With three levels.
 };
 
 /// So much of a topology.
@@ -86,6 +91,14 @@ struct Cluster {
   Index ranks_per_node = 8;  ///< The first GPUs of each node.
 
   Index ranks() const { return nodes * ranks_per_node; }
+
+  /// Where a node of the job stands among all. A job spreads evenly over the fewest NVLink domains,
+  /// which can leave gaps.
+  Index position_of(Index node) const;
+  /// The ranks in one NVLink domain; 1 without NVLink. The last domain may be smaller.
+  Index nvlink_domain_size() const;
+  /// The same for ranks that reach each other without a NIC.
+  Index domain_size() const;
 };
 
 }  // namespace tokenyard

@@ -68,15 +68,21 @@ Schedule combine(const Traffic& traffic, const Scenario& scenario) {
   return in_sequence(handshake("barriers", traffic, 2), std::move(back));
 }
 
-std::vector<std::string> broken_limits(const Traffic& traffic, const Scenario& scenario) {
-  return deepep::broken_normal_limits(deepep_shape(traffic, scenario));
+std::vector<std::string> warnings(const Traffic& traffic, const Scenario& scenario) {
+  std::vector<std::string> all = deepep::broken_normal_limits(deepep_shape(traffic, scenario));
+  if (scenario.routing.kind == RoutingKind::balanced && traffic.domains() > 1) {
+    all.emplace_back(
+        "balanced routing sends a token to consecutive ranks, and so to the fewest nodes: the best "
+        "case for deepep-normal, unlike a real gate");
+  }
+  return all;
 }
 
 }  // namespace
 
 Protocol deepep_normal() {
   return {"deepep-normal", dispatch, combine,
-          broken_limits,   true,     "the layout kernel and the host's wait for the counts"};
+          warnings,        true,     "the layout kernel and the host's wait for the counts"};
 }
 
 }  // namespace tokenyard

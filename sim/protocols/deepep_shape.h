@@ -9,7 +9,7 @@ namespace tokenyard {
 inline deepep::ExchangeShape deepep_shape(const Traffic& traffic, const Scenario& scenario) {
   constexpr Index default_sms = 20;  // Buffer.num_sms
   return {.ranks = traffic.ranks(),
-          .ranks_per_domain = traffic.domain_size(),
+          .ranks_per_domain = scenario.cluster.nvlink_domain_size(),
           .experts = scenario.model.experts,
           .top_k = scenario.model.top_k,
           .hidden = scenario.model.hidden,

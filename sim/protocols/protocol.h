@@ -16,8 +16,8 @@ struct Protocol {
   std::string_view name;
   Schedule (*dispatch)(const Traffic& traffic, const Scenario& scenario);
   Schedule (*combine)(const Traffic& traffic, const Scenario& scenario);
-  /// One sentence for each reason why the library would refuse the scenario.
-  std::vector<std::string> (*broken_limits)(const Traffic& traffic, const Scenario& scenario);
+  /// One sentence for each reason why the library would refuse the scenario, or its time mislead.
+  std::vector<std::string> (*warnings)(const Traffic& traffic, const Scenario& scenario);
   bool takes_sms;
   /// What a user of the library also pays, and the schedules do not hold. May be empty.
   std::string_view leaves_out;

@@ -64,7 +64,7 @@ void print_bytes(Group& group, const std::string& phase) {
   std::ranges::fill(row_bytes_to, 0);
 }
 
-int exchange_once(Group& group, const Scenario& scenario) {
+RunResult exchange_once(Group& group, const Scenario& scenario) {
   const Model& model = scenario.model;
   const Index tokens = scenario.tokens_per_rank;
   const Index most = group.size() * tokens;
@@ -91,7 +91,7 @@ int exchange_once(Group& group, const Scenario& scenario) {
     print_bytes(group, phase);
   }
   backend->close();
-  return 0;
+  return {};
 }
 
 int probe(const Words& words) {
@@ -102,7 +102,8 @@ int probe(const Words& words) {
   Words warnings;
   const Scenario scenario = read_scenario(words.at(1), {words.begin() + 2, words.end()}, warnings);
   return run_on_ranks(scenario.cluster.ranks(), words,
-                      [&](Group& group) { return exchange_once(group, scenario); });
+                      [&](Group& group) { return exchange_once(group, scenario); })
+      .status;
 }
 
 }  // namespace

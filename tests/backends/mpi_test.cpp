@@ -54,9 +54,19 @@ TEST_SUITE("mpi" * doctest::skip(!has_mpi)) {
     CHECK(outcome.status == 0);
     CHECK(outcome.out == verify({"--ranks", "3"}).out);
 
+    Words faulty = mpirun("4");
+    faulty.insert(faulty.end(), {MPI_PROBE, "one-node"});
+    const Outcome failure = run_command(faulty);
+    CHECK(failure.status == 1);
+    CHECK(text(failure.out) == has("FAIL uniform"));
+
     const Outcome mismatch = verify({"--ranks", "4"}, mpirun("2"));
     CHECK(mismatch.status == 2);
     CHECK(text(mismatch.err) == has("--ranks is 4, but the launcher started 2"));
+  }
+
+  TEST_CASE("a report that cannot be written is not a success") {
+    CHECK(verify({"--ranks", "2"}, {"sh", "-c", R"("$0" "$@" >/dev/full)"}).status == 2);
   }
 
   TEST_CASE("without mpirun the backend is unavailable, which is not a failed check") {

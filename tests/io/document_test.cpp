@@ -58,15 +58,15 @@ TEST_CASE("a small file cannot make a huge tree") {
         has("nested more than 64"));
 }
 
-TEST_CASE("an overlay merges mappings and replaces all else") {
-  Node base = parse("a: {b: 1, c: 2}\nd: {e: 3}");
-  overlay(base, parse("a: {c: 4}\nd: none"));
-  CHECK(flat(base) == "(a (b 1)(c 4))(d none)");
+TEST_CASE("an overlay merges mappings, refines names and replaces all else") {
+  Node base = parse("a: {b: 1, c: 2}\nd: {e: 3}\nf: name");
+  overlay(base, parse("a: {c: 4}\nd: none\nf: {g: 5}"));
+  CHECK(flat(base) == "(a (b 1)(c 4))(d none)(f name(g 5))");
 }
 
-TEST_CASE("a setting replaces its value, and deeper ones refine it in any order") {
+TEST_CASE("settings replace their values in order") {
   Node root = parse("a: {b: 1}\nc: 2");
-  assign(root, {"a.d=5", "a=name", "c=3", "c={e: x=y}"});
+  assign(root, {"a=name", "a.d=5", "c.e=3", "c={e: x=y}"});
   CHECK(flat(root) == "(a name(d 5))(c (e x=y))");
   CHECK(error_of([&] { assign(root, {"a"}); }) ==
         R"(--set "a": expected KEY=VALUE, as in cluster.nodes=4)");

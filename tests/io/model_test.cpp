@@ -56,6 +56,8 @@ TEST_CASE("the weights' format follows the quantisation, and an unknown one is a
   };
   CHECK(format(R"({"quant_method": "fp8"})") == "fp8");
   CHECK(format(R"({"quant_method": "modelopt", "quant_algo": "NVFP4"})") == "nvfp4");
+  CHECK(format(R"(null, "expert_dtype": "fp4")") == "mxfp4");
+  CHECK(format(R"({"quant_method": "fp8"}, "expert_dtype": "bf16")") == "bf16");
   CHECK(warnings.empty());
   CHECK(format(R"({"quant_method": "awq"})") == "bf16");
   CHECK(text(warnings.at(0)) == has("unknown kind"));

@@ -89,6 +89,9 @@ TEST_CASE("a setting is checked like the file, and is named in the error") {
         R"(--set "cluster.node=4": unknown cluster key "node"; did you mean "nodes"?)");
   CHECK(text(refused("cluster.nodes.x=4")) ==
         has("cluster.nodes is a single value, and has no key \"x\""));
+  CHECK(text(refused("model.top_groups=9")) == has("must be from 1 to 8"));
+  CHECK(text(refused("workload.routing={kind: group-limited, groups: 16}")) ==
+        has("lacks the key \"top_groups\""));
   CHECK(text(refused("model.topk=4")) == has("did you mean \"top_k\"?"));
   CHECK(text(refused("model.experts=4")) == has("a token cannot pick 8 of 4 experts"));
 }

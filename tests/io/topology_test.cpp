@@ -52,6 +52,8 @@ TEST_CASE("a topology that cannot be built is refused at its place") {
   CHECK(text(error_of([] {
           validate(Cluster{read("{base: h100-ib, network: {nodes_per_leaf: 1}}"), 1024, 8});
         })) == has("8192 leaf switches; the limit is 4096"));
+  CHECK(refusal("network: {paths: hashed, oversubscription: 3}") ==
+        has("32 downlinks 10.7 uplinks"));
   CHECK(refusal("nic: none") == has("2 nodes need a network"));
   CHECK(refusal("nvlink: none\npcie: none") == has("no PCIe"));
 }

@@ -115,6 +115,24 @@ TEST_CASE("fair sharing is near the bound on a full core, and is chosen on a thi
   CHECK(ms(with("auto").dispatch) > 1.02 * ms(with("bound").dispatch));
 }
 
+TEST_CASE("a resource's busy time adds up over the stages") {
+  // Sending and unpacking each keep the SMs busy for 1.016 ms, beside 1.6 ms of NIC in the first.
+  const LayerResult result =
+      layer({"exchange.protocol=deepep-low-latency", ".nic.bandwidth=2.5 GB/s",
+             ".protocols.deepep-low-latency={startup: 0 s, sm_copy: 1 GB/s}"});
+  CHECK(ms(result.dispatch) == near(4 * 1.016 / 2.5 + 1.016));
+  CHECK(result.dispatch.bottleneck == "copying SMs of rank 0, 77% busy");
+}
+
+TEST_CASE("racks that are partly used still have their own leaf switches") {
+  // Four nodes, as two in each of two racks of three. A leaf has uplinks for one node.
+  const LayerResult result = layer(
+      {"cluster.nodes=4", "model.experts=16", "model.top_k=16", ".nvlink.domain=12",
+       ".network={wiring: plain, nodes_per_leaf: 3, oversubscription: 3, level_latency: 0 s}"});
+  CHECK(result.dispatch.link_bytes[spine].value == 16 * 8e6);
+  CHECK(ms(result.dispatch) == near(16));
+}
+
 TEST_CASE("a call of one token is all latency") {
   CHECK(text(layer({"workload.tokens_per_rank=1", ".nic.latency=1 ms"}).dispatch.bottleneck) ==
         has("startup and latency"));
@@ -133,6 +151,19 @@ TEST_CASE("every protocol times one rank, and experts that do not divide among t
 
 TEST_CASE("what would stop the library, or bend the result, is a warning") {
   CHECK(warnings_of({}).empty());
+  CHECK(text(warnings_of({"exchange.protocol=deepep-normal", "cluster.topology.nvlink=none"})) ==
+        has("NVLink domain to be 8, not 1"));
+  CHECK(text(warnings_of({"exchange.protocol=deepep-normal", "workload.routing=balanced"})) ==
+        has("best case"));
+  CHECK(text(warnings_of({"cluster.topology.gpu.peak_flops.bf16=312 TFLOPS"})) ==
+        has("6.3 times its bf16 rate"));
+  CHECK(text(warnings_of({"cluster.topology.gpu.peak_flops.fp8=none"})) == has("no fp8 rate"));
+  CHECK(text(warnings_of({"cluster.topology.network={wiring: plain, oversubscription: 8}"})) ==
+        has("4 of the 32 nodes"));
+  CHECK(
+      text(warnings_of(
+          {"cluster.topology.network={levels: 3, nodes_per_pod: 32, core_oversubscription: 2}"})) ==
+      has("fits in one pod"));
   CHECK(text(warnings_of({"cluster.topology.network.oversubscription=4"})) ==
         has("4 of the 32 nodes"));
   CHECK(text(warnings_of({"cluster.nodes=3"})) ==

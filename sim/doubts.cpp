@@ -1,0 +1,69 @@
+#include "sim/doubts.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "sim/compute/experts.h"
+
+namespace tokenyard {
+namespace {
+
+/// The most nodes of the job in one run of `positions` of them, such as under one leaf switch.
+Index most_nodes_within(const Cluster& cluster, Index positions) {
+  std::map<Index, Index> nodes;
+  Index most = 0;
+  for (Index node = 0; node < cluster.nodes; ++node) {
+    most = std::max(most, ++nodes[cluster.position_of(node) / positions]);
+  }
+  return most;
+}
+
+void doubt_the_network(const Cluster& cluster, std::vector<std::string>& doubts) {
+  const FatTree& tree = cluster.topology.network;
+  if (const Index used = most_nodes_within(cluster, tree.nodes_per_leaf);
+      tree.oversubscription > 1 && used < tree.nodes_per_leaf) {
+    doubts.push_back(fmt::format(
+        "the job has {} of the {} nodes under a leaf switch but all of its uplinks, so it feels "
+        "less than the full oversubscription; see network.nodes_per_leaf",
+        used, tree.nodes_per_leaf));
+  }
+  if (tree.core_oversubscription > 1 && tree.nodes_per_pod &&
+      most_nodes_within(cluster, *tree.nodes_per_pod) == cluster.nodes) {
+    doubts.emplace_back("the job fits in one pod, so network.core_oversubscription has no effect");
+  }
+}
+
+void doubt_the_arithmetic(const Gpu& gpu, const RowFormat& weights,
+                          std::vector<std::string>& doubts) {
+  const std::string_view arithmetic = arithmetic_for(gpu, weights);
+  if (arithmetic != weights.arithmetic) {
+    doubts.push_back(fmt::format("the GPU has no {} rate, so the experts run at its {} rate",
+                                 weights.arithmetic, arithmetic));
+  }
+  // Tensor cores double their rate at half the width.
+  const double speedup = required(gpu.peak_flops, arithmetic) / required(gpu.peak_flops, "bf16");
+  if (arithmetic == "fp8" && speedup > 2.1) {
+    doubts.push_back(fmt::format(
+        "the experts run at the GPU's fp8 rate, which is {:.1f} times its bf16 rate; if that is "
+        "left over from a base, set gpu.peak_flops.fp8 too, or to none",
+        speedup));
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> doubts_about(const Scenario& scenario) {
+  const Cluster& cluster = scenario.cluster;
+  std::vector<std::string> doubts;
+  if (const Index idle = cluster.ranks() - scenario.model.experts; idle > 0) {
+    doubts.push_back(fmt::format("{} of the {} ranks hold no expert: none is replicated", idle,
+                                 cluster.ranks()));
+  }
+  if (cluster.ranks() > cluster.domain_size()) doubt_the_network(cluster, doubts);
+  doubt_the_arithmetic(cluster.topology.gpu, scenario.model.expert_format, doubts);
+  return doubts;
+}
+
+}  // namespace tokenyard

@@ -1,0 +1,43 @@
+#include "sim/fabric/topology.h"
+
+#include <algorithm>
+
+namespace tokenyard {
+namespace {
+
+/// The nodes that one NVLink domain has room for.
+Index nodes_in_rack(const Topology& topology) {
+  return topology.nvlink ? divide_up(topology.nvlink->domain, topology.gpus_per_node) : 1;
+}
+
+Index nodes_used_in_rack(const Cluster& cluster) {
+  return divide_up(cluster.nodes, divide_up(cluster.nodes, nodes_in_rack(cluster.topology)));
+}
+
+}  // namespace
+
+Index Topology::rails() const {
+  return nic && network.wiring == FatTree::Wiring::rail_optimised ? nic->per_node : 1;
+}
+
+Index Topology::leaf_downlinks() const {
+  return network.nodes_per_leaf * (nic ? nic->per_node : 1) / rails();
+}
+
+Index Topology::spine_downlinks() const {
+  return network.nodes_per_pod.value_or(0) / network.nodes_per_leaf * rails();
+}
+
+Index Cluster::position_of(Index node) const {
+  const Index used = nodes_used_in_rack(*this);
+  return node / used * nodes_in_rack(topology) + node % used;
+}
+
+Index Cluster::nvlink_domain_size() const {
+  if (!topology.nvlink) return 1;
+  return std::min(topology.nvlink->domain, nodes_used_in_rack(*this) * ranks_per_node);
+}
+
+Index Cluster::domain_size() const { return std::max(nvlink_domain_size(), ranks_per_node); }
+
+}  // namespace tokenyard
