@@ -40,6 +40,7 @@ template <class Make>
 std::vector<View> add_outputs(std::vector<Named<Expected>>& ranks, const std::string& name,
                               const Make& make_for_rank) {
   std::vector<View> views;
+  views.reserve(ranks.size());
   for (Index rank = 0; rank < std::ssize(ranks); ++rank) {
     views.push_back(ranks[rank].emplace(name, make_for_rank(rank)).first->second.tensor.view());
   }
