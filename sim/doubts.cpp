@@ -61,7 +61,7 @@ std::vector<std::string> doubts_about(const Scenario& scenario) {
     doubts.push_back(fmt::format("{} of the {} ranks hold no expert: none is replicated", idle,
                                  cluster.ranks()));
   }
-  if (cluster.ranks() > cluster.domain_size()) doubt_the_network(cluster, doubts);
+  if (cluster.needs_network()) doubt_the_network(cluster, doubts);
   doubt_the_arithmetic(cluster.topology.gpu, scenario.model.expert_format, doubts);
   return doubts;
 }

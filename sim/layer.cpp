@@ -54,7 +54,7 @@ LayerResult simulate_layer(const Scenario& scenario) {
   const Fabric fabric(scenario.cluster, scenario.routing.seed);
   const Traffic traffic =
       draw_traffic(scenario.routing, place_in_blocks(model.experts, fabric.ranks()), model.top_k,
-                   scenario.tokens_per_rank, fabric.domain_size());
+                   scenario.tokens_per_rank, scenario.cluster.domain_size());
 
   LayerResult result;
   result.left_out = {"attention, the gate and shared experts"};

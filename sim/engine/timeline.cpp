@@ -123,8 +123,11 @@ Timeline run(const LoadedSchedule& schedule, const Constants& constants) {
   }
 
   while (!running.empty()) {
-    running.front().speed = 1;
-    if (running.size() > 1) share_resources(running, schedule, alone, constants);
+    if (running.size() == 1) {
+      running.front().speed = 1;
+    } else {
+      share_resources(running, schedule, alone, constants);
+    }
     const auto time_left = [](const Running& one) { return one.left / one.speed; };
     const auto first = std::ranges::min_element(running, {}, time_left);
     const Seconds step = time_left(*first);

@@ -85,14 +85,12 @@ struct Access {
 struct Fabric::Parts {
   Wiring wiring;
   std::uint64_t seed;
-  Index domain_size;
   bool has_full_core;
   ResourceId first_gpu_resource = 0;
   std::vector<Access> access;
   std::vector<NextHops> toward_leaf;
 
-  Parts(const Cluster& cluster, std::uint64_t path_seed)
-      : wiring(wire(cluster)), seed(path_seed), domain_size(cluster.domain_size()) {
+  Parts(const Cluster& cluster, std::uint64_t path_seed) : wiring(wire(cluster)), seed(path_seed) {
     const FatTree& tree = cluster.topology.network;
     has_full_core = wiring.leaves.size() <= 1 ||
                     (tree.paths == FatTree::Paths::adaptive && tree.oversubscription <= 1 &&
@@ -149,14 +147,13 @@ void validate(const Cluster& cluster) {
   if (!topology.pcie && cluster.nvlink_domain_size() < cluster.ranks_per_node) {
     throw InputError("some GPUs of a node share no NVLink, and the topology has no PCIe");
   }
-  if (cluster.ranks() <= cluster.domain_size()) return;
+  if (!cluster.needs_network()) return;
   if (!topology.nic) {
     throw InputError(
         fmt::format("{} nodes need a network, but the topology has no NIC", cluster.nodes));
   }
   const FatTree& tree = topology.network;
-  const Index leaves =
-      (cluster.position_of(cluster.nodes - 1) / tree.nodes_per_leaf + 1) * topology.rails();
+  const Index leaves = divide_up(cluster.positions(), tree.nodes_per_leaf) * topology.rails();
   const Index ports = tree.paths == FatTree::Paths::hashed ? topology.leaf_downlinks() : 1;
   if (leaves * leaves * ports > max_next_hops) {
     throw InputError(fmt::format("the network has {} leaf switches; the limit is {:.0f}", leaves,
@@ -170,8 +167,6 @@ Fabric::Fabric(const Cluster& cluster, std::uint64_t seed) {
 }
 
 Index Fabric::ranks() const { return std::ssize(parts_->wiring.ranks); }
-
-Index Fabric::domain_size() const { return parts_->domain_size; }
 
 bool Fabric::has_full_core() const { return parts_->has_full_core; }
 

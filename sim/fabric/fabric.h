@@ -20,8 +20,6 @@ class Fabric {
   Fabric(const Cluster& cluster, std::uint64_t seed);
 
   Index ranks() const;
-  /// How many consecutive ranks reach each other without a NIC. The last such set may be smaller.
-  Index domain_size() const;
   /// Whether the switches can carry all that the NICs can send, whatever the pattern.
   bool has_full_core() const;
 

@@ -121,7 +121,7 @@ void wire_network(Wiring& wiring, const Cluster& cluster, const std::vector<Bay>
   const Index rails = cluster.topology.rails();
   const Index nics_per_leaf = cluster.topology.leaf_downlinks();
   const Index leaves_per_pod = cluster.topology.spine_downlinks();
-  const Index positions = cluster.position_of(cluster.nodes - 1) + 1;
+  const Index positions = cluster.positions();
   const Index nodes_per_pod = tree.nodes_per_pod.value_or(positions);
   const Index spines_per_pod = fan_out(tree, nics_per_leaf, tree.oversubscription);
   const Index cores_per_spine =
@@ -186,7 +186,7 @@ Wiring wire(const Cluster& cluster) {
   const std::vector<Bay> bays = bays_of(cluster);
   if (topology.nvlink) wire_nvlink(wiring, cluster, *topology.nvlink);
   if (topology.pcie) wire_pcie(wiring, bays);
-  if (topology.nic && cluster.ranks() > cluster.domain_size()) wire_network(wiring, cluster, bays);
+  if (topology.nic && cluster.needs_network()) wire_network(wiring, cluster, bays);
   return wiring;
 }
 

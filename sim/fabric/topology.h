@@ -95,10 +95,13 @@ struct Cluster {
   /// Where a node of the job stands among all. A job spreads evenly over the fewest NVLink domains,
   /// which can leave gaps.
   Index position_of(Index node) const;
+  /// The positions that the job spans, with the gaps.
+  Index positions() const { return position_of(nodes - 1) + 1; }
   /// The ranks in one NVLink domain; 1 without NVLink. The last domain may be smaller.
   Index nvlink_domain_size() const;
   /// The same for ranks that reach each other without a NIC.
   Index domain_size() const;
+  bool needs_network() const { return ranks() > domain_size(); }
 };
 
 }  // namespace tokenyard

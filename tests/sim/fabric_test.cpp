@@ -82,7 +82,8 @@ TEST_CASE("a hashed pair keeps one path, and pairs use all uplinks between them"
 
 TEST_CASE("an NVL72 run spreads evenly over the fewest racks") {
   const auto domain = [](const std::string& nodes) {
-    return fabric_of({"cluster.topology=gb200-nvl72", "cluster.nodes=" + nodes}).domain_size();
+    return plain_scenario({"cluster.topology=gb200-nvl72", "cluster.nodes=" + nodes})
+        .cluster.domain_size();
   };
   CHECK(domain("18") == 72);
   CHECK(domain("32") == 64);

@@ -1,5 +1,6 @@
 #include "sim/layer.h"
 
+#include "app/simulate.h"
 #include "sim/protocols/protocol.h"
 #include "tests/sim/plain_cluster.h"
 
@@ -12,10 +13,8 @@ LayerResult layer(const Words& settings = {}) { return simulate_layer(plain_scen
 double ms(const Phase& phase) { return phase.timeline.duration.value * 1e3; }
 
 std::string warnings_of(const Words& settings) {
-  Words unused;
   std::string all;
-  for (const std::string& warning :
-       simulate_layer(read_scenario("deepseek-v3-decode", settings, unused)).warnings) {
+  for (const std::string& warning : simulate("deepseek-v3-decode", settings).result.warnings) {
     all += warning + "\n";
   }
   return all;
