@@ -29,7 +29,11 @@ sources = files(
   'app/calibrate.cpp',
   'app/check.cpp',
   'app/files.cpp',
+  'app/plan.cpp',
+  'app/processes.cpp',
+  'app/progress.cpp',
   'app/remote.cpp',
+  'app/shelf.cpp',
   'app/simulate.cpp',
   'app/tune.cpp',
   'app/verify.cpp',
@@ -76,14 +80,23 @@ sources = files(
   'io/measurement_reader.cpp',
   'io/model_reader.cpp',
   'io/output.cpp',
+  'io/page/page.cpp',
+  'io/planning/comparison.cpp',
+  'io/planning/figures.cpp',
+  'io/planning/findings.cpp',
+  'io/planning/plan_report.cpp',
+  'io/planning/search.cpp',
+  'io/planning/tables.cpp',
   'io/report_parts.cpp',
   'io/routing_reader.cpp',
   'io/safetensors.cpp',
   'io/scenario_reader.cpp',
+  'io/schema.cpp',
   'io/simulation_report.cpp',
   'io/source.cpp',
   'io/step_report.cpp',
   'io/topology_reader.cpp',
+  'io/trace.cpp',
   'io/tuned_config.cpp',
   'io/verify_json.cpp',
   'io/verify_report.cpp',
@@ -163,18 +176,24 @@ sources = files(
   'sim/collectives/tune.cpp',
   'sim/compute/experts.cpp',
   'sim/compute/roofline.cpp',
+  'sim/detail.cpp',
   'sim/doubts.cpp',
+  'sim/draws.cpp',
   'sim/engine/loads.cpp',
   'sim/engine/max_min.cpp',
   'sim/engine/router.cpp',
   'sim/engine/timeline.cpp',
   'sim/fabric/constants.cpp',
   'sim/fabric/fabric.cpp',
+  'sim/fabric/faults.cpp',
   'sim/fabric/graph.cpp',
   'sim/fabric/topology.cpp',
   'sim/groups.cpp',
   'sim/layer.cpp',
   'sim/placement.cpp',
+  'sim/planning/mishaps.cpp',
+  'sim/planning/ranking.cpp',
+  'sim/planning/work.cpp',
   'sim/protocols/collective.cpp',
   'sim/protocols/direct.cpp',
   'sim/protocols/flows.cpp',
@@ -190,6 +209,7 @@ sources = files(
   'sim/step/overlap.cpp',
   'sim/step/start.cpp',
   'sim/step/step.cpp',
+  'sim/upgrades.cpp',
 )
 
 # nvcc is called directly and the runtime is linked statically, so that the program starts on a
@@ -228,7 +248,11 @@ else
 endif
 
 presets = {
-  'scenarios': ['decode-step', 'deepseek-v3-decode', 'deepseek-v3-prefill', 'prefill-step', 'training-step'],
+  'io/page': ['layer.js', 'page.css', 'page.html', 'page.js', 'parts.js', 'plan.js'],
+  'scenarios': [
+    'cheapest-decode', 'decode-step', 'deepseek-v3-decode', 'deepseek-v3-prefill', 'degraded-link',
+    'kimi-k2-replicas', 'prefill-step', 'qwen3-h200-or-gb200', 'training-step',
+  ],
   'scenarios/models': ['deepseek-v3', 'gpt-oss-120b', 'kimi-k2', 'mixtral-8x7b', 'qwen3-235b-a22b'],
   'topologies': [
     'a100', 'a100-efa', 'a100-ib', 'a100-roce', 'ascend-910c', 'b200', 'b200-efa', 'b200-ib',
@@ -241,7 +265,7 @@ presets = {
 entries = ''
 foreach folder, names : presets
   foreach name : names
-    text = import('fs').read(folder / name + '.yaml')
+    text = import('fs').read(folder / name + (folder == 'io/page' ? '' : '.yaml'))
     entries += '\n{"@0@", "@1@", R"yaml('.format(folder, name) + text + ')yaml"},'
   endforeach
 endforeach
@@ -259,7 +283,7 @@ tokenyard = declare_dependency(
 
 program = executable(
   'tokenyard',
-  'cli/main.cpp',
+  files('cli/kernels.cpp', 'cli/main.cpp', 'cli/measurements.cpp', 'cli/scenarios.cpp'),
   cpp_args: '-DTOKENYARD_VERSION="@0@"'.format(meson.project_version()),
   dependencies: [tokenyard, dependency('CLI11')],
   install: true,

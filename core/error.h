@@ -21,6 +21,12 @@ class InputError : public std::runtime_error {
   InputError(const Location& place, const std::string& cause);
 };
 
+/// Values that are each valid, and do not fit together. A search rejects the one candidate for it.
+class Misfit : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 /// The backend asked for cannot run on this machine or in this build.
 class Unavailable : public std::runtime_error {
  public:

@@ -13,7 +13,7 @@ void require_memory(double bytes, std::string_view what) {
                                static_cast<double>(sysconf(_SC_PAGESIZE))};
   if (installed.value > 0 && bytes > installed.value) {
     throw InputError(fmt::format("{} would take {} of memory, and this machine has {}", what,
-                                 to_text({bytes}), to_text(installed)));
+                                 to_text(Bytes{bytes}), to_text(installed)));
   }
 }
 

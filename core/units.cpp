@@ -105,6 +105,12 @@ std::string to_text(Bytes size) {
   return fmt::format("{:.3g} {}", size.value, names.at(step));
 }
 
+std::string to_text(Seconds time) {
+  if (time.value < 1e-3) return fmt::format("{:.1f} us", microseconds(time));
+  return time.value < 1 ? fmt::format("{:#.4g} ms", time.value * 1e3)
+                        : fmt::format("{:.3f} s", time.value);
+}
+
 std::string counted(Index count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

@@ -40,6 +40,9 @@ FlopsPerSecond parse_flops(std::string_view text);      ///< "989 TFLOPS"
 /// For example "7.59 MB", in powers of 1000.
 std::string to_text(Bytes size);
 
+/// For example "594.1 us" or "47.20 ms".
+std::string to_text(Seconds time);
+
 /// For example "1 node" or "4 nodes".
 std::string counted(Index count, std::string_view noun);
 

@@ -15,23 +15,9 @@ using Unit = Constant::Unit;
 
 /// As it stands, without its base.
 Node common_file(std::string_view name) {
-  const auto preset = std::ranges::find_if(presets(), [&](const Preset& one) {
-    return one.folder == "topologies/common" && one.name == name;
-  });
-  return parse_document(std::string(preset->text), fmt::format("topologies/common/{}.yaml", name),
+  const Preset preset = find_named(presets_in("topologies/common"), name, "file");
+  return parse_document(std::string(preset.text), fmt::format("topologies/common/{}.yaml", name),
                         "");
-}
-
-/// Each single value under `node`, with the dotted path to it.
-void flatten(const Node& node, const std::string& path, std::vector<Keyed<const Node*>>& values) {
-  for (const Node::Entry& entry : node.entries) {
-    const std::string name = path.empty() ? entry.key : path + "." + entry.key;
-    if (entry.value.entries.empty() || entry.value.is_list) {
-      values.push_back({name, entry.place, &entry.value});
-    } else {
-      flatten(entry.value, name, values);
-    }
-  }
 }
 
 const Node& mapping_of(const Field& field) {
@@ -40,9 +26,7 @@ const Node& mapping_of(const Field& field) {
 }
 
 std::vector<Keyed<const Node*>> values_in(const Field& field) {
-  std::vector<Keyed<const Node*>> values;
-  flatten(mapping_of(field), "", values);
-  return values;
+  return leaves_of(mapping_of(field));
 }
 
 Unit unit_of(std::string_view name, std::string_view written) {

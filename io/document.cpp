@@ -183,6 +183,19 @@ Node parse(const std::string& text, Builder builder) {
   return std::move(builder).root();
 }
 
+void emit(const Node& node, YAML::Emitter& out) {
+  if (node.text) {
+    out << *node.text;
+    return;
+  }
+  out << YAML::Flow << (node.is_list ? YAML::BeginSeq : YAML::BeginMap);
+  for (const Node::Entry& entry : node.entries) {
+    if (!node.is_list) out << entry.key;
+    emit(entry.value, out);
+  }
+  out << (node.is_list ? YAML::EndSeq : YAML::EndMap);
+}
+
 }  // namespace
 
 bool Node::is_empty() const { return !text && entries.empty() && !is_list; }
@@ -211,9 +224,25 @@ Node parse_document(const std::string& text, const std::string& source, const st
   return parse(text, Builder(source, folder, true));
 }
 
-std::string yaml_scalar(const std::string& text) {
+std::string yaml_scalar(const std::string& text) { return flow_text({{}, "", text}); }
+
+std::string flow_text(const Node& node) {
   YAML::Emitter emitter;
-  return (emitter << text).c_str();
+  emit(node, emitter);
+  return emitter.c_str();
+}
+
+std::vector<Keyed<const Node*>> leaves_of(const Node& node) {
+  std::vector<Keyed<const Node*>> leaves;
+  for (const Node::Entry& entry : node.entries) {
+    if (entry.value.entries.empty() || entry.value.is_list) {
+      leaves.push_back({entry.key, entry.place, &entry.value});
+      continue;
+    }
+    for (const auto& [key, place, value] : leaves_of(entry.value))
+      leaves.push_back({entry.key + "." + key, place, value});
+  }
+  return leaves;
 }
 
 void overlay(Node& base, Node top) {
@@ -227,9 +256,11 @@ void overlay(Node& base, Node top) {
   }
 }
 
+Location place_of_setting(const std::string& setting) { return {"--set " + quote(setting)}; }
+
 void assign(Node& root, const std::vector<std::string>& settings) {
   for (const std::string& setting : settings) {
-    const Location place{"--set " + quote(setting)};
+    const Location place = place_of_setting(setting);
     const std::string path = setting.substr(0, setting.find('='));
     if (path.empty() || path == setting || path.ends_with('.') ||
         std::cmp_greater(std::ranges::count(path, '.'), max_depth)) {

@@ -42,8 +42,17 @@ Node parse_document(const std::string& text, const std::string& source, const st
 /// `text` as a value in YAML, in quotes if it needs them.
 std::string yaml_scalar(const std::string& text);
 
+/// On one line, as `--set` takes it.
+std::string flow_text(const Node& node);
+
+/// Each single value or list under a mapping, with the dotted path to it.
+std::vector<Keyed<const Node*>> leaves_of(const Node& node);
+
 /// Lays `top` over `base`: a mapping merges key by key, and anything else replaces what was there.
 void overlay(Node& base, Node top);
+
+/// What the messages about a setting's value start with.
+Location place_of_setting(const std::string& setting);
 
 /// Applies settings such as "cluster.nodes=4" in order. Each replaces the value at its path.
 void assign(Node& root, const std::vector<std::string>& settings);

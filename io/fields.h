@@ -15,12 +15,12 @@ namespace tokenyard {
 constexpr Index max_seed = (Index{1} << 53) - 1;
 
 /// Runs `read`, and gives a place to the InputError that it may throw.
-template <class Read>
+template <class Error = InputError, class Read>
 decltype(auto) at_place(const Location& place, const Read& read) {
   try {
     return read();
   } catch (const InputError& error) {
-    throw InputError(place, error.what());
+    throw Error(place, error.what());
   }
 }
 

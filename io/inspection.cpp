@@ -135,7 +135,9 @@ struct OwnKind {
 
 const std::vector<OwnKind>& own_kinds() {
   static const std::vector<OwnKind> kinds = {
-      {"scenarios", {"model", "cluster", "workload", "exchange", "step"}, facts_of_scenario},
+      {"scenarios",
+       {"model", "cluster", "workload", "exchange", "step", "search"},
+       facts_of_scenario},
       {"scenarios/models", {"hidden", "experts", "top_k", "expert_dtype"}, facts_of_model},
       {"topologies",
        {"gpu", "gpus_per_node", "nvlink", "nic", "network", "calibration"},
@@ -206,16 +208,14 @@ std::string cell_text(const Json& value) {
 
 /// Without the columns in which nothing is said.
 std::string table_text(const Json& rows) {
-  std::vector<std::string> lines(rows.size() + 1);
+  Cells table(rows.size() + 1);
   for (const auto& column : rows[0].items()) {
     std::vector<std::string> cells = {column.key()};
     for (const Json& row : rows) cells.push_back(cell_text(row[column.key()]));
     if (std::ranges::count(cells, "-") == std::ssize(rows)) continue;
-    const std::size_t width = std::ranges::max(cells, {}, &std::string::size).size();
-    for (std::size_t i = 0; i < cells.size(); ++i)
-      lines[i] += fmt::format("  {:>{}}", cells[i], width);
+    for (std::size_t i = 0; i < cells.size(); ++i) table[i].push_back(cells[i]);
   }
-  return boost::join(lines, "\n") + "\n";
+  return columns_text(table);
 }
 
 }  // namespace

@@ -8,9 +8,6 @@
 namespace tokenyard {
 namespace {
 
-constexpr Index max_heads = 4096;
-constexpr Index max_head_dim = 1 << 16;
-
 Attention read_attention(const Field& field, Attention::Kind kind, const Model& model) {
   using enum Attention::Kind;
   std::vector<std::string_view> keys = {"layers", "heads", "head_dim", "value_dim"};
@@ -44,7 +41,7 @@ void read_layers(const Field& root, Model& model) {
   model.shared_experts = root.integer_or("shared_experts", 0, max_top_k, 0);
   model.shared_intermediate =
       root.integer_or("shared_intermediate", 1, max_model_width, model.expert_intermediate);
-  model.vocabulary = root.integer_or("vocabulary", 1, 1 << 24, 0);
+  model.vocabulary = root.integer_or("vocabulary", 1, max_vocabulary, 0);
   if (const auto tied = root.find("tied_embeddings")) model.tied_embeddings = tied->boolean();
   model.format = read_format(root, "dtype");
   const auto attention = root.find("attention");

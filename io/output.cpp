@@ -14,6 +14,22 @@
 namespace tokenyard {
 namespace {
 
+namespace fs = std::filesystem;
+
+InputError unwritable(const std::string& path, const std::string& cause) {
+  return {{path}, "cannot be written: " + cause};
+}
+
+/// Through a link, so that it is the file which is replaced.
+fs::path target_of(const std::string& path) {
+  std::error_code error;
+  fs::path target = fs::weakly_canonical(path, error);
+  if (error) throw unwritable(path, error.message());
+  if (fs::exists(target, error) && !fs::is_regular_file(target, error))
+    throw unwritable(path, "it is not a regular file");
+  return target;
+}
+
 bool put(std::string_view text, std::FILE* file) {
   return text.empty() || std::fwrite(text.data(), 1, text.size(), file) == text.size();
 }
@@ -25,27 +41,23 @@ void print_result(std::string_view text) {
 }
 
 void write_file(const std::string& path, const std::vector<std::string_view>& parts) {
-  namespace fs = std::filesystem;
-  const auto refuse = [&](const std::string& cause) {
-    return InputError({path}, "cannot be written: " + cause);
-  };
-  // Through a link, so that it is the file which is replaced.
-  std::error_code error;
-  const fs::path target = fs::weakly_canonical(path, error);
-  if (error) throw refuse(error.message());
-  if (fs::exists(target, error) && !fs::is_regular_file(target, error)) {
-    throw refuse("it is not a regular file");
-  }
+  const fs::path target = target_of(path);
   const fs::path draft =
       target.parent_path() / fmt::format(".tokenyard-{:08x}.part", std::random_device()());
   std::FILE* file = std::fopen(draft.c_str(), "wbx");
-  if (file == nullptr) throw refuse(std::generic_category().message(errno));
+  if (file == nullptr) throw unwritable(path, std::generic_category().message(errno));
   const bool whole = std::ranges::all_of(parts, [&](auto part) { return put(part, file); }) &&
                      std::fflush(file) == 0 && fsync(fileno(file)) == 0;
   if (std::fclose(file) == 0 && whole && std::rename(draft.c_str(), target.c_str()) == 0) return;
   const std::string cause = std::generic_category().message(errno);
-  fs::remove(draft, error);
-  throw refuse(cause);
+  std::error_code ignored;
+  fs::remove(draft, ignored);
+  throw unwritable(path, cause);
+}
+
+void require_writable(const std::string& path) {
+  if (!path.empty() && access((target_of(path).parent_path() / ".").c_str(), W_OK) != 0)
+    throw unwritable(path, std::generic_category().message(errno));
 }
 
 void refuse_to_overwrite(const std::vector<std::string>& outputs, std::vector<std::string> inputs) {

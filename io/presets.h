@@ -2,16 +2,18 @@
 
 #include <span>
 #include <string_view>
+#include <vector>
 
 namespace tokenyard {
 
 struct Preset {
-  std::string_view folder;  ///< "topologies", "scenarios" or "scenarios/models"
-  std::string_view name;
+  std::string_view folder;  ///< "topologies", "scenarios", "scenarios/models", ...
+  std::string_view name;    ///< The file's, without ".yaml".
   std::string_view text;
 };
 
-/// The shipped YAML files, built into the program so that their names work from anywhere.
+/// The shipped files, built into the program so that they work from anywhere.
 std::span<const Preset> presets();
+std::vector<Preset> presets_in(std::string_view folder);
 
 }  // namespace tokenyard

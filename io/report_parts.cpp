@@ -2,7 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <boost/algorithm/string.hpp>
 #include <cmath>
+
+#include "core/error.h"
 
 namespace tokenyard {
 
@@ -10,6 +14,35 @@ std::string list_text(std::string_view heading, const std::vector<std::string>& 
   std::string text;
   for (const std::string& line : lines)
     text += fmt::format("{:10} {}\n", text.empty() ? heading : "", line);
+  return text;
+}
+
+std::string columns_text(const Cells& rows) {
+  std::vector<std::string> lines(rows.size());
+  for (std::size_t column = 0; column < rows[0].size(); ++column) {
+    std::size_t width = 0;
+    for (const auto& row : rows) width = std::max(width, row[column].size());
+    const bool has_numbers = std::all_of(rows.begin() + 1, rows.end(), [&](const auto& row) {
+      return row[column].empty() || row[column].find_first_of("0123456789+-") == 0;
+    });
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      lines[i] += has_numbers ? fmt::format("  {:>{}}", rows[i][column], width)
+                              : fmt::format("  {:{}}", rows[i][column], width);
+    }
+  }
+  for (std::string& line : lines) boost::trim_right(line);
+  return boost::join(lines, "\n") + "\n";
+}
+
+std::string shell_word(const std::string& text) {
+  const bool is_plain =
+      !text.empty() && boost::all(text, boost::is_alnum() || boost::is_any_of("._=-/:"));
+  return is_plain ? text : "'" + boost::replace_all_copy(printable(text), "'", R"('\'')") + "'";
+}
+
+std::string settings_text(const std::vector<std::string>& settings) {
+  std::string text;
+  for (const std::string& setting : settings) text += " --set " + shell_word(setting);
   return text;
 }
 

@@ -14,6 +14,15 @@ using Json = nlohmann::ordered_json;
 /// Lines under one heading.
 std::string list_text(std::string_view heading, const std::vector<std::string>& lines);
 
+using Cells = std::vector<std::vector<std::string>>;
+
+/// The first row has the headings. Columns of numbers are set to the right.
+std::string columns_text(const Cells& rows);
+
+/// As " --set KEY=VALUE" each, in quotes where a shell needs them.
+std::string settings_text(const std::vector<std::string>& settings);
+std::string shell_word(const std::string& text);
+
 Json time_json(Seconds time, const Trust& trust);
 
 template <class T>

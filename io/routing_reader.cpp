@@ -12,33 +12,11 @@
 namespace tokenyard {
 namespace {
 
-/// A few experts at the end may never have been picked. More are the sign of another model.
-void pad(LoadsFile& file, Index experts, const Field& named, Warnings& warnings) {
-  const Index listed = std::ssize(file.layers[0].counts);
-  if (!file.may_lack_experts || listed >= experts || 10 * listed < 9 * experts) return;
-  warnings.push_back(named.remark(
-      fmt::format("lists {} of the model's {} experts; the others get no load", listed, experts)));
-  for (RecordedLayer& layer : file.layers) layer.counts.resize(experts);
-}
-
-Recording read_recording(const Field& named, Index experts, Warnings& warnings) {
-  const std::filesystem::path path = std::filesystem::path(named.node().folder) / named.text();
-  LoadsFile file = read_loads(read_text(path, named.place(), max_input_mebibytes));
-  pad(file, experts, named, warnings);
-  Recording recording{named.text(), {}};
-  for (RecordedLayer& layer : file.layers) {
-    if (layer.total() > 0)
-      recording.layers.push_back(std::make_shared<RecordedLayer>(std::move(layer)));
-  }
-  return recording;
-}
-
 /// The one that is named, or else that of the median skew over the ranks.
 std::shared_ptr<const RecordedLayer> shown_layer(const Field& field, const Scenario& scenario) {
   auto layers = scenario.recording.layers;
   if (const auto named = field.find("layer")) {
-    const auto found = std::ranges::find(layers, named->integer(0, max_layers), &RecordedLayer::id);
-    if (found != layers.end()) return *found;
+    if (auto found = scenario.recording.find(named->integer(0, max_layers))) return found;
     named->refuse(
         fmt::format("is {}, which has no load in the file; those that have are among {} to {}",
                     named->text(), layers.front()->id, layers.back()->id));
@@ -49,9 +27,9 @@ std::shared_ptr<const RecordedLayer> shown_layer(const Field& field, const Scena
   return layers[layers.size() / 2];
 }
 
-void read_file(const Field& field, Scenario& scenario, Warnings& warnings) {
+void read_file(const Field& field, Scenario& scenario, LoadFiles& files, Warnings& warnings) {
   RoutingRule& rule = scenario.routing;
-  scenario.recording = read_recording(field["file"], scenario.model.experts, warnings);
+  scenario.recording = files.read(field["file"], scenario.model.experts, warnings);
   if (!field.find("kind") && scenario.recording.layers[0]->top_k > 0)
     rule.kind = RoutingKind::trace;
   for (const auto& layer : scenario.recording.layers) {
@@ -64,7 +42,49 @@ void read_file(const Field& field, Scenario& scenario, Warnings& warnings) {
 
 }  // namespace
 
-void read_routing(const Node& node, Scenario& scenario, Warnings& warnings) {
+Recording LoadFiles::read(const Field& named, Index experts, Warnings& warnings) {
+  const std::pair key((std::filesystem::path(named.node().folder) / named.text()).string(),
+                      experts);
+  const std::scoped_lock lock(mutex_);
+  if (!files_.contains(key)) {
+    LoadsFile file = read_loads(read_text(key.first, named.place(), max_input_mebibytes));
+    File& kept = files_[key];
+    // A few experts at the end may never have been picked. More are the sign of another model.
+    const Index listed = std::ssize(file.layers[0].counts);
+    if (file.may_lack_experts && listed < experts && 10 * listed >= 9 * experts)
+      kept.listed = listed;
+    for (RecordedLayer& layer : file.layers) {
+      if (kept.listed > 0) layer.counts.resize(experts);
+      if (layer.total() > 0)
+        kept.recording.layers.push_back(std::make_shared<RecordedLayer>(std::move(layer)));
+    }
+  }
+  const File& file = files_.at(key);
+  if (file.listed > 0) {
+    warnings.push_back(named.remark(fmt::format(
+        "lists {} of the model's {} experts; the others get no load", file.listed, experts)));
+  }
+  return {named.text(), file.recording.layers};
+}
+
+void read_fitted_loads(const Field& named, Scenario& scenario, LoadFiles& files,
+                       Warnings& warnings) {
+  if (!scenario.routing.recorded)
+    named.refuse("needs a file in workload.routing too, on which the placement is judged");
+  const Index experts = scenario.model.experts;
+  scenario.fitted_on = files.read(named, experts, warnings);
+  for (const auto& judged : scenario.recording.layers) {
+    const auto layer = scenario.fitted_on.find(judged->id);
+    if (!layer) {
+      named.refuse(fmt::format("has no load in layer {}, which {} has", judged->id,
+                               quote(scenario.recording.name)));
+    }
+    if (std::ssize(layer->counts) != experts)
+      named.refuse(fmt::format("has {} experts, and the model {}", layer->counts.size(), experts));
+  }
+}
+
+void read_routing(const Node& node, Scenario& scenario, LoadFiles& files, Warnings& warnings) {
   const Model& model = scenario.model;
   const Node whole = in_full(
       node, node.text.value_or("").find_first_of("./") == std::string::npos ? "kind" : "file");
@@ -81,7 +101,7 @@ void read_routing(const Node& node, Scenario& scenario, Warnings& warnings) {
     rule.top_groups = field["top_groups"].integer(1, rule.groups);
   if (const auto exponent = field.find("exponent"))
     rule.exponent = exponent->number(0, max_zipf_exponent);
-  if (is_recorded(rule.kind)) read_file(field, scenario, warnings);
+  if (is_recorded(rule.kind)) read_file(field, scenario, files, warnings);
 
   for (const auto& [key, is_used] :
        {std::pair{"exponent", is_skewed(rule.kind)}, std::pair{"groups", has_groups(rule.kind)},

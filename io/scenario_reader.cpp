@@ -10,22 +10,57 @@
 #include "io/source.h"
 #include "io/topology_reader.h"
 #include "sim/fabric/fabric.h"
+#include "sim/fabric/faults.h"
 #include "sim/groups.h"
 #include "sim/protocols/protocol.h"
 
 namespace tokenyard {
 namespace {
 
+Fault read_fault(const Field& field, const Cluster& cluster) {
+  std::vector<std::string_view> keys(fault_parts.begin(), fault_parts.end());
+  keys.emplace_back("speed");
+  field.allow_keys(keys);
+  const auto is_named = [&](std::string_view part) { return field.find(part).has_value(); };
+  if (std::ranges::count_if(fault_parts, is_named) != 1)
+    field.refuse("must name one part and its rank, as in {nic: 3, speed: 0.5}");
+  const auto* part = std::ranges::find_if(fault_parts, is_named);
+  Fault fault{static_cast<Fault::Part>(part - fault_parts.begin()),
+              field[*part].integer(0, cluster.ranks() - 1), field["speed"].number(0, 1)};
+  if (fault.speed > 0 && fault.speed < 1e-6) field["speed"].refuse("must be 0, or 1e-6 at least");
+  const auto is_same = [&](const Fault& other) {
+    return other.part == fault.part && other.rank == fault.rank;
+  };
+  if (std::ranges::any_of(cluster.faults, is_same)) field.refuse("names this part twice");
+  return fault;
+}
+
+/// One, a list, or none.
+void read_faults(const Node& node, Cluster& cluster) {
+  constexpr std::size_t most = 256;
+  if (node.text == "none" && node.entries.empty()) return;
+  if (node.entries.size() > most)
+    Field(node, "cluster.faults").refuse(fmt::format("may list {} at most", most));
+  for (const Node::Entry& item :
+       node.is_list ? node.entries : std::vector<Node::Entry>{{"", node.place, node}}) {
+    const Fault fault = read_fault({item.value, "cluster.faults"}, cluster);
+    if (fault.speed == 1) continue;
+    cluster.faults.push_back(fault);
+    at_place<Misfit>(item.value.place, [&] { validate(fault, cluster); });
+  }
+}
+
 Cluster read_cluster(const Field& field) {
-  field.allow_keys({"topology", "nodes", "gpus_per_node"});
+  field.allow_keys({"topology", "nodes", "gpus_per_node", "faults"});
   Cluster cluster{read_topology(field["topology"].node()), field["nodes"].integer(1, max_ranks)};
   const Index gpus = cluster.topology.gpus_per_node;
   cluster.ranks_per_node = field.integer_or("gpus_per_node", 1, gpus, gpus);
   if (cluster.ranks() > max_ranks) {
-    field["nodes"].refuse(
-        fmt::format("gives {} ranks; the limit is {}", cluster.ranks(), max_ranks));
+    throw Misfit(field["nodes"].remark(
+        fmt::format("gives {} ranks; the limit is {}", cluster.ranks(), max_ranks)));
   }
-  at_place(field["nodes"].place(), [&] { validate(cluster); });
+  at_place<Misfit>(field["nodes"].place(), [&] { validate(cluster); });
+  if (const auto faults = field.find("faults")) read_faults(faults->node(), cluster);
   return cluster;
 }
 
@@ -33,8 +68,8 @@ void read_parallel(const Field& field, Scenario& scenario) {
   field.allow_keys({"expert", "tensor", "data"});
   const Index ranks = scenario.cluster.ranks();
   const auto size_of = [&](const Field& degree) {
-    const Index size = degree.integer(1, ranks);
-    at_place(degree.place(), [&] { validate_runs(size, scenario.cluster); });
+    const Index size = degree.integer(1, max_ranks);
+    at_place<Misfit>(degree.place(), [&] { validate_runs(size, scenario.cluster); });
     return size;
   };
   if (const auto expert = field.find("expert")) scenario.expert_parallel = size_of(*expert);
@@ -43,27 +78,29 @@ void read_parallel(const Field& field, Scenario& scenario) {
   const auto data = field.find("data");
   if (!data) return;
   scenario.states_data_parallel = true;
-  const Index copies = data->integer(1, ranks);
+  const Index copies = data->integer(1, max_ranks);
   if (!tensor) scenario.tensor_parallel = ranks / copies;
   if (copies * scenario.tensor_parallel != ranks) {
-    data->refuse(fmt::format("times parallel.tensor must be the cluster's {} ranks, not {} x {}",
-                             ranks, copies, scenario.tensor_parallel));
+    throw Misfit(data->remark(
+        fmt::format("times parallel.tensor must be the cluster's {} ranks, not {} x {}", ranks,
+                    copies, scenario.tensor_parallel)));
   }
-  at_place(data->place(), [&] { validate_runs(scenario.tensor_parallel, scenario.cluster); });
+  at_place<Misfit>(data->place(),
+                   [&] { validate_runs(scenario.tensor_parallel, scenario.cluster); });
 }
 
 void read_placement(const Node& node, Scenario& scenario) {
   const Node whole = in_full(node, "kind");
   const Field field(whole, "placement");
-  field.allow_keys({"kind", "redundant"});
+  field.allow_keys({"kind", "redundant", "fitted_on"});
   scenario.redundant_experts =
       field.integer_or("redundant", 0, max_experts - scenario.model.experts, 0);
   const auto kind = field.find("kind");
   scenario.uses_eplb = kind ? kind->choice<bool>({{"blocks", false}, {"eplb", true}}, "placement")
-                            : scenario.redundant_experts > 0;
+                            : scenario.redundant_experts > 0 || field.find("fitted_on");
   if (!scenario.uses_eplb && scenario.redundant_experts > 0)
     field["redundant"].refuse("needs placement.kind to be eplb");
-  at_place(field.place(), [&] { validate(scenario); });
+  at_place<Misfit>(field.place(), [&] { validate(scenario); });
 }
 
 /// One count for all ranks, or a list that repeats over them.
@@ -81,12 +118,13 @@ void read_batches(const Field& tokens, Scenario& scenario) {
   for (double& share : scenario.batch_shares) share /= real(scenario.tokens_per_rank);
 }
 
-void read_workload(const Field& field, Scenario& scenario, Warnings& warnings) {
+void read_workload(const Field& field, Scenario& scenario, LoadFiles& files, Warnings& warnings) {
   field.allow_keys({"tokens_per_rank", "routing", "seed", "pass"});
   const Field tokens = field["tokens_per_rank"];
   read_batches(tokens, scenario);
-  at_place(tokens.place(), [&] { validate(scenario); });
-  if (const auto routing = field.find("routing")) read_routing(routing->node(), scenario, warnings);
+  at_place<Misfit>(tokens.place(), [&] { validate(scenario); });
+  if (const auto routing = field.find("routing"))
+    read_routing(routing->node(), scenario, files, warnings);
   if (const auto seed = field.find("seed")) scenario.routing.seed = seed->integer(0, max_seed);
   if (const auto pass = field.find("pass")) {
     scenario.backward = pass->choice<bool>({{"forward", false}, {"backward", true}}, "pass");
@@ -147,18 +185,26 @@ void read_simulation(const Field& field, Scenario& scenario) {
   if (!solver) return;
   scenario.solver = solver->choice<std::optional<Solver>>(
       {{"auto", std::nullopt}, {"bound", Solver::bound}, {"max-min", Solver::max_min}}, "solver");
-  at_place(solver->place(), [&] { validate(scenario); });
+  at_place<Misfit>(solver->place(), [&] { validate(scenario); });
 }
 
 }  // namespace
 
-Scenario read_scenario(const std::string& name_or_path, const std::vector<std::string>& settings,
-                       Warnings& warnings) {
+Node scenario_document(const std::string& name_or_path, const std::vector<std::string>& settings) {
   Node document = resolve({{"tokenyard"}, "", name_or_path}, {"scenario", "scenarios"});
   assign(document, settings);
+  return document;
+}
+
+Scenario read_scenario(const std::string& name_or_path, const std::vector<std::string>& settings,
+                       Warnings& warnings) {
+  LoadFiles files;
+  return read_scenario(scenario_document(name_or_path, settings), files, warnings);
+}
+
+Scenario read_scenario(const Node& document, LoadFiles& files, Warnings& warnings) {
   const Field root(document, "");
-  root.allow_keys(
-      {"model", "cluster", "parallel", "placement", "workload", "exchange", "step", "simulation"});
+  root.allow_keys(scenario_keys);
 
   Scenario scenario;
   const auto step = root.find("step");
@@ -167,9 +213,16 @@ Scenario read_scenario(const std::string& name_or_path, const std::vector<std::s
   scenario.cluster = read_cluster(root["cluster"]);
   if (has_step) scenario.step = read_step(step->node(), scenario.model);
   if (const auto parallel = root.find("parallel")) read_parallel(*parallel, scenario);
-  if (has_step) at_place(step->place(), [&] { validate(scenario); });
-  if (const auto placement = root.find("placement")) read_placement(placement->node(), scenario);
-  read_workload(root["workload"], scenario, warnings);
+  if (const auto faults = root["cluster"].find("faults"))
+    at_place<Misfit>(faults->place(), [&] { validate_losses(scenario); });
+  if (has_step) at_place<Misfit>(step->place(), [&] { validate(scenario); });
+  const auto placement = root.find("placement");
+  if (placement) read_placement(placement->node(), scenario);
+  read_workload(root["workload"], scenario, files, warnings);
+  if (const auto file = placement ? placement->find("fitted_on") : std::nullopt) {
+    read_fitted_loads(*file, scenario, files, warnings);
+    if (!scenario.uses_eplb) warnings.push_back(file->remark("has no effect on blocks"));
+  }
   read_exchange(root["exchange"], scenario, warnings);
   if (const auto simulation = root.find("simulation")) read_simulation(*simulation, scenario);
   return scenario.backward ? backward_pass(scenario) : scenario;

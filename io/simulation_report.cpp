@@ -10,18 +10,10 @@
 #include "core/error.h"
 #include "io/report_parts.h"
 #include "io/step_report.h"
+#include "sim/fabric/faults.h"
 
 namespace tokenyard {
 namespace {
-
-struct LinkName {
-  const char* key;
-  const char* heading;
-};
-
-// In the order of ResourceKind.
-constexpr std::array<LinkName, link_kinds> link_names = {
-    {{"nvlink", "NVLink"}, {"pcie", "PCIe"}, {"nic", "NIC"}, {"spine", "spine"}, {"core", "core"}}};
 
 constexpr std::array phases = {std::pair{"dispatch", &LayerResult::dispatch},
                                std::pair{"experts", &LayerResult::experts},
@@ -44,30 +36,14 @@ std::string groups_text(const Scenario& scenario) {
   const Index ranks = scenario.cluster.ranks();
   if (scenario.expert_group_size() == ranks && scenario.tensor_parallel == 1 && !scenario.uses_eplb)
     return "";
-  return fmt::format("parallel   expert {}, tensor {}, data {}{}\n", scenario.expert_group_size(),
-                     scenario.tensor_parallel, ranks / scenario.tensor_parallel,
-                     scenario.uses_eplb
-                         ? "; EPLB with " + counted(scenario.redundant_experts, "redundant expert")
-                         : "");
-}
-
-std::string question_text(const Scenario& scenario, const LayerResult& result) {
-  const Model& model = scenario.model;
-  const Cluster& cluster = scenario.cluster;
-  return fmt::format("model      {}: rows of {}, top-{} of {} experts of width {} in {}\n",
-                     printable(model.name), model.hidden, model.top_k, model.experts,
-                     model.expert_intermediate, model.expert_format.name) +
-         fmt::format("cluster    {}: {} of {}, {}\n", printable(cluster.topology.name),
-                     counted(cluster.nodes, "node"), counted(cluster.ranks_per_node, "GPU"),
-                     counted(cluster.ranks(), "rank")) +
-         groups_text(scenario) +
-         fmt::format("workload   {}{} per rank, {}, seed {}{}\n",
-                     scenario.batch_shares.empty() ? "" : "up to ",
-                     counted(scenario.tokens_per_rank, "token"), routing_text(scenario),
-                     scenario.routing.seed, scenario.backward ? ", backward" : "") +
-         fmt::format("exchange   {}, dispatch in {}, combine in {}, experts by {}\n",
-                     scenario.protocol, scenario.dispatch_format.name, scenario.combine_format.name,
-                     result.expert_kernel);
+  const std::string& file = scenario.fitted_on.name;
+  const std::string fitted = file.empty() ? "" : ", fitted on " + printable(file);
+  return fmt::format(
+      "parallel   expert {}, tensor {}, data {}{}\n", scenario.expert_group_size(),
+      scenario.tensor_parallel, ranks / scenario.tensor_parallel,
+      scenario.uses_eplb
+          ? "; EPLB with " + counted(scenario.redundant_experts, "redundant expert") + fitted
+          : "");
 }
 
 std::string time_text(std::string_view name, Seconds time, const Trust& trust) {
@@ -98,7 +74,7 @@ std::string bytes_text(const LayerResult& result) {
     const Bytes out = result.dispatch.link_bytes[kind];
     const Bytes back = result.combine.link_bytes[kind];
     if (kind > 0 && out + back == Bytes{0}) continue;
-    text += fmt::format("{:20} {:>10} {:>10}\n", link_names.at(kind).heading, to_text(out),
+    text += fmt::format("{:20} {:>10} {:>10}\n", resource_names.at(kind).heading, to_text(out),
                         to_text(back));
   }
   return text;
@@ -125,18 +101,65 @@ std::string layer_text(const LayerResult& result) {
 
 }  // namespace
 
+std::vector<std::string> upgrade_sentences(const Json& result) {
+  std::vector<std::string> lines;
+  for (const Json& gain : result["upgrades"]) {
+    const double saved = 100 * gain["saves"].get<double>();
+    if (saved < 0.5 || lines.size() == 2) break;
+    lines.push_back(fmt::format("{}{}{}: {}, {:.0f}% less time", lines.empty() ? "" : "next, ",
+                                gain["name"].get<std::string>(),
+                                lines.empty() ? " would help most" : "",
+                                to_text(Seconds{gain["time_us"].get<double>() * 1e-6}), saved));
+  }
+  if (lines.empty()) lines.emplace_back("no one piece of hardware would save 0.5%");
+  return lines;
+}
+
+std::string bottleneck_text(const Simulation& simulation) {
+  if (simulation.step) return simulation.step->bottleneck;
+  const LayerResult& layer = simulation.layer;
+  const auto time_of = [&](const auto& phase) { return (layer.*phase.second).timeline.duration; };
+  const auto [name, member] = *std::ranges::max_element(phases, {}, time_of);
+  return fmt::format("{}: {}", name, (layer.*member).bottleneck);
+}
+
+std::string question_text(const Simulation& simulation) {
+  const Scenario& scenario = simulation.scenario;
+  const Model& model = scenario.model;
+  const Cluster& cluster = scenario.cluster;
+  std::vector<std::string> faults(cluster.faults.size());
+  std::ranges::transform(cluster.faults, faults.begin(),
+                         [](const Fault& fault) { return describe(fault); });
+  return fmt::format("model      {}: rows of {}, top-{} of {} experts of width {} in {}\n",
+                     printable(model.name), model.hidden, model.top_k, model.experts,
+                     model.expert_intermediate, model.expert_format.name) +
+         fmt::format("cluster    {}: {} of {}, {}\n", printable(cluster.topology.name),
+                     counted(cluster.nodes, "node"), counted(cluster.ranks_per_node, "GPU"),
+                     counted(cluster.ranks(), "rank")) +
+         list_text("faults", faults) + groups_text(scenario) +
+         fmt::format("workload   {}{} per rank, {}, seed {}{}\n",
+                     scenario.batch_shares.empty() ? "" : "up to ",
+                     counted(scenario.tokens_per_rank, "token"), routing_text(scenario),
+                     scenario.routing.seed, scenario.backward ? ", backward" : "") +
+         fmt::format("exchange   {}, dispatch in {}, combine in {}, experts by {}\n",
+                     scenario.protocol, scenario.dispatch_format.name, scenario.combine_format.name,
+                     simulation.layer.expert_kernel) +
+         (scenario.step ? step_question_text(*scenario.step) : "");
+}
+
 std::string simulation_text(const Simulation& simulation) {
   const Scenario& scenario = simulation.scenario;
   const std::optional<StepResult>& step = simulation.step;
-  return question_text(scenario, simulation.layer) +
+  return question_text(simulation) +
          (step && scenario.step ? step_text(*scenario.step, *step)
                                 : "\n" + layer_text(simulation.layer)) +
+         list_text("upgrade", upgrade_sentences(simulation_json(simulation))) +
          start_text(simulation.start) +
          list_text("basis", (step ? step->trust : simulation.layer.trust()).reasons) +
          list_text("left out", simulation.left_out);
 }
 
-std::string simulation_json(const Simulation& simulation) {
+Json simulation_json(const Simulation& simulation) {
   const Scenario& scenario = simulation.scenario;
   const LayerResult& result = simulation.layer;
   const Model& model = scenario.model;
@@ -162,7 +185,7 @@ std::string simulation_json(const Simulation& simulation) {
     json[name] = time_json(phase.timeline.duration, phase.trust);
     json[name]["bottleneck"] = phase.bottleneck;
     for (std::size_t kind = 0; kind < link_kinds && &phase != &result.experts; ++kind) {
-      json[name]["bytes"][link_names.at(kind).key] = std::llround(phase.link_bytes[kind].value);
+      json[name]["bytes"][resource_names.at(kind).key] = std::llround(phase.link_bytes[kind].value);
     }
   }
   json["layer"]["overlap_us"] = microseconds(result.overlap);
@@ -175,9 +198,15 @@ std::string simulation_json(const Simulation& simulation) {
   if (simulation.step && scenario.step) json["step"] = step_json(*scenario.step, *simulation.step);
   if (simulation.start.memory) json["memory"] = memory_json(*simulation.start.memory);
   json["start"] = start_json(simulation.start);
+  for (const Gain& gain : simulation.upgrades) {
+    json["upgrades"].push_back({{"name", gain.name},
+                                {"settings", gain.settings},
+                                {"time_us", microseconds(gain.time)},
+                                {"saves", 1 - gain.time / simulation.time()}});
+  }
   json["left_out"] = simulation.left_out;
   json["warnings"] = simulation.warnings;
-  return json_text(json);
+  return json;
 }
 
 }  // namespace tokenyard

@@ -11,6 +11,8 @@
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
+#include <map>
+#include <mutex>
 #include <regex>
 #include <system_error>
 #include <utility>
@@ -36,8 +38,7 @@ std::string without_surrogates(const std::string& json) {
 TextFile fetch(const Node& reference, const Shelf& shelf) {
   const std::string& name = Field(reference, std::string(shelf.what)).text();
   std::vector<std::string_view> names;
-  for (const Preset& preset : presets()) {
-    if (preset.folder != shelf.preset_folder) continue;
+  for (const Preset& preset : presets_in(shelf.preset_folder)) {
     if (preset.name == name) {
       return {fmt::format("{}/{}.yaml", preset.folder, preset.name), std::string(preset.text)};
     }
@@ -72,12 +73,23 @@ std::vector<Node> take_names(Node& node, const Shelf& shelf) {
   return names;
 }
 
+/// A search reads the same ones for each of its candidates.
+const Node& parsed_preset(const TextFile& file) {
+  static std::mutex mutex;
+  static std::map<std::string, Node> parsed;
+  const std::scoped_lock lock(mutex);
+  if (!parsed.contains(file.path)) parsed[file.path] = parse_mapping(file);
+  return parsed[file.path];
+}
+
 Node load(const std::vector<Node>& names, const Shelf& shelf) {
   std::vector<TextFile> files;
   files.reserve(names.size());
   for (const Node& name : names) files.push_back(fetch(name, shelf));
   std::optional<Node> converted = shelf.convert ? shelf.convert(files, names) : std::nullopt;
-  return converted ? std::move(*converted) : parse_mapping(files[0]);
+  if (converted) return std::move(*converted);
+  return is_preset(shelf.preset_folder, names[0].text.value_or("")) ? parsed_preset(files[0])
+                                                                    : parse_mapping(files[0]);
 }
 
 /// As PowerShell redirects it.

@@ -15,24 +15,6 @@ std::string spaced(std::string_view name) {
   return boost::replace_all_copy(std::string(name), "_", " ");
 }
 
-std::string verdict_text(const Step& step, const StepResult& result) {
-  std::string text = fmt::format(
-      "step time  {:.2f} ms (range {:.1f} to {:.1f}); the worst of {} takes {:.2f} ms\n",
-      milliseconds(result.time), milliseconds(result.trust.low(result.time)),
-      milliseconds(result.trust.high(result.time)), counted(step.draws, "draw"),
-      milliseconds(result.worst_time));
-  text += fmt::format("rate       {:.0f} tokens/s per GPU; {:.0f} at worst\n",
-                      result.tokens_per_second_per_gpu(result.time),
-                      result.tokens_per_second_per_gpu(result.worst_time));
-  if (const std::optional<double> price = step.price_per_gpu_hour) {
-    text += fmt::format(
-        "cost       {:#.3g} per million tokens, at {} per GPU and hour; {:#.3g} at worst\n",
-        result.cost_per_million_tokens(result.time, *price), *price,
-        result.cost_per_million_tokens(result.worst_time, *price));
-  }
-  return text + fmt::format("bottleneck {}\n", result.bottleneck);
-}
-
 std::string parts_text(const StepResult& result) {
   std::string text = fmt::format("{:15} {:>12} {:>6}  {:12}  longest call\n", "all layers", "time",
                                  "share", "basis");
@@ -54,14 +36,34 @@ std::string parts_text(const StepResult& result) {
 
 }  // namespace
 
-std::string step_text(const Step& step, const StepResult& result) {
+std::string step_question_text(const Step& step) {
   return fmt::format(
-             "step       {}, {} of {}{}{}\n\n{}\n{}\n", name_of(step.kind),
-             step.kind == Step::Kind::decode ? "context" : "sequences",
-             counted(step.context, "token"), step.micro_batches > 1 ? ", two micro-batches" : "",
-             step.accumulation > 1 ? fmt::format(", {} batches to an update", step.accumulation)
-                                   : "",
-             verdict_text(step, result), parts_text(result)) +
+      "step       {}, {} of {}{}{}\n", name_of(step.kind),
+      step.kind == Step::Kind::decode ? "context" : "sequences", counted(step.context, "token"),
+      step.micro_batches > 1 ? ", two micro-batches" : "",
+      step.accumulation > 1 ? fmt::format(", {} batches to an update", step.accumulation) : "");
+}
+
+std::string step_verdict_text(const Step& step, const StepResult& result) {
+  std::string text = fmt::format(
+      "step time  {:.2f} ms (range {:.1f} to {:.1f}); the worst of {} takes {:.2f} ms\n",
+      milliseconds(result.time), milliseconds(result.trust.low(result.time)),
+      milliseconds(result.trust.high(result.time)), counted(step.draws, "draw"),
+      milliseconds(result.worst_time));
+  text += fmt::format("rate       {:.0f} tokens/s per GPU; {:.0f} at worst\n",
+                      result.tokens_per_second_per_gpu(result.time),
+                      result.tokens_per_second_per_gpu(result.worst_time));
+  if (const std::optional<double> price = step.price_per_gpu_hour) {
+    text += fmt::format(
+        "cost       {:#.3g} per million tokens, at {} per GPU and hour; {:#.3g} at worst\n",
+        result.cost_per_million_tokens(result.time, *price), *price,
+        result.cost_per_million_tokens(result.worst_time, *price));
+  }
+  return text + fmt::format("bottleneck {}\n", result.bottleneck);
+}
+
+std::string step_text(const Step& step, const StepResult& result) {
+  return fmt::format("\n{}\n{}\n", step_verdict_text(step, result), parts_text(result)) +
          fmt::format(
              "imbalance  a layer's busiest rank has {:.2f}x the mean load, and {:.2f}x at worst\n",
              result.mean_imbalance, result.worst_imbalance);
@@ -118,8 +120,7 @@ std::string start_text(const Start& start) {
   lines[0].insert(0, "no: ");
   lines.emplace_back(start.nearest.empty() ? "no shape near this one was found to start"
                                            : "the nearest that does:");
-  for (const std::string& setting : start.nearest)
-    lines.back() += setting.ends_with(']') ? " --set '" + setting + "'" : " --set " + setting;
+  lines.back() += settings_text(start.nearest);
   if (!start.other_protocols.empty())
     lines.push_back(
         fmt::format("as it is, it meets the limits of {}", fmt::join(start.other_protocols, ", ")));

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "sim/fabric/faults.h"
 #include "sim/protocols/protocol.h"
 
 namespace tokenyard {
@@ -73,6 +74,28 @@ std::vector<std::string> doubts_about_the_protocol(const Scenario& scenario) {
   return doubts;
 }
 
+void doubt_the_faults(const Scenario& scenario, std::vector<std::string>& doubts) {
+  using enum Fault::Part;
+  for (const Fault& fault : scenario.cluster.faults) {
+    const auto doubt = [&](std::string_view words) {
+      doubts.push_back(fmt::format("with {}, {}", describe(fault), words));
+    };
+    if ((fault.part == nic || fault.part == uplinks) && !scenario.cluster.needs_network()) {
+      doubt("nothing changes: this job does not use the network");
+    } else if (fault.is_loss_of(nic)) {
+      doubt("a running job stops; this is one started again on the node's next NIC");
+    } else if (fault.is_loss_of(nvlink)) {
+      doubt("its rows are sent over PCIe; a library that needs NVLink may not start");
+    } else if (fault.is_loss_of(gpu)) {
+      doubt(scenario.protocol == "deepep-low-latency"
+                ? "the server must mask it, and load its experts on the others"
+                : scenario.protocol +
+                      " is not known to go on; it is timed as if that GPU still "
+                      "forwarded rows and took part in collectives");
+    }
+  }
+}
+
 void doubt_the_recording(const Scenario& scenario, std::vector<std::string>& doubts) {
   const Recording& recording = scenario.recording;
   const Index recorded = std::ssize(recording.layers);
@@ -112,6 +135,7 @@ std::vector<std::string> doubts_about(const Scenario& scenario) {
     doubts.emplace_back("parallel.tensor has no effect without a step");
   }
   if (scenario.routing.recorded) doubt_the_recording(scenario, doubts);
+  doubt_the_faults(scenario, doubts);
   if (cluster.needs_network()) doubt_the_network(cluster, doubts);
   doubt_the_arithmetic(cluster.topology.gpu, scenario.model.expert_format, doubts);
   return doubts;

@@ -23,6 +23,7 @@ void validate_runs(Index size, const Cluster& cluster) {
 
 Cluster cluster_of(Groups groups, Cluster cluster) {
   if (groups.size == cluster.ranks()) return cluster;
+  cluster.faults.clear();  // They come in when the schedules of all groups are timed.
   const auto members_in = [&](Index run) {
     return std::clamp<Index>(run / groups.stride, 1, groups.size);
   };

@@ -7,7 +7,6 @@
 
 #include "sim/circumstances.h"
 #include "sim/groups.h"
-#include "sim/placement.h"
 
 namespace tokenyard {
 namespace {
@@ -44,6 +43,15 @@ Speeds without_network(Speeds speeds, const Constants& constants) {
   return speeds;
 }
 
+Trust trust_of(const Scenario& call, const Site& site, Part part) {
+  Trust trust = trust_in(circumstances_of(call, part), *call.cluster.topology.calibration);
+  if (site.fabric.has_faults()) {
+    trust.basis = std::max(trust.basis, Trust::Basis::extrapolated);
+    trust.reasons.emplace_back("no cluster with a fault has been measured");
+  }
+  return trust;
+}
+
 }  // namespace
 
 Trust LayerResult::trust() const {
@@ -52,6 +60,21 @@ Trust LayerResult::trust() const {
     sum.add(phase->timeline.duration, phase->trust);
   }
   return sum.trust;
+}
+
+LayerResult LayerResult::on_faster(std::size_t which) const {
+  LayerResult faster;
+  for (const auto phase : {&LayerResult::dispatch, &LayerResult::experts, &LayerResult::combine}) {
+    std::tie((faster.*phase).timeline.duration, (faster.*phase).without_network) =
+        (this->*phase).on_faster[which];
+  }
+  if (fused) faster.overlap = faster.time() - fused->on_faster[which].first;
+  return faster;
+}
+
+Site::Pace pace_of(const Topology& topology, std::string_view arithmetic) {
+  const Speeds speeds = speeds_of(topology, arithmetic);
+  return {speeds, without_network(speeds, topology.constants)};
 }
 
 Speeds speeds_of(const Scenario& scenario) {
@@ -89,54 +112,63 @@ Schedule schedule_of(const Exchange& exchange, Part part) {
   return protocol.fused(exchange);
 }
 
-Phase phase_of(Schedule schedule, const Site& site, const Constants& constants,
-               const Speeds& speeds) {
+Phase phase_of(Schedule schedule, const Site& site, const Constants& constants) {
   LoadedSchedule loaded = reduce_to_loads(std::move(schedule), site.fabric, constants, site.solver);
-  const Timeline timeline = run(loaded, speeds);
-  // With no link of the network in the way, there is nothing for the solver to share out.
+  const Site::Pace& own = site.paces.front();
+  settle_sharing(loaded, own.speeds);
+  Phase phase{run(loaded, own.speeds), "", loaded.link_bytes};
+  phase.bottleneck = bottleneck_of(phase.timeline);
+  const std::span faster = std::span(site.paces).subspan(1);
+  for (const Site::Pace& pace : faster)
+    phase.on_faster.emplace_back(duration_of(loaded, pace.speeds), Seconds{});
+
+  // With no link of the network in the way, there is nothing to share out.
   for (LoadedStage& stage : loaded.stages) {
-    stage.all_legs.flows = {};
-    for (Demand& leg : stage.legs) leg.flows = {};
+    stage.all_legs.sharing_loss = 0;
+    for (Demand& leg : stage.legs) leg.sharing_loss = 0;
   }
-  return {timeline,
-          bottleneck_of(timeline),
-          loaded.link_bytes,
-          {},
-          duration_of(loaded, without_network(speeds, constants))};
+  phase.without_network = duration_of(loaded, own.without_network);
+  for (std::size_t i = 0; i < faster.size(); ++i)
+    phase.on_faster[i].second = duration_of(loaded, faster[i].without_network);
+  return phase;
 }
 
-LayerResult simulate_layer(const Scenario& call, const Site& site) {
-  const Topology& topology = call.cluster.topology;
-  const Protocol protocol = protocol_of(call);
-  const Groups groups{call.cluster.ranks()};
-  const Fabric own = groups.size == site.fabric.ranks() ? site.fabric : Fabric(call.cluster, 0);
-  const Traffic traffic = traffic_of(call);
-  const Exchange exchange{protocol, call, traffic, own};
+Layer::Layer(const Scenario& call, const Site& site)
+    : call_(call),
+      site_(site),
+      protocol_(protocol_of(call)),
+      own_(call.cluster.ranks() == site.fabric.ranks() ? site.fabric : Fabric(call.cluster, 0)),
+      dispatch_trust_(trust_of(call, site, Part::dispatch)),
+      experts_trust_(trust_of(call, site, Part::experts)),
+      combine_trust_(trust_of(call, site, Part::combine)) {}
 
+Schedule Layer::schedule(const Traffic& traffic, Part part) const {
+  return in_every_group(schedule_of({protocol_, call_, traffic, own_}, part),
+                        {call_.cluster.ranks()}, site_.fabric.ranks());
+}
+
+LayerResult Layer::simulate(const Traffic& traffic) const {
   LayerResult result;
   result.expert_kernel =
-      protocol.experts != nullptr ? protocol.name : exchange.experts().kernel.name;
-  result.solver = site.solver;
+      protocol_.experts != nullptr ? protocol_.name : expert_kernel_for(protocol_, call_).name;
+  result.solver = site_.solver;
   result.rank_imbalance = imbalance_of(traffic.rank_loads());
   result.expert_imbalance = imbalance_of(traffic.expert_loads());
 
-  const Speeds speeds = speeds_of(call);
-  const auto time = [&](Part part, Schedule before = {}) {
-    Schedule schedule = in_sequence(std::move(before), schedule_of(exchange, part));
-    Phase phase = phase_of(in_every_group(std::move(schedule), groups, site.fabric.ranks()), site,
-                           topology.constants, speeds);
-    phase.trust = trust_in(circumstances_of(call, part), *topology.calibration);
+  const auto time = [&](Schedule before, Part part, const Trust& trust) {
+    Phase phase = phase_of(in_sequence(std::move(before), schedule(traffic, part)), site_,
+                           call_.cluster.topology.constants);
+    phase.trust = trust;
     return phase;
   };
-  Schedule prepare = schedule_of(exchange, Part::prepare);
-  const std::size_t preparing = prepare.size();
-  result.dispatch = time(Part::dispatch, std::move(prepare));
-  result.prepare = result.dispatch.timeline.stages[preparing].start;
-  result.experts = time(Part::experts);
-  result.combine = time(Part::combine);
-  if (protocol.fused != nullptr) {
-    const Seconds fused = result.prepare + time(Part::layer).timeline.duration;
-    result.overlap = result.time() - fused;
+  const Schedule prepare = schedule(traffic, Part::prepare);
+  result.dispatch = time(prepare, Part::dispatch, dispatch_trust_);
+  result.prepare = result.dispatch.timeline.stages[prepare.size()].start;
+  result.experts = time({}, Part::experts, experts_trust_);
+  result.combine = time({}, Part::combine, combine_trust_);
+  if (protocol_.fused != nullptr) {
+    const Phase& fused = result.fused.emplace(time(prepare, Part::layer, {}));
+    result.overlap = result.time() - fused.timeline.duration;
   }
   return result;
 }

@@ -32,10 +32,34 @@ void validate_size(const Scenario& scenario) {
 
 }  // namespace
 
+void validate_losses(const Scenario& scenario) {
+  if (scenario.expert_holders() == scenario.expert_group_size()) return;
+  require(scenario.expert_group_size() == scenario.cluster.ranks() &&
+              scenario.tensor_parallel == 1 && !scenario.is_training(),
+          "a lost GPU is modelled only in serving, with one expert group and no tensor "
+          "parallelism; otherwise give the smaller job that would be started");
+  const std::vector<Index> batches = scenario.batches(std::max<Index>(scenario.tokens_per_rank, 1));
+  require(std::ranges::max(batches) > 0, "every GPU that has a token is lost");
+}
+
+std::shared_ptr<const RecordedLayer> Recording::find(Index id) const {
+  const auto found = std::ranges::find(layers, id, &RecordedLayer::id);
+  return found == layers.end() ? nullptr : *found;
+}
+
+Index Scenario::expert_holders() const {
+  return expert_group_size() - std::ranges::count_if(cluster.faults, [](const Fault& fault) {
+           return fault.is_loss_of(Fault::Part::gpu);
+         });
+}
+
 std::vector<Index> Scenario::batches(Index most) const {
   std::vector<Index> tokens(cluster.ranks(), most);
   for (std::size_t rank = 0; rank < tokens.size() && !batch_shares.empty(); ++rank) {
     tokens[rank] = std::llround(batch_shares[rank % batch_shares.size()] * real(most));
+  }
+  for (const Fault& fault : cluster.faults) {
+    if (fault.is_loss_of(Fault::Part::gpu)) tokens[fault.rank] = 0;
   }
   return tokens;
 }
@@ -49,11 +73,12 @@ void validate(const Scenario& scenario) {
   require(scenario.batch_shares.empty() || group % std::ssize(scenario.batch_shares) == 0,
           "a list of {} batches does not repeat evenly over an expert group of {}",
           scenario.batch_shares.size(), counted(group, "rank"));
-  require(!scenario.uses_eplb || scenario.expert_copies() % group == 0,
+  validate_losses(scenario);
+  require(!scenario.uses_eplb || scenario.redundant_experts == scenario.even_redundancy(),
           "EPLB gives every rank as many experts, but {} and {} redundant ones do not divide among "
           "{} ranks; set placement.redundant to {}",
-          scenario.model.experts, scenario.redundant_experts, group,
-          round_up(scenario.expert_copies(), group) - scenario.model.experts);
+          scenario.model.experts, scenario.redundant_experts, scenario.expert_holders(),
+          scenario.even_redundancy());
   validate_size(scenario);
 }
 
@@ -65,14 +90,17 @@ Scenario one_call(Scenario scenario) {
   return scenario;
 }
 
+Index sample_size(const Scenario& call) {
+  return std::max(most_drawn_slots / (call.cluster.ranks() * call.model.top_k), least_drawn_tokens);
+}
+
 Scenario in_layer(Scenario call, Index layer, Index draw) {
   call.routing.seed = Random(call.routing.seed, Purpose::layers, draw, layer).bits();
   const auto& recorded = call.recording.layers;
   if (!recorded.empty()) {
     call.routing.recorded = recorded[layer * std::ssize(recorded) / call.model.moe_layers];
   }
-  call.sample_tokens =
-      std::max(most_drawn_slots / (call.cluster.ranks() * call.model.top_k), least_drawn_tokens);
+  call.sample_tokens = sample_size(call);
   return call;
 }
 

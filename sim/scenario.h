@@ -46,6 +46,9 @@ constexpr std::string_view name_of(Step::Kind kind) {
 struct Recording {
   std::string name;
   std::vector<std::shared_ptr<const RecordedLayer>> layers;
+
+  /// Null if there is none with that id.
+  std::shared_ptr<const RecordedLayer> find(Index id) const;
 };
 
 struct Scenario {
@@ -58,6 +61,7 @@ struct Scenario {
   bool states_data_parallel = false;  ///< So that other ranks need that restated.
   bool uses_eplb = false;
   Index redundant_experts = 0;
+  Recording fitted_on;        ///< What EPLB is given, if that is not the routing's own loads.
   Index tokens_per_rank = 0;  ///< Of the rank with the most.
   /// If ranks differ, the share of those that each has, repeated over the ranks.
   std::vector<double> batch_shares;
@@ -78,6 +82,11 @@ struct Scenario {
   /// What the exchange takes for its experts: each copy counts.
   Index expert_copies() const { return model.experts + redundant_experts; }
   Index expert_group_size() const { return expert_parallel.value_or(cluster.ranks()); }
+  /// The ranks of an expert group whose GPUs are not lost.
+  Index expert_holders() const;
+  Index most_local_experts() const { return divide_up(expert_copies(), expert_holders()); }
+  /// The least `redundant_experts`, from the present count on, that gives those ranks as many each.
+  Index even_redundancy() const { return most_local_experts() * expert_holders() - model.experts; }
   /// By rank, if the fullest has `most`.
   std::vector<Index> batches(Index most) const;
   bool is_training() const { return step && step->kind == Step::Kind::training; }
@@ -86,8 +95,14 @@ struct Scenario {
 /// Throws InputError unless its parts fit together, and the run is within the limits below.
 void validate(const Scenario& scenario);
 
+/// The part of that which is about lost GPUs.
+void validate_losses(const Scenario& scenario);
+
 /// What one call of the library sees: one expert group as the cluster, and one micro-batch.
 Scenario one_call(Scenario scenario);
+
+/// The most tokens that are drawn for one rank in a layer of a step.
+Index sample_size(const Scenario& call);
 
 /// A call in one layer of one draw of a step. Popular experts differ from layer to layer.
 Scenario in_layer(Scenario call, Index layer, Index draw);
@@ -99,6 +114,9 @@ constexpr Index max_ranks = 8192;
 constexpr Index max_experts = 16384;
 constexpr Index max_model_width = 1 << 20;
 constexpr Index max_top_k = 64;
+constexpr Index max_heads = 4096;
+constexpr Index max_head_dim = 1 << 16;
+constexpr Index max_vocabulary = 1 << 24;
 constexpr Index max_layers = 1024;
 constexpr Index max_context = 1 << 24;
 constexpr Index max_slots = Index{1} << 30;  ///< Ranks x tokens x top-k.

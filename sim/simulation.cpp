@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "sim/doubts.h"
+#include "sim/step/nearest.h"
 
 namespace tokenyard {
 namespace {
@@ -24,26 +25,62 @@ std::vector<std::string> left_out_of(const Scenario& scenario) {
   return parts;
 }
 
-}  // namespace
+Site::Pace experts_pace(const Scenario& scenario) {
+  const Topology& topology = scenario.cluster.topology;
+  return pace_of(topology, arithmetic_for(topology.gpu, scenario.model.expert_format));
+}
 
-Simulation simulate(const Scenario& scenario) {
-  const Fabric fabric(scenario.cluster, scenario.routing.seed);
-  Site site{fabric, solver_for(scenario, fabric)};
-  Simulation result{scenario, simulate_layer(one_call(scenario), site)};
+/// The layer and the step, on the scenario's own hardware and on the faster ones.
+Simulation times_of(const Scenario& scenario, const Draws& draws,
+                    const std::vector<Upgrade>& faster) {
+  Site site = site_of(scenario);
+  for (const Upgrade& upgrade : faster) site.paces.push_back(experts_pace(upgrade.scenario));
+  const Scenario call = one_call(scenario);
+  Simulation result{scenario, Layer(call, site).simulate(*draws.shown())};
   if (scenario.step) {
-    site.solver = solver_for(scenario, fabric, max_ranks_for_max_min_in_a_step);
-    result.step = simulate_step(scenario, *scenario.step, site);
+    site.solver = solver_for(scenario, site.fabric, max_ranks_for_max_min_in_a_step);
+    result.step = simulate_step(scenario, *scenario.step, site, draws, faster);
   }
-  result.start = start_of(scenario);
-  result.left_out = left_out_of(scenario);
-  result.warnings = result.start.obstacles;
-  std::ranges::copy(doubts_about(scenario), std::back_inserter(result.warnings));
-  if (site.solver == Solver::bound && !scenario.solver && !fabric.has_full_core()) {
+  for (std::size_t i = 0; i < faster.size(); ++i) {
+    result.upgrades.push_back(
+        {faster[i].name, faster[i].settings,
+         result.step ? result.step->on_faster[i] : result.layer.on_faster(i).time()});
+  }
+  if (site.solver == Solver::bound && !scenario.solver && !site.fabric.has_full_core()) {
     result.warnings.push_back(fmt::format(
         "at this size {} on this network are the busiest link's, which is a lower bound: with "
         "skewed routing, fair sharing can take some 40% longer",
         result.layer.solver == Solver::bound ? "times" : "a step's times"));
   }
+  return result;
+}
+
+}  // namespace
+
+Site site_of(const Scenario& scenario) {
+  const Fabric fabric(scenario.cluster, scenario.routing.seed);
+  return {fabric, solver_for(scenario, fabric), {experts_pace(scenario)}};
+}
+
+Simulation simulate(const Scenario& scenario) { return simulate(scenario, Draws(scenario)); }
+
+Simulation simulate(const Scenario& scenario, const Draws& draws) {
+  Simulation result = times_of(scenario, draws, doublings_of(scenario));
+  for (const Upgrade& upgrade : rewirings_of(scenario)) {
+    const Scenario& other = upgrade.scenario;
+    const Draws own(other);
+    const Draws& drawn = draws_key(other) == draws_key(scenario) ? draws : own;
+    result.upgrades.push_back({upgrade.name, upgrade.settings, times_of(other, drawn, {}).time()});
+  }
+  std::ranges::sort(result.upgrades, {},
+                    [](const Gain& gain) { return std::tie(gain.time.value, gain.name); });
+
+  Start& start = result.start;
+  start = start_of(scenario, draws);
+  if (!start.obstacles.empty()) start.nearest = nearest_that_starts(scenario, start.load);
+  result.left_out = left_out_of(scenario);
+  for (const std::vector<std::string>& earlier : {doubts_about(scenario), start.obstacles})
+    result.warnings.insert(result.warnings.begin(), earlier.begin(), earlier.end());
   return result;
 }
 

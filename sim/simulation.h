@@ -11,6 +11,13 @@
 
 namespace tokenyard {
 
+/// The time of the layer or the step after one upgrade.
+struct Gain {
+  std::string name;
+  std::vector<std::string> settings;
+  Seconds time;
+};
+
 struct Simulation {
   Scenario scenario;
   LayerResult layer;  ///< For one micro-batch.
@@ -20,8 +27,16 @@ struct Simulation {
   std::vector<std::string> left_out = {};
   /// Reasons to doubt the result, such as a library's limit that the scenario breaks.
   std::vector<std::string> warnings = {};
+  std::vector<Gain> upgrades = {};  ///< The best first.
+
+  Seconds time() const { return step ? step->time : layer.time(); }
 };
 
 Simulation simulate(const Scenario& scenario);
+/// `draws` are of any scenario with the same `draws_key`.
+Simulation simulate(const Scenario& scenario, const Draws& draws);
+
+/// For one layer, with the speeds of the scenario's hardware alone.
+Site site_of(const Scenario& scenario);
 
 }  // namespace tokenyard

@@ -91,12 +91,7 @@ RunResult start_ranks(Index ranks, double time_limit, const std::vector<std::str
   dup2(STDERR_FILENO, STDOUT_FILENO);
   try {
     run_in_world(board[rank].state, [&](Group& world) {
-      if (world.size() != ranks) {
-        throw Unavailable(
-            fmt::format("{} processes were started, but MPI joined {}: the launcher and this "
-                        "build's MPI differ",
-                        ranks, world.size()));
-      }
+      require_all_joined(world, ranks);
       board[rank].state = Board::State::idle;
       work(world, board);
     });
@@ -146,6 +141,13 @@ std::optional<Index> launched_ranks() {
   // A step of one task may be an interactive shell.
   if (const Index tasks = integer_variable("SLURM_STEP_NUM_TASKS"); tasks > 1) return tasks;
   return std::nullopt;
+}
+
+void require_all_joined(const Group& world, Index launched) {
+  if (world.size() == launched) return;
+  throw Unavailable(fmt::format(
+      "{} processes were started, but MPI joined {}: the launcher and this build's MPI differ",
+      launched, world.size()));
 }
 
 RunResult run_on_ranks(Index ranks, double time_limit, const std::vector<std::string>& arguments,

@@ -13,6 +13,9 @@ namespace tokenyard {
 /// How many processes mpirun or srun started, if this is one of them.
 std::optional<Index> launched_ranks();
 
+/// Throws Unavailable unless the world has so many.
+void require_all_joined(const Group& world, Index launched);
+
 struct RunResult {
   /// One process of the run should report it. The others should end with `status`.
   bool reports = false;

@@ -84,7 +84,7 @@ Stage Experts::passes() const {
   return with_leg({"permute and activate",
                    owners,
                    {{"per_call", products_per_matrix(scenario)},
-                    {"per_expert", real(divide_up(scenario.expert_copies(), traffic.ranks()))},
+                    {"per_expert", real(scenario.most_local_experts())},
                     {"per_row", kernel.permutes ? real(std::ranges::max(rows)) / sms : 0},
                     {"per_token", real(std::ranges::max(tokens)) / sms}}},
                   std::move(leg));

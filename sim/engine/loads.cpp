@@ -76,8 +76,10 @@ class Reducer {
       if (!id) throw std::logic_error("no kernel has the cost " + std::string(term.cost));
       const auto stretch = stretch_of(constants_, constants_[*id]);
       if (stretch) schedule_.constants.insert(*stretch);
-      costs.push_back(
-          {*id, stretch, constants_[*id].unit == Constant::Unit::bytes_per_second, term.amount});
+      // SMs' work is that of the busiest rank, which is taken to be the slowest too.
+      const bool is_work = stretch && constants_[*stretch].name == "gpu.work_factor";
+      costs.push_back({*id, stretch, constants_[*id].unit == Constant::Unit::bytes_per_second,
+                       term.amount / (is_work ? fabric_.slowest_gpu() : 1)});
     }
     return costs;
   }

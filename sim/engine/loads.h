@@ -44,6 +44,8 @@ struct Demand {
   /// The latency of each set of link kinds that a path crosses.
   std::vector<Costs> paths;
   FlowSet flows;  ///< Kept for the max-min solver only.
+  /// Without flows: what fair sharing adds, as a share of the busiest link's time.
+  double sharing_loss = 0;
 };
 
 struct LoadedStage {

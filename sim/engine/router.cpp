@@ -48,10 +48,10 @@ void Router::add_each(const Leg& leg, const std::vector<FlowSet*>& sets) {
 // There may be a flow for every pair of ranks. Those through the network are summed by source, by
 // target and by pair of leaf switches, and only the sums are routed.
 void Router::add(const Leg& leg) {
-  const std::vector<Fabric::Port> ports = fabric_.ports();
+  const std::vector<Fabric::Port>& ports = fabric_.ports();
   const Index leaves =
       ports.empty() ? 0 : std::ranges::max(ports, {}, &Fabric::Port::leaf).leaf + 1;
-  if (leaves == 0 || leaves * leaves > std::ssize(leg.flows)) {
+  if (leaves == 0 || fabric_.has_hashed_paths() || leaves * leaves > std::ssize(leg.flows)) {
     add_each(leg, {});
     return;
   }

@@ -40,18 +40,28 @@ double together(std::span<const double> times, double overlap) {
   return longest * std::pow(sum, 1 - overlap);
 }
 
-/// What fair sharing adds to the time of the busiest link.
-Seconds lost_to_sharing(const Demand& demand, const Fabric& fabric, const ByKind<double>& rates) {
-  if (demand.flows.count() == 0) return {};
-  std::vector<BytesPerSecond> capacities;
-  for (const Resource& resource : fabric.resources()) {
-    capacities.push_back({rates[resource.kind] * resource.width});
-  }
+Seconds busiest_link(const Demand& demand, const ByKind<double>& rates) {
   Seconds bound;
   for (std::size_t kind = 0; kind < link_kinds; ++kind) {
     bound = std::max(bound, {demand.peaks[kind].load / rates[kind]});
   }
-  return std::max(std::ranges::max(max_min_finish_times(demand.flows, capacities)), bound) - bound;
+  return bound;
+}
+
+double sharing_loss(const Demand& demand, const Fabric& fabric, const ByKind<double>& rates) {
+  if (demand.flows.count() == 0) return demand.sharing_loss;
+  const Seconds bound = busiest_link(demand, rates);
+  if (bound == Seconds{0}) return 0;
+  std::vector<BytesPerSecond> capacities;
+  for (const Resource& resource : fabric.resources()) {
+    capacities.push_back({rates[resource.kind] * resource.width});
+  }
+  return std::max(std::ranges::max(max_min_finish_times(demand.flows, capacities)) / bound - 1,
+                  0.0);
+}
+
+bool is_pipelined(const LoadedStage& loaded) {
+  return loaded.stage.chunks > 1 && loaded.legs.size() > 1;
 }
 
 /// The stage as if it started at 0 and had the cluster to itself.
@@ -69,7 +79,7 @@ StageTime time_alone(const LoadedStage& loaded, const Fabric& fabric, const Spee
     }
     return Seconds{together({times.data(), times.size()},
                             loaded.overlap ? speeds.constants[*loaded.overlap] : 1)} +
-           lost_to_sharing(demand, fabric, rates);
+           busiest_link(demand, rates) * sharing_loss(demand, fabric, rates);
   };
 
   const Stage& stage = loaded.stage;
@@ -82,7 +92,7 @@ StageTime time_alone(const LoadedStage& loaded, const Fabric& fabric, const Spee
     moving += time_to_move(leg);
   }
   // The first chunk goes through the legs in turn; the others follow at the pace of all at once.
-  if (stage.chunks > 1 && loaded.legs.size() > 1) {
+  if (is_pipelined(loaded)) {
     moving = moving / stage.chunks + time_to_move(loaded.all_legs) * (1 - 1 / stage.chunks);
   }
   const auto repeat = static_cast<double>(stage.repeat);
@@ -94,22 +104,22 @@ void name_the_busiest(const LoadedSchedule& schedule, const Speeds& speeds, Time
   const std::vector<Resource>& resources = schedule.fabric.resources();
   std::vector<Seconds> by_resource(resources.size());
   std::map<std::string_view, Seconds> by_chain;
+  std::string_view busiest;
   const auto consider = [&](std::string_view name, Seconds busy) {
     if (busy <= timeline.busy) return;
     timeline.busy = busy;
-    timeline.busiest = name;
+    busiest = name;
   };
   for (const LoadedStage& loaded : schedule.stages) {
-    const ByKind<double> rates = rates_in(loaded, speeds);
-    const auto repeat = static_cast<double>(loaded.stage.repeat);
-    for (std::size_t id = 0; id < resources.size(); ++id) {
-      by_resource[id] += {loaded.loads[id] * repeat / rates[resources[id].kind]};
-      consider(resources[id].name, by_resource[id]);
-    }
+    const std::vector<Seconds> busy = busy_times(loaded, schedule.fabric, speeds);
+    for (std::size_t id = 0; id < resources.size(); ++id)
+      consider(resources[id].name, by_resource[id] += busy[id]);
     for (const LoadedChain& chain : loaded.all_legs.chains) {
-      consider(chain.name, by_chain[chain.name] += time_of(chain.costs, speeds) * repeat);
+      consider(chain.name,
+               by_chain[chain.name] += time_of(chain.costs, speeds) * real(loaded.stage.repeat));
     }
   }
+  timeline.busiest = busiest;
 }
 
 /// A stage that has started and not ended.
@@ -214,6 +224,31 @@ Speeds speeds_of(const Topology& topology, std::string_view arithmetic) {
     speeds.nominal[ResourceKind::messages] = 1e6;
   }
   return speeds;
+}
+
+std::vector<Seconds> busy_times(const LoadedStage& stage, const Fabric& fabric,
+                                const Speeds& speeds) {
+  const ByKind<double> rates = rates_in(stage, speeds);
+  const std::vector<Resource>& resources = fabric.resources();
+  std::vector<Seconds> busy(resources.size());
+  for (std::size_t id = 0; id < resources.size(); ++id) {
+    if (stage.loads[id] > 0)
+      busy[id] = {stage.loads[id] * real(stage.stage.repeat) / rates[resources[id].kind]};
+  }
+  return busy;
+}
+
+void settle_sharing(LoadedSchedule& schedule, const Speeds& speeds) {
+  for (LoadedStage& stage : schedule.stages) {
+    if (!is_pipelined(stage)) stage.all_legs.flows = {};
+    const auto settle = [&](Demand& demand) {
+      if (demand.flows.count() == 0) return;
+      demand.sharing_loss = sharing_loss(demand, schedule.fabric, rates_in(stage, speeds));
+      demand.flows = {};
+    };
+    settle(stage.all_legs);
+    std::ranges::for_each(stage.legs, settle);
+  }
 }
 
 Timeline run(const LoadedSchedule& schedule, const Speeds& speeds) {

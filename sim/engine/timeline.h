@@ -33,6 +33,13 @@ struct Timeline {
   Seconds busy;         ///< For how long.
 };
 
+/// How long the stage keeps each resource of the fabric busy.
+std::vector<Seconds> busy_times(const LoadedStage& stage, const Fabric& fabric,
+                                const Speeds& speeds);
+
+/// Runs the max-min solver once and for all. Under other speeds, sharing then costs the same share.
+void settle_sharing(LoadedSchedule& schedule, const Speeds& speeds);
+
 /// Nothing is drawn or routed here, so it is cheap to call again with other speeds.
 Timeline run(const LoadedSchedule& schedule, const Speeds& speeds);
 

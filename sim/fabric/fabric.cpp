@@ -11,6 +11,7 @@
 
 #include "core/error.h"
 #include "core/random.h"
+#include "sim/fabric/faults.h"
 #include "sim/fabric/graph.h"
 
 namespace tokenyard {
@@ -74,13 +75,6 @@ void walk(const Graph& graph, std::span<const Vertex> devices, std::vector<Resou
   }
 }
 
-/// A rank's fixed way into the network and out of it.
-struct Access {
-  std::vector<ResourceId> up;
-  std::vector<ResourceId> down;
-  std::int32_t leaf_switch = 0;
-};
-
 }  // namespace
 
 struct Fabric::Parts {
@@ -90,33 +84,41 @@ struct Fabric::Parts {
   bool is_hashed;
   Index domain_size;
   ResourceId first_gpu_resource = 0;
-  std::vector<Access> access;
+  double slowest_gpu;
+  bool has_faults;
+  std::vector<Port> access;
+  std::vector<std::int32_t> switch_of_leaf;
   std::vector<NextHops> toward_leaf;
 
   Parts(const Cluster& cluster, std::uint64_t path_seed)
       : wiring(wire(cluster)),
         seed(path_seed),
         is_hashed(cluster.topology.network.paths == FatTree::Paths::hashed),
-        domain_size(cluster.domain_size()) {
+        domain_size(cluster.domain_size()),
+        slowest_gpu(cluster.slowest_gpu()),
+        has_faults(!cluster.faults.empty()) {
     const FatTree& tree = cluster.topology.network;
     has_full_core = wiring.leaves.size() <= 1 ||
                     (tree.paths == FatTree::Paths::adaptive && tree.oversubscription <= 1 &&
-                     tree.core_oversubscription <= 1);
-    add_gpu_resources(cluster.topology);
+                     tree.core_oversubscription <= 1 &&
+                     std::ranges::count(cluster.faults, Fault::Part::uplinks, &Fault::part) == 0);
+    add_gpu_resources(cluster);
     if (!wiring.leaves.empty()) find_network_paths();
   }
 
-  void add_gpu_resources(const Topology& topology) {
+  void add_gpu_resources(const Cluster& cluster) {
+    const Topology& topology = cluster.topology;
     first_gpu_resource = static_cast<ResourceId>(wiring.resources.size());
     const double nics =
         topology.nic ? real(topology.nic->per_node) / real(topology.gpus_per_node) : 1;
-    for (std::size_t rank = 0; rank < wiring.ranks.size(); ++rank) {
-      const auto add = [&](ResourceKind kind, double width, std::string_view name) {
-        wiring.resources.push_back({kind, width, fmt::format("{} of rank {}", name, rank)});
+    for (Index rank = 0; rank < cluster.ranks(); ++rank) {
+      const auto add = [&](ResourceKind kind, double width) {
+        const char* name = resource_names.at(static_cast<std::size_t>(kind)).heading;
+        wiring.resources.push_back({kind, width, fmt::format("{} of rank {}", name, rank), rank});
       };
-      add(ResourceKind::messages, nics, "NIC message rate");
-      add(ResourceKind::hbm, 1, "HBM");
-      add(ResourceKind::arithmetic, 1, "tensor cores");
+      add(ResourceKind::messages, nics);
+      add(ResourceKind::hbm, cluster.gpu_speed(rank));
+      add(ResourceKind::arithmetic, cluster.gpu_speed(rank));
     }
   }
 
@@ -127,12 +129,13 @@ struct Fabric::Parts {
     }
     for (const Vertex leaf : wiring.leaves) {
       toward_leaf.push_back(next_hops(wiring.graph, switches, leaf));
+      switch_of_leaf.push_back(number_of(switches, leaf));
     }
     for (const Attachment& rank : wiring.ranks) {
-      Access& own = access.emplace_back();
+      Port& own = access.emplace_back();
       walk(wiring.graph, rank.to_leaf, own.up);
       walk(wiring.graph, std::vector(rank.to_leaf.rbegin(), rank.to_leaf.rend()), own.down);
-      own.leaf_switch = number_of(switches, wiring.leaves[rank.leaf]);
+      own.leaf = rank.leaf;
     }
   }
 
@@ -140,7 +143,8 @@ struct Fabric::Parts {
     const NextHops& table = toward_leaf[wiring.ranks[target].leaf];
     Random hash(seed, Purpose::paths, source, target);
     path = access[source].up;
-    for (std::int32_t at = access[source].leaf_switch; at != access[target].leaf_switch;) {
+    const std::int32_t end = switch_of_leaf[access[target].leaf];
+    for (std::int32_t at = switch_of_leaf[access[source].leaf]; at != end;) {
       const std::span<const Hop> choices = table.from(at);
       const Hop hop = choices[choices.size() == 1 ? 0 : hash.below(std::ssize(choices))];
       path.push_back(hop.link);
@@ -155,6 +159,7 @@ void validate(const Cluster& cluster) {
   if (!topology.pcie && cluster.nvlink_domain_size() < cluster.ranks_per_node) {
     throw InputError("some GPUs of a node share no NVLink, and the topology has no PCIe");
   }
+  for (const Fault& fault : cluster.faults) validate(fault, cluster);
   if (!cluster.needs_network()) return;
   if (!topology.nic) {
     throw InputError(
@@ -185,14 +190,13 @@ ResourceId Fabric::gpu_resource(Index rank, ResourceKind kind) const {
                                  (static_cast<std::size_t>(kind) - link_kinds));
 }
 
-std::vector<Fabric::Port> Fabric::ports() const {
-  std::vector<Port> ports;
-  for (std::size_t rank = 0; rank < parts_->access.size() && !parts_->is_hashed; ++rank) {
-    ports.push_back(
-        {parts_->wiring.ranks[rank].leaf, parts_->access[rank].up, parts_->access[rank].down});
-  }
-  return ports;
-}
+const std::vector<Fabric::Port>& Fabric::ports() const { return parts_->access; }
+
+bool Fabric::has_hashed_paths() const { return parts_->is_hashed; }
+
+bool Fabric::has_faults() const { return parts_->has_faults; }
+
+double Fabric::slowest_gpu() const { return parts_->slowest_gpu; }
 
 Index Fabric::domain_size() const { return parts_->domain_size; }
 

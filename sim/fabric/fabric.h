@@ -38,8 +38,12 @@ class Fabric {
     std::vector<ResourceId> up;
     std::vector<ResourceId> down;
   };
-  /// By rank. Empty without a network, or with hashed paths.
-  std::vector<Port> ports() const;
+  /// By rank. Empty without a network.
+  const std::vector<Port>& ports() const;
+  bool has_hashed_paths() const;
+  bool has_faults() const;
+  /// As a share of its full speed.
+  double slowest_gpu() const;
   Index domain_size() const;
 
  private:

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <utility>
 
+#include "sim/fabric/faults.h"
+
 namespace tokenyard {
 namespace {
 
@@ -18,8 +20,8 @@ void add_link(Wiring& wiring, Vertex from, Vertex to, Resource resource) {
 
 /// Both directions, named as the device at the `near` end sees them.
 void connect(Wiring& wiring, Vertex near, Vertex far, const Resource& link) {
-  add_link(wiring, near, far, {link.kind, link.width, link.name + ", sending"});
-  add_link(wiring, far, near, {link.kind, link.width, link.name + ", receiving"});
+  add_link(wiring, near, far, {link.kind, link.width, link.name + ", sending", link.owner});
+  add_link(wiring, far, near, {link.kind, link.width, link.name + ", receiving", link.owner});
 }
 
 void wire_nvlink(Wiring& wiring, const Cluster& cluster, const Nvlink& nvlink) {
@@ -36,14 +38,14 @@ void wire_nvlink(Wiring& wiring, const Cluster& cluster, const Nvlink& nvlink) {
       own.nvswitch = nvswitch;
       if (nvswitch) {
         connect(wiring, own.gpu, *nvswitch,
-                {ResourceKind::nvlink, 1, fmt::format("NVLink of rank {}", rank)});
+                {ResourceKind::nvlink, 1, fmt::format("NVLink of rank {}", rank), rank});
         continue;
       }
       for (Index peer = first; peer < last; ++peer) {
         if (peer == rank) continue;
-        add_link(
-            wiring, own.gpu, wiring.ranks[peer].gpu,
-            {ResourceKind::nvlink, 1, fmt::format("NVLink from rank {} to rank {}", rank, peer)});
+        add_link(wiring, own.gpu, wiring.ranks[peer].gpu,
+                 {ResourceKind::nvlink, 1,
+                  fmt::format("NVLink from rank {} to rank {}", rank, peer), rank});
       }
     }
   }
@@ -82,13 +84,13 @@ void wire_pcie(Wiring& wiring, const std::vector<Bay>& bays) {
     if (bay.index == 0) host = boost::add_vertex(wiring.graph);
     const Vertex pcie_switch = boost::add_vertex(wiring.graph);
     connect(wiring, pcie_switch, host,
-            {ResourceKind::pcie, 1, "PCIe between the host and " + bay.name()});
+            {ResourceKind::pcie, 1, "PCIe between the host and " + bay.name(), bay.first_rank});
     for (Index rank = bay.first_rank; rank <= bay.last_rank; ++rank) {
       Attachment& own = wiring.ranks[rank];
       own.pcie_switch = pcie_switch;
       own.host = host;
       connect(wiring, own.gpu, pcie_switch,
-              {ResourceKind::pcie, 1, fmt::format("PCIe of rank {}", rank)});
+              {ResourceKind::pcie, 1, fmt::format("PCIe of rank {}", rank), rank});
     }
   }
 }
@@ -97,9 +99,11 @@ void wire_pcie(Wiring& wiring, const std::vector<Bay>& bays) {
 void wire_nic(Wiring& wiring, const Bay& bay, Index leaf) {
   const Vertex nic = boost::add_vertex(wiring.graph);
   const std::optional<Vertex> pcie_switch = wiring.ranks[bay.first_rank].pcie_switch;
-  connect(wiring, nic, wiring.leaves[leaf], {ResourceKind::nic, 1, "NIC of " + bay.name()});
+  connect(wiring, nic, wiring.leaves[leaf],
+          {ResourceKind::nic, 1, "NIC of " + bay.name(), bay.first_rank});
   if (pcie_switch) {
-    connect(wiring, *pcie_switch, nic, {ResourceKind::pcie, 1, "PCIe of the NIC of " + bay.name()});
+    connect(wiring, *pcie_switch, nic,
+            {ResourceKind::pcie, 1, "PCIe of the NIC of " + bay.name(), bay.first_rank});
   }
   for (Index rank = bay.first_rank; rank <= bay.last_rank; ++rank) {
     Attachment& own = wiring.ranks[rank];
@@ -143,18 +147,20 @@ void wire_network(Wiring& wiring, const Cluster& cluster, const std::vector<Bay>
              spine_width * static_cast<double>(leaves_per_pod) /
                  static_cast<double>(cores_per_spine),
              cores.size() == 1 ? fmt::format("core uplinks of pod {}", pod)
-                               : fmt::format("uplink {} of spine {} in pod {}", core, spine, pod)});
+                               : fmt::format("uplink {} of spine {} in pod {}", core, spine, pod),
+             pod});
       }
     }
   };
   const auto add_leaf = [&] {
-    const std::size_t leaf = wiring.leaves.size();
+    const Index leaf = std::ssize(wiring.leaves);
     wiring.leaves.push_back(add_switch(wiring));
     for (Index spine = 0; spine < spines_per_pod; ++spine) {
       connect(wiring, wiring.leaves.back(), spines[spine],
               {ResourceKind::spine, spine_width,
                spines_per_pod == 1 ? fmt::format("uplinks of leaf switch {}", leaf)
-                                   : fmt::format("uplink {} of leaf switch {}", spine, leaf)});
+                                   : fmt::format("uplink {} of leaf switch {}", spine, leaf),
+               leaf});
     }
   };
 
@@ -187,6 +193,7 @@ Wiring wire(const Cluster& cluster) {
   if (topology.nvlink) wire_nvlink(wiring, cluster, *topology.nvlink);
   if (topology.pcie) wire_pcie(wiring, bays);
   if (topology.nic && cluster.needs_network()) wire_network(wiring, cluster, bays);
+  damage(wiring, cluster);
   return wiring;
 }
 

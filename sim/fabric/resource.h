@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string>
 
+#include "core/index.h"
+
 namespace tokenyard {
 
 /// Whatever can be busy. Links come first, and each carries one direction.
@@ -21,6 +23,22 @@ enum class ResourceKind : std::uint8_t {
 constexpr std::size_t link_kinds = 5;
 constexpr std::size_t resource_kinds = 8;
 
+struct ResourceName {
+  const char* key;
+  const char* heading;
+};
+
+/// In the order of ResourceKind.
+inline constexpr std::array<ResourceName, resource_kinds> resource_names = {
+    {{"nvlink", "NVLink"},
+     {"pcie", "PCIe"},
+     {"nic", "NIC"},
+     {"spine", "spine"},
+     {"core", "core"},
+     {"messages", "NIC message rate"},
+     {"hbm", "HBM"},
+     {"arithmetic", "tensor cores"}}};
+
 template <class T>
 struct ByKind : std::array<T, resource_kinds> {
   using std::array<T, resource_kinds>::operator[];
@@ -36,6 +54,8 @@ struct Resource {
   ResourceKind kind = ResourceKind::nvlink;
   double width = 1;
   std::string name;  ///< "NIC of rank 17, receiving"
+  /// The first rank that it serves; above the NICs, its leaf switch or its pod.
+  Index owner = 0;
 };
 
 }  // namespace tokenyard

@@ -28,6 +28,32 @@ Index Topology::spine_downlinks() const {
   return network.nodes_per_pod.value_or(0) / network.nodes_per_leaf * rails();
 }
 
+bool Cluster::has_lost(Fault::Part part, Index rank) const {
+  return std::ranges::any_of(
+      faults, [&](const Fault& fault) { return fault.rank == rank && fault.is_loss_of(part); });
+}
+
+std::vector<Index> Cluster::survivors() const {
+  std::vector<Index> alive;
+  for (Index rank = 0; rank < ranks(); ++rank) {
+    if (!has_lost(Fault::Part::gpu, rank)) alive.push_back(rank);
+  }
+  return alive;
+}
+
+double Cluster::gpu_speed(Index rank) const {
+  for (const Fault& fault : faults) {
+    if (fault.part == Fault::Part::gpu && fault.rank == rank && fault.speed > 0) return fault.speed;
+  }
+  return 1;
+}
+
+double Cluster::slowest_gpu() const {
+  double slowest = 1;
+  for (const Fault& fault : faults) slowest = std::min(slowest, gpu_speed(fault.rank));
+  return slowest;
+}
+
 Index Cluster::position_of(Index node) const {
   const Index used = nodes_used_in_rack(*this);
   return node / used * nodes_in_rack(topology) + node % used;

@@ -106,13 +106,34 @@ struct Topology {
   Index spine_downlinks() const;  ///< With three levels.
 };
 
+/// A part that is slow, or lost.
+struct Fault {
+  enum class Part : std::uint8_t { nic, nvlink, uplinks, gpu };
+
+  Part part = Part::nic;
+  Index rank = 0;    ///< Whose part it is. The uplinks are those of its leaf switch.
+  double speed = 0;  ///< The share that is left.
+
+  bool is_loss_of(Part lost) const { return part == lost && speed == 0; }
+};
+
+/// In the order of Fault::Part.
+inline constexpr std::array<std::string_view, 4> fault_parts = {"nic", "nvlink", "uplinks", "gpu"};
+
 /// So much of a topology.
 struct Cluster {
   Topology topology;
   Index nodes = 1;
   Index ranks_per_node = 8;  ///< The first GPUs of each node.
+  std::vector<Fault> faults = {};
 
   Index ranks() const { return nodes * ranks_per_node; }
+  bool has_lost(Fault::Part part, Index rank) const;
+  /// The ranks whose GPUs are not lost.
+  std::vector<Index> survivors() const;
+  /// Of a GPU that is not lost, as a share of its full speed; and the least of those.
+  double gpu_speed(Index rank) const;
+  double slowest_gpu() const;
 
   /// Where a node of the job stands among all. A job spreads evenly over the fewest NVLink domains,
   /// which can leave gaps.

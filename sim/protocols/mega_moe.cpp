@@ -20,7 +20,7 @@ Stage stage(const Exchange& exchange, std::string_view name) {
 Stage counts(const Exchange& exchange) {
   Stage start = stage(exchange, "counts");
   start.delays = exchange.startup();
-  start.delays.push_back({"per_expert", real(exchange.local_experts())});
+  start.delays.push_back({"per_expert", real(exchange.scenario.most_local_experts())});
   return start;
 }
 

@@ -50,15 +50,15 @@ Schedule combine(const Exchange& exchange) {
 }
 
 Schedule mc2_dispatch(const Exchange& exchange) {
-  return in_sequence(permute(exchange), send_out(exchange, exchange.local_experts()));
+  return in_sequence(permute(exchange), send_out(exchange, exchange.scenario.most_local_experts()));
 }
 Schedule mc2_combine(const Exchange& exchange) {
-  return in_sequence(send_back(exchange, exchange.local_experts()), sum(exchange));
+  return in_sequence(send_back(exchange, exchange.scenario.most_local_experts()), sum(exchange));
 }
 
 Schedule mc2_layer(const Exchange& exchange) {
   const Experts experts = exchange.experts();
-  const Index rounds = exchange.local_experts();
+  const Index rounds = exchange.scenario.most_local_experts();
   // Backward, half of the products are the weights' gradients, which overlap nothing.
   const double overlapped = exchange.scenario.backward ? 0.5 : 1;
   const auto products = [&](Experts::Matrices matrices, double share) {

@@ -73,9 +73,12 @@ Protocol protocol_of(const Scenario& scenario) {
 }
 
 ExchangeShape shape_of(const Scenario& scenario) {
-  return {.ranks = scenario.cluster.ranks(),
+  const Index ranks = scenario.cluster.ranks();
+  // A lost rank keeps its place in the library's tables, with as many slots as the others.
+  const bool has_lost = scenario.expert_holders() < scenario.expert_group_size();
+  return {.ranks = ranks,
           .ranks_per_domain = scenario.cluster.nvlink_domain_size(),
-          .experts = scenario.expert_copies(),
+          .experts = has_lost ? scenario.most_local_experts() * ranks : scenario.expert_copies(),
           .top_k = scenario.model.top_k,
           .hidden = scenario.model.hidden,
           .intermediate = scenario.model.expert_intermediate,

@@ -68,7 +68,6 @@ struct Exchange {
   /// What every call of the protocol's kernels starts with.
   Terms startup() const;
   Experts experts() const;
-  Index local_experts() const { return divide_up(scenario.expert_copies(), ranks()); }
 };
 
 Protocol protocol_of(const Scenario& scenario);

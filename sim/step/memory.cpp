@@ -6,7 +6,6 @@
 #include "core/parallel.h"
 #include "sim/compute/roofline.h"
 #include "sim/doubts.h"
-#include "sim/placement.h"
 #include "sim/protocols/protocol.h"
 
 namespace tokenyard {
@@ -36,7 +35,7 @@ Bytes activations(const Scenario& scenario, const Step& step, double load) {
   const double group_tokens = tokens_of_a_tensor_group(scenario);
   const Index ranks = scenario.expert_group_size();
   // The low-latency kind gives each expert room for every token of every rank.
-  const double room = real(divide_up(scenario.expert_copies(), ranks) * ranks);
+  const double room = real(scenario.most_local_experts() * ranks);
   const bool is_padded = protocol_of(scenario).like == "deepep-low-latency";
   const double rows = tokens * (is_padded ? room : std::min(real(model.top_k) * load, room));
 
@@ -66,13 +65,11 @@ Bytes activations(const Scenario& scenario, const Step& step, double load) {
 
 Weights weights_of(const Scenario& scenario) {
   const Model& model = scenario.model;
-  const double ranks = real(scenario.expert_group_size());
+  const double ranks = real(scenario.expert_holders());
   const double in_all_layers = one_expert(model).weights * real(model.moe_layers);
   Weights weights;
   weights.replicas = in_all_layers * real(scenario.redundant_experts) / ranks;
-  weights.experts =
-      in_all_layers * real(divide_up(scenario.expert_copies(), scenario.expert_group_size())) -
-      weights.replicas;
+  weights.experts = in_all_layers * real(scenario.most_local_experts()) - weights.replicas;
   weights.others = shared_experts(model).weights * real(model.moe_layers) +
                    dense_layer(scenario).weights * real(model.dense_layers);
   for (const Attention& kind : model.attention) {
@@ -111,13 +108,11 @@ Bytes Memory::total() const {
   return sum;
 }
 
-double fullest_load(const Scenario& scenario) {
+double fullest_load(const Scenario& scenario, const Draws& draws) {
   const Scenario call = one_call(scenario);
   const Index layers = call.model.moe_layers;
   std::vector<std::vector<Index>> loads(layers);
-  for_each_index(layers, [&](Index layer) {
-    loads[layer] = traffic_of(in_layer(call, layer, 0)).rank_loads();
-  });
+  for_each_index(layers, [&](Index layer) { loads[layer] = draws.of(layer, 0)->rank_loads(); });
   // Training keeps the rows of every layer, and the busiest rank is not the same in each.
   std::vector<double> held(call.cluster.ranks());
   for (const std::vector<Index>& layer : loads) {

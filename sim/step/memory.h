@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/scenario.h"
+#include "sim/draws.h"
 
 namespace tokenyard {
 
@@ -47,7 +47,7 @@ struct Memory {
 };
 
 /// The rows that the fullest GPU gets in a layer of the first draw, over the most that a GPU sends.
-double fullest_load(const Scenario& scenario);
+double fullest_load(const Scenario& scenario, const Draws& draws);
 
 /// `load` is as from `fullest_load`.
 Memory memory_of(const Scenario& scenario, const Step& step, double load);

@@ -217,7 +217,7 @@ std::vector<std::string> nearest_that_starts(const Scenario& scenario, double lo
   for (int tries = 0; tries < 6; ++tries) {
     const std::optional<Scenario> found = search(scenario, load);
     if (!found) break;
-    const double own = found->step ? fullest_load(*found) : load;
+    const double own = found->step ? fullest_load(*found, Draws(*found)) : load;
     if (obstacles_of(*found, own) != Obstacles{}) {
       load = 1.02 * own;
       continue;

@@ -4,7 +4,6 @@
 
 #include "sim/doubts.h"
 #include "sim/protocols/protocol.h"
-#include "sim/step/nearest.h"
 
 namespace tokenyard {
 namespace {
@@ -65,21 +64,20 @@ std::vector<std::string> broken_limits(const Scenario& scenario) {
   return broken;
 }
 
-Start start_of(const Scenario& scenario) {
+Start start_of(const Scenario& scenario, const Draws& draws) {
   Start start{.memory = std::nullopt,
               .obstacles = broken_limits(scenario),
               .unchecked = unchecked_in(scenario),
               .other_protocols = protocols_for(scenario)};
-  const double load = scenario.step ? fullest_load(scenario) : 1;
   if (scenario.step) {
-    const Memory& memory = start.memory.emplace(memory_of(scenario, *scenario.step, load));
+    start.load = fullest_load(scenario, draws);
+    const Memory& memory = start.memory.emplace(memory_of(scenario, *scenario.step, start.load));
     if (memory.overflows()) {
       start.obstacles.push_back(fmt::format("a GPU needs {} of memory, and has {}",
                                             to_text(memory.total()),
                                             to_text(memory.capacity.value_or(Bytes{}))));
     }
   }
-  if (!start.obstacles.empty()) start.nearest = nearest_that_starts(scenario, load);
   return start;
 }
 

@@ -19,11 +19,13 @@ struct Start {
   std::vector<std::string> nearest = {};
   /// If the protocol's limits are broken, the protocols whose limits are known and are not.
   std::vector<std::string> other_protocols = {};
+  double load = 1;  ///< As from `fullest_load`.
 };
 
 /// A sentence for each limit of the library, or of the parallel degrees, that is broken.
 std::vector<std::string> broken_limits(const Scenario& scenario);
 
-Start start_of(const Scenario& scenario);
+/// All but `nearest`, which is slow to find.
+Start start_of(const Scenario& scenario, const Draws& draws);
 
 }  // namespace tokenyard

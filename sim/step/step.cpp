@@ -43,8 +43,10 @@ class FixedWork {
   FixedWork(const Scenario& scenario, const Step& step, const Site& site)
       : scenario_(scenario),
         step_(step),
-        site_(site),
-        one_gpu_{Fabric({topology(), 1, 1}, 0), Solver::bound},
+        site_{site.fabric, site.solver, {pace_of(topology())}},
+        // At every exchange, all wait for the slowest.
+        one_gpu_{Fabric({topology(), 1, 1, {{Fault::Part::gpu, 0, site.fabric.slowest_gpu()}}}, 0),
+                 Solver::bound, site_.paces},
         tokens_(real(scenario.tokens_per_rank) / real(step.micro_batches)),
         group_tokens_(tokens_of_a_tensor_group(scenario) / real(step.micro_batches)) {}
 
@@ -63,7 +65,7 @@ class FixedWork {
     const Seconds start = sum_of(parts);
     if (step_.attention) {
       Phase given;
-      given.timeline.duration = *step_.attention * (backward ? 2 : 1);
+      given.timeline.duration = *step_.attention * (backward ? 2 : 1) / site_.fabric.slowest_gpu();
       add(parts, "attention", given, real(model.attention_layers() * step_.accumulation), "given");
     }
     for (const Attention& kind : step_.attention ? std::vector<Attention>{} : model.attention) {
@@ -118,8 +120,7 @@ class FixedWork {
   Index tensor() const { return scenario_.tensor_parallel; }
 
   Phase on_gpu(const Roofline& work, double launches) const {
-    Phase phase =
-        phase_of({work.stage(launches)}, one_gpu_, topology().constants, speeds_of(topology()));
+    Phase phase = phase_of({work.stage(launches)}, one_gpu_, topology().constants);
     boost::erase_first(phase.bottleneck, " of rank 0");
     phase.trust = {Trust::Basis::unmeasured,
                    topology().calibration->unmeasured_error,
@@ -135,25 +136,21 @@ class FixedWork {
     Phase phase =
         phase_of(in_every_group(fastest_schedule(collective, group, Fabric(group, 0)).schedule,
                                 groups, site_.fabric.ranks()),
-                 site_, topology().constants, speeds_of(topology()));
+                 site_, topology().constants);
     phase.trust = trust_in(circumstances_of(collective, group), *topology().calibration);
     add(parts, name, phase, calls);
   }
 
   const Scenario& scenario_;
   const Step& step_;
-  const Site& site_;
+  Site site_;
   Site one_gpu_;
   double tokens_;  ///< Of one micro-batch.
   double group_tokens_;
 };
 
-void add_layers(StepResult& result, const Scenario& call, const Step& step, const Site& site,
-                Index draw, Seconds before) {
-  std::vector<LayerResult> layers(call.model.moe_layers);
-  for_each_index(call.model.moe_layers, [&](Index layer) {
-    layers[layer] = simulate_layer(in_layer(call, layer, draw), site);
-  });
+void add_layers(StepResult& result, const Scenario& call, const Step& step,
+                const std::vector<LayerResult>& layers, Seconds before) {
   const double calls = real(step.micro_batches * step.accumulation);
   result.mean_imbalance = 0;
   for (const LayerResult& layer : layers) {
@@ -188,27 +185,63 @@ std::string bottleneck_of(const StepResult& result) {
                      longest.bottleneck);
 }
 
+/// All draws of the step on one kind of hardware.
+struct Tally {
+  std::vector<StepResult> draws;
+  std::vector<Seconds> before;  ///< For each pass.
+
+  Tally(const Scenario& scenario, const Step& step, const Site& site) {
+    const FixedWork fixed(scenario, step, site);
+    StepResult common;
+    before = {fixed.add_pass(common.parts, false)};
+    if (step.kind == Step::Kind::training) {
+      before.push_back(fixed.add_pass(common.parts, true));
+      fixed.add_update(common.parts);
+    }
+    draws.assign(step.draws, common);
+  }
+
+  void finish() {
+    for (StepResult& draw : draws) draw.time = sum_of(draw.parts) - draw.overlap;
+    std::ranges::sort(draws, std::less<>(), &StepResult::time);
+  }
+};
+
+/// The site's own hardware, and then the faster ones.
+std::vector<Tally> tally(const Scenario& scenario, const Step& step, const Site& site,
+                         const Draws& draws, const std::vector<Upgrade>& faster) {
+  std::vector<Tally> tallies = {{scenario, step, site}};
+  for (const Upgrade& upgrade : faster) tallies.emplace_back(upgrade.scenario, step, site);
+  for (std::size_t pass = 0; pass < tallies[0].before.size(); ++pass) {
+    const Scenario call = pass == 0 ? one_call(scenario) : backward_pass(one_call(scenario));
+    const Layer layer(call, site);
+    std::vector<LayerResult> layers(call.model.moe_layers);
+    std::vector<LayerResult> sooner(layers.size());
+    for (Index draw = 0; draw < step.draws; ++draw) {
+      for_each_index(std::ssize(layers),
+                     [&](Index i) { layers[i] = layer.simulate(*draws.of(i, draw)); });
+      add_layers(tallies[0].draws[draw], call, step, layers, tallies[0].before[pass]);
+      for (std::size_t which = 0; which < faster.size(); ++which) {
+        std::ranges::transform(layers, sooner.begin(),
+                               [&](const LayerResult& one) { return one.on_faster(which); });
+        Tally& own = tallies[which + 1];
+        add_layers(own.draws[draw], call, step, sooner, own.before[pass]);
+      }
+    }
+  }
+  for (Tally& one : tallies) one.finish();
+  return tallies;
+}
+
 }  // namespace
 
-StepResult simulate_step(const Scenario& scenario, const Step& step, const Site& site) {
-  const FixedWork fixed(scenario, step, site);
-  const Scenario forward = one_call(scenario);
-  StepResult common;
-  std::vector<std::pair<Scenario, Seconds>> passes = {
-      {forward, fixed.add_pass(common.parts, false)}};
-  if (step.kind == Step::Kind::training) {
-    passes.emplace_back(backward_pass(forward), fixed.add_pass(common.parts, true));
-    fixed.add_update(common.parts);
-  }
-  std::vector<StepResult> draws(step.draws, common);
-  for (Index draw = 0; draw < step.draws; ++draw) {
-    StepResult& result = draws[draw];
-    for (const auto& [call, before] : passes) add_layers(result, call, step, site, draw, before);
-    result.time = sum_of(result.parts) - result.overlap;
-  }
-  std::ranges::sort(draws, std::less<>(), &StepResult::time);
-
+StepResult simulate_step(const Scenario& scenario, const Step& step, const Site& site,
+                         const Draws& traffic, const std::vector<Upgrade>& faster) {
+  const std::vector<Tally> tallies = tally(scenario, step, site, traffic, faster);
+  const std::vector<StepResult>& draws = tallies[0].draws;
   StepResult result = draws[step.draws / 2];
+  for (const Tally& other : std::span(tallies).subspan(1))
+    result.on_faster.push_back(other.draws[step.draws / 2].time);
   result.worst_time = draws.back().time;
   result.worst_imbalance =
       std::ranges::max(draws, {}, &StepResult::worst_imbalance).worst_imbalance;

@@ -6,7 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/draws.h"
 #include "sim/layer.h"
+#include "sim/upgrades.h"
 
 namespace tokenyard {
 
@@ -25,6 +27,7 @@ struct StepResult {
   Seconds overlap;  ///< What running parts at once saves. The SMs that it costs can outweigh that.
   Seconds time;
   Seconds worst_time = {};
+  std::vector<Seconds> on_faster = {};
   Trust trust = {};
   std::string bottleneck = {};
   double tokens_per_gpu = 0;
@@ -38,7 +41,8 @@ struct StepResult {
   }
 };
 
-/// On all cores.
-StepResult simulate_step(const Scenario& scenario, const Step& step, const Site& site);
+/// On all cores. `faster` has the site's faster hardware.
+StepResult simulate_step(const Scenario& scenario, const Step& step, const Site& site,
+                         const Draws& traffic, const std::vector<Upgrade>& faster);
 
 }  // namespace tokenyard

@@ -38,9 +38,9 @@ TEST_CASE("a number is decimal and finite") {
 }
 
 TEST_CASE("sizes print with three digits") {
-  CHECK(to_text({0}) == "0 B");
-  CHECK(to_text({7'585'792}) == "7.59 MB");
-  CHECK(to_text({999'700}) == "1 MB");
+  CHECK(to_text(Bytes{0}) == "0 B");
+  CHECK(to_text(Bytes{7'585'792}) == "7.59 MB");
+  CHECK(to_text(Bytes{999'700}) == "1 MB");
 }
 
 TEST_CASE("an unknown name comes with the nearest valid one") {

@@ -213,9 +213,10 @@ TEST_CASE(
   const std::string loads =
       folder.write("loads.json", R"({"logical_count": [[9,1,1,1,1,1,1,1], [1,1,1,1,1,1,1,9]]})");
   const auto load_in = [&](const std::string& kind) {
-    return fullest_load(plain_scenario(
+    const Scenario scenario = plain_scenario(
         {"model.moe_layers=2", "model.top_k=1", "workload.routing=" + loads,
-         "workload.tokens_per_rank=20000", "step={attention: 1 ms, kind: " + kind + "}"}));
+         "workload.tokens_per_rank=20000", "step={attention: 1 ms, kind: " + kind + "}"});
+    return fullest_load(scenario, Draws(scenario));
   };
   CHECK(load_in("prefill") == near(4.5, 0.01));
   CHECK(load_in("training") == near(2.5, 0.01));

@@ -1,0 +1,40 @@
+// Puts the page together, with the verdict first.
+
+function startsEntry({ start }) {
+  if (start.ok === null) return ["Would it start?", `Not known. Unchecked: ${start.unchecked.join("; ")}`];
+  if (start.ok) return ["Would it start?", "Yes: no known limit is broken", "good"];
+  const nearest = start.nearest.length > 0 ? `\nThe nearest that does has ${start.nearest.join(", ")}` : "";
+  return ["Would it start?", `No: ${start.obstacles.join("\n")}${nearest}`, "bad"];
+}
+
+function simulationPage(simulation) {
+  return [
+    html("h1", {}, simulation.headline + (simulation.result.step ? "" : ": one MoE layer")),
+    tiles(simulation),
+    definitions([startsEntry(simulation.result), ["The bottleneck", simulation.bottleneck], ["What would help", simulation.upgrades.join("\n")]]),
+    caution(simulation),
+    section("question", "What was simulated", "A rank is one GPU.", definitions(entriesOf(simulation.question))),
+    deploymentSections(simulation),
+  ];
+}
+
+function planPage(plan, best) {
+  if (!best) return [html("h1", { class: "bad" }, "No deployment meets the limits"), planVerdict(plan), planSections(plan)];
+  return [
+    html("h1", {}, `Best: ${best.headline}`),
+    tiles(best),
+    planVerdict(plan),
+    caution(best),
+    planSections(plan),
+    html("h2", { class: "part" }, "The best deployment, up close"),
+    definitions([...entriesOf(best.question), ["bottleneck", best.bottleneck]]),
+    deploymentSections(best),
+  ];
+}
+
+const data = JSON.parse(document.getElementById("data").textContent);
+document.title = `${data.name} - tokenyard`;
+filled(document.querySelector("main"), {}, [
+  html("p", { class: "name" }, data.name),
+  data.plan ? planPage(data.plan, data.simulation) : simulationPage(data.simulation),
+]);

@@ -1,0 +1,61 @@
+// The sections on a search.
+
+const HEADINGS = {
+  sought: "The question", searched: "Tried", best: "The answer", closest: "The closest", tie: "Too close to call",
+  unchecked: "Not checked", tight: "Little margin", "broken by": "What breaks it", upgrade: "What would help", "see it": "To reproduce",
+};
+
+const planVerdict = ({ verdict }) =>
+  definitions(entriesOf(verdict).map(([name, text]) => [HEADINGS[name], text, name === "see it" ? "command" : ""]));
+
+const formatOf = (figure) => (figure.endsWith("_us") ? asTime : figure.includes("bytes") ? asSize : plain);
+
+/** By ratios where the values lie far apart. */
+function scaleFor(values, from, to) {
+  const [least, most] = [-largest(values.map((value) => -value)), largest(values)];
+  return least > 0 && most / least > 5 ? logarithmic(least / 1.15, most * 1.15, from, to) : linear(most * 1.08, from, to);
+}
+
+function frontSection(plan) {
+  const { points } = plan;
+  if (points.length === 0) return null;
+  const [left, right, top, bottom] = [84, WIDTH - 24, 30, 370];
+  const best = points[0].kind === "rejected" ? null : points[0];
+  const limitsOf = (axis) => plan.limits.filter((limit) => limit.figure === plan[axis].figure).map((limit) => limit.value);
+  const rangeOf = (axis) => (best ? [best[axis] / (1 + best[`${axis}_error`]), best[axis] * (1 + best[`${axis}_error`])] : []);
+  const scale = (axis, from, to) => scaleFor([...points.map((point) => point[axis]), ...limitsOf(axis), ...rangeOf(axis)], from, to);
+  const [x, y] = [scale("x", left, right), scale("y", bottom, top)];
+  const [xText, yText] = [formatOf(plan.x.figure), formatOf(plan.y.figure)];
+  const front = points.filter((point) => point.kind === "front").sort((a, b) => a.x - b.x);
+  const colours = { rejected: "#cfd5dd", kept: "#7fa6d1", front: "var(--blue)" };
+  const dot = (point) =>
+    shape("circle", { cx: x(point.x), cy: y(point.y), r: point.kind === "front" ? 5.5 : 4, class: point.kind, fill: point === best ? "var(--orange)" : colours[point.kind] },
+      shape("title", {}, `${point.name}\n${plan.y.label} ${yText(point.y)}, ${plan.x.label} ${xText(point.x)}`));
+  const whisker = { stroke: "var(--orange)", "stroke-width": 1.5 };
+  const [[x1, x2], [y1, y2]] = [rangeOf("x").map(x), rangeOf("y").map(y)];
+  return section("front", "The trade-off",
+    `Each dot is a deployment; point at one to name it. On the line, the Pareto front, none can improve in ${plan.y.label} without giving up ${plan.x.label}.`,
+    key(["var(--orange)", "the best, with its range"], [colours.front, "on the front"], [colours.kept, "meets the limits"], [colours.rejected, "breaks a limit"]),
+    picture(bottom + 44, ticksBelow(x, top, bottom, xText), ticksBeside(y, left, right, yText),
+      label(left, 16, `${plan.y.label} (${plan.y.better} is better)`, "start", { class: "strong" }),
+      label((left + right) / 2, bottom + 38, `${plan.x.label} (${plan.x.better} is better)`, "middle", { class: "strong" }),
+      limitsOf("x").map((value) => [line(x(value), top, x(value), bottom, DASHED), label(x(value) - 5, top + 14, `limit ${xText(value)}`, "end")]),
+      limitsOf("y").map((value) => [line(left, y(value), right, y(value), DASHED), label(right, y(value) - 5, `limit ${yText(value)}`, "end")]),
+      shape("polyline", { points: front.map((point) => `${x(point.x)},${y(point.y)}`).join(" "), fill: "none", stroke: colours.front }),
+      best && [line(x1, y(best.y), x2, y(best.y), whisker), line(x(best.x), y1, x(best.x), y2, whisker)],
+      [...points].reverse().map(dot)));
+}
+
+function planSections(plan) {
+  const tone = (cell) => (cell.startsWith("it breaks") ? "bad" : cell === "it holds" ? "good" : "");
+  return [
+    frontSection(plan),
+    plan.ranking.length > 1 && section("ranking", "All that meet the limits",
+      "Click a heading to sort. Those that share a place (=) are closer than the model's own error. Tight: it breaks a limit at the bad end of its range. Unchecked: not all that could keep it from starting is known.",
+      table(plan.ranking)),
+    plan.what_if.length > 1 && section("what-if", "What if", "The best deployment, with one thing gone wrong at a time.", table(plan.what_if, tone)),
+    plan.crossovers.length > 0 && section("crossovers", "Where protocols cross over", "Between neighbouring values, with all else the same.",
+      html("ul", { class: "scroll" }, plan.crossovers.map((text) => html("li", {}, text)))),
+    plan.rejected.length > 1 && section("rejected", "Rejected", "The closest first.", table(plan.rejected)),
+  ];
+}
