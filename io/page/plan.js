@@ -47,7 +47,7 @@ function frontSection(plan) {
 }
 
 function planSections(plan) {
-  const tone = (cell) => (cell.startsWith("it breaks") ? "bad" : cell === "it holds" ? "good" : "");
+  const tone = (cell) => (cell.startsWith("it breaks") ? "bad" : cell.startsWith("it ") ? "good" : "");
   return [
     frontSection(plan),
     plan.ranking.length > 1 && section("ranking", "All that meet the limits",

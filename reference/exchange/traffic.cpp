@@ -1,5 +1,6 @@
 #include "reference/exchange/traffic.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace tokenyard {
@@ -11,21 +12,30 @@ Traffic::Traffic(Placement placement, Index domain_size)
       slots_to_expert_(ranks() * placement_.experts()),
       tokens_to_rank_(ranks() * ranks()),
       tokens_to_domain_(ranks() * domains()),
+      expert_loads_(placement_.experts()),
+      rank_tokens_(ranks()),
       last_at_rank_(ranks()),
-      last_at_domain_(domains()) {}
+      last_at_domain_(domains()) {
+  for (Index rank = 0; rank < ranks(); ++rank) domain_of_.push_back(rank / domain_size);
+}
 
 void Traffic::add(Index source, std::span<const Index> ids) {
-  ++added_;
+  const Index token = ++added_;
   ++tokens_[source];
+  std::int32_t* const to_expert = &slots_to_expert_[source * placement_.experts()];
+  std::int32_t* const to_rank = &tokens_to_rank_[source * ranks()];
+  std::int32_t* const to_domain = &tokens_to_domain_[source * std::ssize(last_at_domain_)];
+  // Without branches, which random ids would defeat.
   for (const Index expert : ids) {
     if (expert < 0) continue;
     const Index rank = placement_.rank_of.at(expert);
-    ++slots_to_expert_[source * placement_.experts() + expert];
-    if (std::exchange(last_at_rank_[rank], added_) == added_) continue;
-    ++tokens_to_rank_[source * ranks() + rank];
-    const Index domain = rank / domain_size_;
-    if (std::exchange(last_at_domain_[domain], added_) == added_) continue;
-    ++tokens_to_domain_[source * std::ssize(last_at_domain_) + domain];
+    const Index domain = domain_of_[rank];
+    const int is_new = static_cast<int>(std::exchange(last_at_rank_[rank], token) != token);
+    ++to_expert[expert];
+    ++expert_loads_[expert];
+    to_rank[rank] += is_new;
+    rank_tokens_[rank] += is_new;
+    to_domain[domain] += static_cast<int>(std::exchange(last_at_domain_[domain], token) != token);
   }
 }
 
@@ -50,6 +60,14 @@ void Traffic::scale(double factor) {
       owed -= count;
     }
   }
+  const auto sum_columns = [](const Counts& table, std::vector<Index>& sums) {
+    std::ranges::fill(sums, 0);
+    for (std::size_t first = 0; first < table.size(); first += sums.size()) {
+      for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += table[first + i];
+    }
+  };
+  sum_columns(slots_to_expert_, expert_loads_);
+  sum_columns(tokens_to_rank_, rank_tokens_);
 }
 
 std::vector<Index> Traffic::slots_from(Index source) const {
@@ -60,31 +78,12 @@ std::vector<Index> Traffic::slots_from(Index source) const {
   return slots;
 }
 
-std::vector<Index> Traffic::expert_loads() const {
-  std::vector<Index> loads(placement_.experts());
-  for (Index source = 0; source < ranks(); ++source) {
-    for (Index expert = 0; expert < placement_.experts(); ++expert) {
-      loads[expert] += slots_to_expert(source, expert);
-    }
-  }
-  return loads;
-}
-
 std::vector<Index> Traffic::rank_loads() const {
-  const std::vector<Index> by_expert = expert_loads();
   std::vector<Index> loads(ranks());
   for (Index expert = 0; expert < placement_.experts(); ++expert) {
-    loads[placement_.rank_of[expert]] += by_expert[expert];
+    loads[placement_.rank_of[expert]] += expert_loads_[expert];
   }
   return loads;
-}
-
-std::vector<Index> Traffic::rank_tokens() const {
-  std::vector<Index> tokens(ranks());
-  for (Index source = 0; source < ranks(); ++source) {
-    for (Index rank = 0; rank < ranks(); ++rank) tokens[rank] += tokens_to_rank(source, rank);
-  }
-  return tokens;
 }
 
 Traffic count_traffic(const Routing& routing, const Placement& placement, Index domain_size) {

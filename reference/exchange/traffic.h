@@ -45,10 +45,10 @@ class Traffic {
   /// The slots that `source` sends to each rank.
   std::vector<Index> slots_from(Index source) const;
   /// The slots that each expert, or each rank, gets from all sources.
-  std::vector<Index> expert_loads() const;
+  const std::vector<Index>& expert_loads() const { return expert_loads_; }
   std::vector<Index> rank_loads() const;
   /// The tokens that have an expert on each rank.
-  std::vector<Index> rank_tokens() const;
+  const std::vector<Index>& rank_tokens() const { return rank_tokens_; }
 
  private:
   // 32 bits hold what one rank sends, and halve tables that grow with the square of the ranks.
@@ -60,6 +60,9 @@ class Traffic {
   Counts slots_to_expert_;
   Counts tokens_to_rank_;
   Counts tokens_to_domain_;
+  std::vector<Index> expert_loads_;
+  std::vector<Index> rank_tokens_;
+  std::vector<Index> domain_of_;
   // The number of the last token counted for each rank and domain.
   Index added_ = 0;
   std::vector<Index> last_at_rank_;

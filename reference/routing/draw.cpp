@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 #include <utility>
 
@@ -80,7 +81,12 @@ DrawToken by_weight(const std::vector<double>& weights, std::uint64_t seed) {
   for (const double weight : weights) {
     starts.push_back(starts.back() + std::max<Index>(static_cast<Index>(heaviest * weight), 1));
   }
-  return [seed, starts = std::move(starts), taken = std::vector<Index>(),
+  // The owner of every 2^shift-th integer, from which that of any other is a step or two away.
+  const int shift = std::bit_width(static_cast<std::uint64_t>(starts.back() / (8 * experts)));
+  std::vector<Index> guide;
+  for (Index position = 0; position < experts; ++position)
+    guide.resize(((starts[position + 1] - 1) >> shift) + 1, position);
+  return [seed, shift, guide = std::move(guide), starts = std::move(starts), taken = std::vector<Index>(),
           expert_at = Random(seed, Purpose::popularity).permutation(experts)](
              Index token, std::span<Index> ids) mutable {
     const auto weight = [&](Index position) { return starts[position + 1] - starts[position]; };
@@ -90,11 +96,12 @@ DrawToken by_weight(const std::vector<double>& weights, std::uint64_t seed) {
     for (Index& id : ids) {
       // Stepping over the taken experts, rather than redrawing, costs the same at any skew.
       Index point = random.below(left);
-      for (const Index position : taken) {
-        if (point >= starts[position]) point += weight(position);
-      }
-      const Index position = std::ranges::upper_bound(starts, point) - starts.begin() - 1;
-      taken.insert(std::ranges::upper_bound(taken, position), position);
+      for (const Index position : taken) point += weight(position) * Index{point >= starts[position]};
+      Index position = guide[point >> shift];
+      while (point >= starts[position + 1]) ++position;
+      Index carried = position;
+      for (Index& other : taken) std::tie(other, carried) = std::pair(std::min(other, carried), std::max(other, carried));
+      taken.push_back(carried);
       left -= weight(position);
       id = expert_at[position];
     }

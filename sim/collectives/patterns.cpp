@@ -5,12 +5,6 @@
 
 namespace tokenyard {
 
-void add_flow(std::vector<Flow>& flows, Index source, Index target, Index messages) {
-  if (messages == 0) return;
-  flows.push_back({static_cast<std::int32_t>(source), static_cast<std::int32_t>(target),
-                   static_cast<std::int32_t>(messages)});
-}
-
 std::vector<Flow> all_pairs(Index ranks) {
   std::vector<Flow> flows;
   flows.reserve(ranks * ranks);

@@ -26,7 +26,11 @@ struct Domains {
 };
 
 /// Adds nothing if there are no messages.
-void add_flow(std::vector<Flow>& flows, Index source, Index target, Index messages);
+inline void add_flow(std::vector<Flow>& flows, Index source, Index target, Index messages) {
+  if (messages == 0) return;
+  flows.push_back({static_cast<std::int32_t>(source), static_cast<std::int32_t>(target),
+                   static_cast<std::int32_t>(messages)});
+}
 
 // One message from each rank to each other one: of all, of its domain, or of its counterparts.
 std::vector<Flow> all_pairs(Index ranks);

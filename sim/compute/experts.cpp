@@ -27,9 +27,10 @@ Leg Experts::products(Matrices matrices) const {
   const RowFormat operand = operand_format(scenario);
   const double times = products_per_matrix(scenario);
   const double sms = real(scenario.cluster.topology.gpu.sms);
-  const std::vector<Index> loads = traffic.expert_loads();
+  const std::vector<Index>& loads = traffic.expert_loads();
 
   Leg leg;
+  leg.work.reserve(4 * loads.size());
   double streamed = 0;
   const auto add = [&](Index inputs, Index outputs) {
     Bytes weights = model.expert_format.weight_matrix(outputs, inputs);

@@ -30,8 +30,10 @@ constexpr std::array<KindConstants, resource_kinds> kind_constants = {{
 
 ByKind<Peak> peaks_of(const std::vector<double>& loads, const Fabric& fabric) {
   ByKind<Peak> peaks = {};
+  const std::vector<Resource>& resources = fabric.resources();
   for (ResourceId id = 0; id < std::ssize(loads); ++id) {
-    Peak& peak = peaks[fabric.resources()[id].kind];
+    if (loads[id] == 0) continue;
+    Peak& peak = peaks[resources[id].kind];
     if (loads[id] > peak.load) peak = {id, loads[id]};
   }
   return peaks;
@@ -107,8 +109,10 @@ class Reducer {
     for (const Work& work : leg.work) {
       loads[fabric_.gpu_resource(work.rank, work.kind)] += work.amount;
     }
+    const std::vector<Resource>& resources = fabric_.resources();
     for (std::size_t id = 0; id < loads.size(); ++id) {
-      loads[id] /= fabric_.resources()[id].width;
+      if (loads[id] == 0) continue;
+      loads[id] /= resources[id].width;
       stage_.loads[id] += loads[id];
     }
     demand.peaks = peaks_of(loads, fabric_);

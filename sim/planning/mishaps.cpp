@@ -49,7 +49,7 @@ std::vector<Mishap> mishaps_of(const Scenario& scenario) {
         {"some experts are popular (zipf 0.5)", {"workload.routing={kind: zipf, exponent: 0.5}"}});
   }
   add_fault(all, "one GPU at three quarters of its speed", scenario, gpu, 0.75);
-  if (cluster.ranks() > 1) add_fault(all, "one GPU is lost", scenario, gpu, 0);
+  if (cluster.ranks() > 1) add_fault(all, "one GPU is lost, and the job goes on", scenario, gpu, 0);
   if (cluster.nvlink_domain_size() > 1)
     add_fault(all, "one GPU's NVLink at half speed", scenario, nvlink, 0.5);
   if (!cluster.needs_network()) return all;

@@ -1,26 +1,42 @@
 #include "sim/protocols/flows.h"
 
-namespace tokenyard {
+#include <algorithm>
+#include <numeric>
 
-std::vector<Flow> per_slot(const Traffic& traffic) {
-  std::vector<Flow> flows;
-  for (Index source = 0; source < traffic.ranks(); ++source) {
-    const std::vector<Index> slots = traffic.slots_from(source);
-    for (Index target = 0; target < traffic.ranks(); ++target) {
-      add_flow(flows, source, target, slots[target]);
+namespace tokenyard {
+namespace {
+
+/// `counts_from(source)` gives a function from a target to its messages.
+template <class CountsFrom>
+std::vector<Flow> between_all(const Traffic& traffic, const CountsFrom& counts_from) {
+  const auto ranks = static_cast<std::int32_t>(traffic.ranks());
+  const std::vector<Index>& loads = traffic.expert_loads();
+  std::vector<Flow> flows(std::min(Index{ranks} * ranks, std::reduce(loads.begin(), loads.end()) + ranks) + 1);
+  std::size_t count = 0;
+  for (std::int32_t source = 0; source < ranks; ++source) {
+    const auto messages = counts_from(source);
+    // An empty flow is written over, as a branch on random counts would cost more.
+    for (std::int32_t target = 0; target < ranks; ++target) {
+      flows[count] = {source, target, static_cast<std::int32_t>(messages(target))};
+      count += static_cast<std::size_t>(flows[count].messages != 0);
     }
   }
+  flows.resize(count);
   return flows;
 }
 
+}  // namespace
+
+std::vector<Flow> per_slot(const Traffic& traffic) {
+  return between_all(traffic, [&](Index source) {
+    return [slots = traffic.slots_from(source)](Index target) { return slots[target]; };
+  });
+}
+
 std::vector<Flow> per_rank(const Traffic& traffic) {
-  std::vector<Flow> flows;
-  for (Index source = 0; source < traffic.ranks(); ++source) {
-    for (Index target = 0; target < traffic.ranks(); ++target) {
-      add_flow(flows, source, target, traffic.tokens_to_rank(source, target));
-    }
-  }
-  return flows;
+  return between_all(traffic, [&](Index source) {
+    return [&, source](Index target) { return traffic.tokens_to_rank(source, target); };
+  });
 }
 
 std::vector<Flow> per_domain(const Traffic& traffic, const Domains& domains) {
