@@ -112,7 +112,7 @@ void calibrate_files(const MeasurementsRequest& request, const std::string& outp
     if (row.scenario.cluster.topology.name != inputs.back())
       inputs.push_back(row.scenario.cluster.topology.name);
   }
-  refuse_to_overwrite({output, left_out}, inputs);
+  check_outputs({output, left_out}, inputs);
   for (const Measurement& row : rows) {
     require(!row.is_one_reading,
             "{}: the log leaves the rank count open; give it, as in --set ranks=16",

@@ -44,7 +44,7 @@ int write_expected(const std::vector<Paths>& calls, const std::string& path, std
   Capture capture = read_capture(files);
   require(calls.size() == 1, "--write-expected takes the files of one call, but {} is of another",
           quote(calls.back()[0]));
-  refuse_to_overwrite({path}, files);
+  check_outputs({path}, files);
   const bool is_checked = has_outputs(capture);
   const bool is_right = !is_checked || report(files, capture, log);
   const auto warnings = about(files, [&] { return put_expected_outputs(capture); });

@@ -21,7 +21,7 @@ void inspect_file(const std::string& name, bool as_json, std::ostream& log) {
 void import_files(const ImportRequest& request, std::ostream& log) {
   std::vector<std::string> inputs = request.paths;
   inputs.push_back(request.base);
-  refuse_to_overwrite({request.output}, inputs);
+  check_outputs({request.output}, inputs);
   std::vector<TextFile> files;
   files.reserve(request.paths.size());
   for (const std::string& path : request.paths)

@@ -39,8 +39,7 @@ void init_scenario(const std::string& path, const std::string& shipped) {
     throw InputError(
         {path}, "this file is there already; give another name, as in: tokenyard init other.yaml");
   const std::string beside = fs::path(path).replace_filename(schema);
-  refuse_to_overwrite({path, beside}, {});
-  require_writable(path);
+  check_outputs({path, beside}, {});
   write_file(beside, {json_text(schema_of("scenario"))});
   write_file(path, {fmt::format("# yaml-language-server: $schema={}\n", schema), preset.text});
   const bool has_search = preset.text.find("\nsearch:") != std::string_view::npos;

@@ -26,11 +26,6 @@ void warn(const Warnings& warnings, std::ostream& log) {
   for (const std::string& warning : warnings) log << "warning: " << warning << '\n';
 }
 
-void check_outputs(const Question& question) {
-  refuse_to_overwrite({question.html, question.trace}, {question.scenario});
-  for (const std::string& path : {question.html, question.trace}) require_writable(path);
-}
-
 }  // namespace
 
 Simulation simulate(const std::string& scenario, const std::vector<std::string>& settings) {
@@ -41,7 +36,7 @@ Simulation simulate(const std::string& scenario, const std::vector<std::string>&
 }
 
 void report_simulation(const Question& question, std::ostream& log) {
-  check_outputs(question);
+  check_outputs({question.html, question.trace}, {question.scenario});
   const Simulation simulation = simulate(question.scenario, question.settings);
   if (!question.html.empty() || !question.trace.empty()) {
     const Detail detail = detail_of(simulation.scenario);
@@ -57,7 +52,7 @@ void report_simulation(const Question& question, std::ostream& log) {
 }
 
 bool report_plan(const Question& question, std::ostream& log) {
-  check_outputs(question);
+  check_outputs({question.html, question.trace}, {question.scenario});
   const Json found = plan(question.scenario, question.settings, log);
   if (found.is_null()) return true;
   const bool has_best = !found["ranking"].empty();

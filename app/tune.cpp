@@ -18,7 +18,7 @@ void tune(const TuneRequest& request) {
           per_node, ranks);
   require(topology.gpu.generation != Gpu::Generation::other, "MSCCL++ does not run on {}",
           printable(topology.name));
-  refuse_to_overwrite({request.output}, {request.topology});
+  check_outputs({request.output}, {request.topology});
   const std::string name = request.sku.empty() ? "NVIDIA " + topology.gpu.name : request.sku;
   const std::string sku = mscclpp::normalize_sku(name);
   mscclpp::TunedConfigStore store =

@@ -55,18 +55,15 @@ void write_file(const std::string& path, const std::vector<std::string_view>& pa
   throw unwritable(path, cause);
 }
 
-void require_writable(const std::string& path) {
-  if (!path.empty() && access((target_of(path).parent_path() / ".").c_str(), W_OK) != 0)
-    throw unwritable(path, std::generic_category().message(errno));
-}
-
-void refuse_to_overwrite(const std::vector<std::string>& outputs, std::vector<std::string> inputs) {
+void check_outputs(const std::vector<std::string>& outputs, std::vector<std::string> inputs) {
   std::error_code ignored;
   const auto whole = [&](const std::string& path) {
     return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
   };
   for (const std::string& output : outputs) {
     if (output.empty()) continue;
+    if (access((target_of(output).parent_path() / ".").c_str(), W_OK) != 0)
+      throw unwritable(output, std::generic_category().message(errno));
     for (const std::string& input : inputs) {
       // Two names of one file, or the same name of one that is not there yet.
       const bool is_same = std::filesystem::equivalent(input, output, ignored) ||

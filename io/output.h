@@ -13,10 +13,8 @@ void print_result(std::string_view text);
 /// of that name as it was.
 void write_file(const std::string& path, const std::vector<std::string_view>& parts);
 
-/// Throws InputError now if `write_file` plainly would after a long run. An empty name passes.
-void require_writable(const std::string& path);
-
-/// Throws InputError if an output is the same file as another or as an input. Empty names are none.
-void refuse_to_overwrite(const std::vector<std::string>& outputs, std::vector<std::string> inputs);
+/// Before a long run. Throws InputError if an output plainly cannot be written, or is the same file
+/// as another or as an input. Empty names are none.
+void check_outputs(const std::vector<std::string>& outputs, std::vector<std::string> inputs);
 
 }  // namespace tokenyard

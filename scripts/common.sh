@@ -17,6 +17,11 @@ build=$root/build
   )
   mpi_needs=('openmpi-bin mpirun' 'libopenmpi-dev mpicxx')
   test_needs=('doctest-dev <doctest/doctest.h>' 'librapidcheck-dev <rapidcheck.h>')
+  report_needs=(
+    'chromium chromium' 'fonts-dejavu-core /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf'
+    'python3-jsonschema /usr/lib/python3/dist-packages/jsonschema'
+    'python3-yaml /usr/lib/python3/dist-packages/yaml'
+  )
   simgrid_needs=('libsimgrid-dev <simgrid/s4u.hpp>')
 }
 

@@ -1,6 +1,6 @@
-# Huawei's CloudMatrix384: 48 nodes of eight Ascend 910C on one Unified Bus. A rank is one of a
-# chip's two dies. Figures from Zuo et al., arXiv:2506.12708.
-# UNCALIBRATED: no time of this hardware has been seen, so it takes the constants of NVIDIA's GPUs.
+# Huawei's CloudMatrix384, uncalibrated: 48 nodes of eight Ascend 910C on one Unified Bus.
+# A rank is one of a chip's two dies. Figures from Zuo et al., arXiv:2506.12708.
+# No time of this hardware has been seen, so it takes the constants of NVIDIA's GPUs.
 version: 1
 gpus_per_node: 16
 gpu:

@@ -118,8 +118,9 @@ Cells what_if_rows(const Json& plan) {
     rows.push_back({entry["name"].get<std::string>()});
     add_figures(rows.back(), names, entry["result"]);
     const char* verdict = entry["holds"].is_null() ? "not known: "
-                          : entry["holds"] == true ? (plan["limits"].empty() ? "it still starts" : "it holds")
-                                                   : "it breaks: ";
+                          : entry["holds"] == true
+                              ? (plan["limits"].empty() ? "it still starts" : "it holds")
+                              : "it breaks: ";
     rows.back().push_back(verdict + boost::join(entry["reasons"].get<Texts>(), "; "));
   }
   return rows;

@@ -86,7 +86,8 @@ DrawToken by_weight(const std::vector<double>& weights, std::uint64_t seed) {
   std::vector<Index> guide;
   for (Index position = 0; position < experts; ++position)
     guide.resize(((starts[position + 1] - 1) >> shift) + 1, position);
-  return [seed, shift, guide = std::move(guide), starts = std::move(starts), taken = std::vector<Index>(),
+  return [seed, shift, guide = std::move(guide), starts = std::move(starts),
+          taken = std::vector<Index>(),
           expert_at = Random(seed, Purpose::popularity).permutation(experts)](
              Index token, std::span<Index> ids) mutable {
     const auto weight = [&](Index position) { return starts[position + 1] - starts[position]; };
@@ -96,11 +97,13 @@ DrawToken by_weight(const std::vector<double>& weights, std::uint64_t seed) {
     for (Index& id : ids) {
       // Stepping over the taken experts, rather than redrawing, costs the same at any skew.
       Index point = random.below(left);
-      for (const Index position : taken) point += weight(position) * Index{point >= starts[position]};
+      for (const Index position : taken)
+        point += weight(position) * Index{point >= starts[position]};
       Index position = guide[point >> shift];
       while (point >= starts[position + 1]) ++position;
       Index carried = position;
-      for (Index& other : taken) std::tie(other, carried) = std::pair(std::min(other, carried), std::max(other, carried));
+      for (Index& other : taken)
+        std::tie(other, carried) = std::pair(std::min(other, carried), std::max(other, carried));
       taken.push_back(carried);
       left -= weight(position);
       id = expert_at[position];

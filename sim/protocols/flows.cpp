@@ -11,7 +11,8 @@ template <class CountsFrom>
 std::vector<Flow> between_all(const Traffic& traffic, const CountsFrom& counts_from) {
   const auto ranks = static_cast<std::int32_t>(traffic.ranks());
   const std::vector<Index>& loads = traffic.expert_loads();
-  std::vector<Flow> flows(std::min(Index{ranks} * ranks, std::reduce(loads.begin(), loads.end()) + ranks) + 1);
+  std::vector<Flow> flows(
+      std::min(Index{ranks} * ranks, std::reduce(loads.begin(), loads.end()) + ranks) + 1);
   std::size_t count = 0;
   for (std::int32_t source = 0; source < ranks; ++source) {
     const auto messages = counts_from(source);

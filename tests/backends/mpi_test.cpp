@@ -11,26 +11,10 @@
 namespace tokenyard::test {
 namespace {
 
-constexpr bool has_mpi = sizeof MPI_PROBE > 1;
-
 Outcome verify(Words options, Words launcher = {}) {
   launcher.insert(launcher.end(), {PROGRAM, "verify", "--backend", "mpi"});
   launcher.insert(launcher.end(), options.begin(), options.end());
   return run_command(launcher);
-}
-
-Words mpirun(const std::string& ranks) {
-  return {"mpirun",
-          "--allow-run-as-root",
-          "--oversubscribe",
-          "--mca",
-          "btl",
-          "self,vader",
-          "--mca",
-          "oob_tcp_if_include",
-          "lo",
-          "-n",
-          ranks};
 }
 
 /// The example, built outside the tree with one line changed.

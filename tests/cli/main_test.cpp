@@ -5,13 +5,9 @@
 namespace tokenyard::test {
 namespace {
 
-Outcome tokenyard(Words words) {
-  words.insert(words.begin(), PROGRAM);
-  return run_command(words);
-}
-
 TEST_CASE("the README shows what its first command prints") {
-  const Outcome outcome = tokenyard({"simulate", SOURCE_ROOT "/scenarios/deepseek-v3-decode.yaml"});
+  const Outcome outcome =
+      run_program({"simulate", SOURCE_ROOT "/scenarios/deepseek-v3-decode.yaml"});
   CHECK(outcome.status == 0);
   CHECK(outcome.err.empty());
   CHECK(text(outcome.out) == has("bottleneck"));
@@ -19,8 +15,8 @@ TEST_CASE("the README shows what its first command prints") {
 }
 
 TEST_CASE("JSON goes to standard output whole, and warnings also to standard error") {
-  const Outcome outcome =
-      tokenyard({"simulate", "--set", "cluster.nodes=3", "deepseek-v3-decode", "--format", "json"});
+  const Outcome outcome = run_program(
+      {"simulate", "--set", "cluster.nodes=3", "deepseek-v3-decode", "--format", "json"});
   CHECK(outcome.status == 0);
   const auto json = nlohmann::json::parse(outcome.out);
   CHECK(json.at("ranks") == 24);
@@ -54,7 +50,7 @@ TEST_CASE("bad usage is status 2 with its cause, and prints no result") {
        "4 ranks do not make whole nodes of 3"},
   };
   for (const auto& [words, cause] : cases) {
-    const Outcome outcome = tokenyard(words);
+    const Outcome outcome = run_program(words);
     CHECK(text(outcome.err) == has(cause));
     CHECK(outcome.status == 2);
     CHECK(outcome.out.empty());

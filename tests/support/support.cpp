@@ -83,6 +83,25 @@ Outcome run_command(const Words& words) {
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(out), read_file(err)};
 }
 
+Outcome run_program(Words arguments) {
+  arguments.insert(arguments.begin(), PROGRAM);
+  return run_command(arguments);
+}
+
+Words mpirun(const std::string& ranks) {
+  return {"mpirun",
+          "--allow-run-as-root",
+          "--oversubscribe",
+          "--mca",
+          "btl",
+          "self,vader",
+          "--mca",
+          "oob_tcp_if_include",
+          "lo",
+          "-n",
+          ranks};
+}
+
 Tensor bf16_rows(const std::vector<float>& values, Index columns) {
   Tensor tensor(DType::bf16, {std::ssize(values), columns});
   for (Index row = 0; row < std::ssize(values); ++row) {

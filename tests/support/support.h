@@ -45,6 +45,12 @@ struct Outcome {
 
 /// Gives up after five minutes.
 Outcome run_command(const Words& words);
+/// With tokenyard as the first word.
+Outcome run_program(Words arguments);
+
+constexpr bool has_mpi = sizeof MPI_PROBE > 1;
+/// The words that start so many ranks on this machine.
+Words mpirun(const std::string& ranks);
 
 /// What the InputError says, or "no error".
 template <class Run>
