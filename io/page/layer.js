@@ -10,15 +10,16 @@ function caution({ result }) {
   const { basis, basis_reasons } = result.step ?? result.layer;
   const list = (items) => html("ul", {}, items.map((item) => html("li", {}, item)));
   const words = {
-    measured: "Exchanges like this one are among the measurements that the model was fitted to.",
-    extrapolated: "The model was fitted to other sizes or hardware than these.",
+    measured: "Exchanges like this one are among the measurements that the simulator was fitted to.",
+    extrapolated: "The simulator was fitted to other sizes or hardware than these.",
     unmeasured: result.step
       ? "Whole steps have not been fitted to measurements, and most published servers are slower than predicted."
-      : "Nothing like this is among the measurements that the model was fitted to.",
+      : "Nothing like this is among the measurements that the simulator was fitted to.",
   };
+  const warnings = result.warnings.filter((text) => !result.start.obstacles.includes(text));
   return html("div", { class: "caution" },
     html("b", {}, "These figures are simulated. "), words[basis], " Plan on the range, and measure before you buy.",
-    result.warnings.length > 0 && list(result.warnings.map((text) => `Warning: ${text}`)),
+    warnings.length > 0 && list(warnings.map((text) => `Warning: ${text}`)),
     html("details", {}, html("summary", {}, "What is uncertain, and what is left out"),
       list([...basis_reasons, ...result.left_out.map((text) => `left out: ${text}`)])));
 }
@@ -43,19 +44,25 @@ function timelineSection({ timeline, result }) {
     spans: [[start, start + latency, "var(--grey)"], [start + latency, end, COLOURS[name] ?? COLOURS[phase]]],
   }));
   return section("timeline", "Timeline of one MoE layer",
-    "Tokens go to their experts (dispatch), are worked on, and come back (combine). Grey is startup and latency, which no bandwidth would shorten.",
+    "Tokens go to their experts (dispatch), are worked on, and come back (combine). Grey is startup and latency, which no bandwidth would shorten." +
+      (timeline[0].phase === "layer" ? " This library runs all three at once; the limits below are those of each alone." : "") +
+      (result.step ? " With two micro-batches, this and the pictures below are of one." : ""),
     barChart(rows, asTime),
-    definitions(["dispatch", "experts", "combine"].map((phase) => [`${phase} waits for`, result[phase].bottleneck])));
+    definitions(["dispatch", "experts", "combine"].map((phase) => [phase, `limited by ${result[phase].bottleneck}`])));
 }
 
 function trafficSection({ sent, ranks_per_bin: bin, cluster: { ranks } }) {
   const most = largest(sent.map(largest));
-  const about = "What each GPU (rank) sends to each other one in dispatch. A dark column is a GPU with popular experts.";
+  const about = "What each GPU (rank) sends to each other one in dispatch. A dark column has popular experts; a dark diagonal is traffic within nodes.";
   if (most === 0) return section("traffic", "Traffic between GPUs", "Nothing leaves a GPU.");
+  // Beside forwarding within a node, all else would look like nothing.
+  const sizes = sent.flat().filter((bytes) => bytes > 0).sort((a, b) => a - b);
+  const isWide = most > 8 * sizes[sizes.length >> 1];
+  const share = isWide ? logarithmic(sizes[0], most, 0.1, 1) : linear(most, 0, 1);
   const canvas = html("canvas", { width: sent.length, height: sent.length });
   const brush = canvas.getContext("2d");
   sent.forEach((row, y) => row.forEach((bytes, x) => {
-    brush.fillStyle = heat(bytes / most);
+    brush.fillStyle = heat(share(bytes));
     brush.fillRect(x, y, 1, 1);
   }));
   const named = (i) => (bin === 1 ? `GPU ${i}` : `GPUs ${i * bin} to ${Math.min((i + 1) * bin, ranks) - 1}`);
@@ -72,7 +79,7 @@ function trafficSection({ sent, ranks_per_bin: bin, cluster: { ranks } }) {
     return [label(left + at, top - 6, i * step, "middle"), label(left - 6, top + at + 4, i * step, "end")];
   });
   return section("traffic", "Traffic between GPUs", bin === 1 ? about : `${about} A cell sums ${bin} by ${bin} GPUs.`,
-    heatKey("nothing", asSize(most)),
+    heatKey(isWide ? asSize(sizes[0]) : "nothing", asSize(most) + (isWide ? ", by ratios" : "")),
     picture(top + size + 4, marks, label(left + size / 2, 14, "to GPU", "middle"), label(left - 50, top + size / 2, "from GPU", "end"),
       shape("foreignObject", { x: left, y: top, width: size, height: size }, canvas)));
 }

@@ -94,7 +94,7 @@ Json simulation_data(const Simulation& simulation, const Detail& detail) {
     Json& cells = sent.emplace_back();
     for (const Bytes size : row) cells.push_back(std::llround(size.value));
   }
-  return {{"headline", fmt::format("{} on {} of {}", printable(scenario.model.name),
+  return {{"headline", fmt::format("{} on {} ({})", printable(scenario.model.name),
                                    counted(scenario.cluster.ranks(), "GPU"),
                                    printable(scenario.cluster.topology.name))},
           {"tiles", tiles_json(result)},

@@ -7,13 +7,17 @@ function startsEntry({ start }) {
   return ["Would it start?", `No: ${start.obstacles.join("\n")}${nearest}`, "bad"];
 }
 
+const glossary = ({ result }) =>
+  html("p", { class: "about" }, "A rank is one GPU, HBM is its memory, and a NIC is its network card.",
+    result.step?.kind === "decode" && " Tokens per rank are the requests that a GPU serves at once.");
+
 function simulationPage(simulation) {
   return [
     html("h1", {}, simulation.headline + (simulation.result.step ? "" : ": one MoE layer")),
     tiles(simulation),
     definitions([startsEntry(simulation.result), ["The bottleneck", simulation.bottleneck], ["What would help", simulation.upgrades.join("\n")]]),
     caution(simulation),
-    section("question", "What was simulated", "A rank is one GPU.", definitions(entriesOf(simulation.question))),
+    section("question", "What was simulated", "", definitions(entriesOf(simulation.question)), glossary(simulation)),
     deploymentSections(simulation),
   ];
 }
@@ -24,6 +28,7 @@ function planPage(plan, best) {
     html("h1", {}, `Best: ${best.headline}`),
     tiles(best),
     planVerdict(plan),
+    glossary(best),
     caution(best),
     planSections(plan),
     html("h2", { class: "part" }, "The best deployment, up close"),

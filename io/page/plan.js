@@ -51,7 +51,7 @@ function planSections(plan) {
   return [
     frontSection(plan),
     plan.ranking.length > 1 && section("ranking", "All that meet the limits",
-      "Click a heading to sort. Those that share a place (=) are closer than the model's own error. Tight: it breaks a limit at the bad end of its range. Unchecked: not all that could keep it from starting is known.",
+      "Click a heading to sort. Those that share a place (=) are closer than the simulator's own error. Tight: it breaks a limit at the bad end of its range. Unchecked: not all that could keep it from starting is known.",
       table(plan.ranking)),
     plan.what_if.length > 1 && section("what-if", "What if", "The best deployment, with one thing gone wrong at a time.", table(plan.what_if, tone)),
     plan.crossovers.length > 0 && section("crossovers", "Where protocols cross over", "Between neighbouring values, with all else the same.",

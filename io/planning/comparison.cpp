@@ -83,7 +83,7 @@ Texts verdicts_of(const Json& compared) {
       lines.push_back(fmt::format("{}'s {} is {:.2f}x A's{}", letter(i),
                                   figure_label(Json(), time_for(first, one["result"])),
                                   one["time_ratio"].get<double>(),
-                                  one["tie"] ? ": a tie, within the model's own error" : ""));
+                                  one["tie"] ? ": a tie, within the simulator's own error" : ""));
     }
     for (const Json& obstacle : one["result"]["start"]["obstacles"])
       lines.push_back(

@@ -57,7 +57,7 @@ std::string doubts_text(const Json& plan) {
   if (const Index ties =
           std::ranges::count_if(ranking, [](const Json& one) { return one["place"] == 1; });
       ties > 1) {
-    text += list_text("tie", {fmt::format("with {}, closer to it than the model's own error",
+    text += list_text("tie", {fmt::format("with {}, closer to it than the simulator's own error",
                                           counted(ties - 1, "other"))});
   }
   if (const Texts open = plan["candidates"][0]["start"]["unchecked"]; !open.empty())
@@ -140,7 +140,7 @@ Texts crossover_sentences(const Json& plan) {
     if (found["forced"]) {
       text += ", as one of them would not start";
     } else if (!found["clear"]) {
-      text += ", though within the model's error";
+      text += ", though within the simulator's error";
     }
     if (!where[0].empty()) {
       text += fmt::format(" (with {}{})", choices_text(where[0]),

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/join.hpp>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "io/planning/figures.h"
 
@@ -16,12 +17,13 @@ void add_once(Texts& texts, const std::string& text) {
   if (std::ranges::count(texts, text) == 0) texts.push_back(text);
 }
 
-/// Without its section, unless that is needed to know it.
+/// In words, and without its section, unless that is needed to know it.
 std::string short_key(const std::string& key) {
   const bool is_clear = key.starts_with("cluster.") || key.starts_with("workload.") ||
                         key.starts_with("exchange.") ||
                         (key.starts_with("step.") && key != "step.kind");
-  return printable(is_clear ? key.substr(key.find('.') + 1) : key);
+  return boost::replace_all_copy(printable(is_clear ? key.substr(key.find('.') + 1) : key), "_",
+                                 " ");
 }
 
 /// Adds a column for each key that some entry has a choice of.

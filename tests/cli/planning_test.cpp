@@ -75,7 +75,7 @@ TEST_CASE("a search that nothing meets is status 1, and names the limit that cam
   CHECK(outcome.status == 1);
   CHECK(text(outcome.err) == has("the closest fails as layer time is"));
   CHECK(text(outcome.out) == has("over the limit of 100"));
-  CHECK(text(outcome.out) == has("tokens_per_rank 32"));
+  CHECK(text(outcome.out) == has("tokens per rank 32"));
 }
 
 TEST_CASE("a plan has the same bytes on 1 and 4 processes, and so has its page" *

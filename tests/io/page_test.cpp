@@ -57,7 +57,7 @@ TEST_SUITE("page" * doctest::skip(run_command({"sh", "-c", "command -v chromium"
     const json page = seen({"plan", "degraded-link"});
     CHECK(page["text"].get<std::string>().find("Best: deepseek-v3 on 32 GPUs") < 20);
     CHECK(page["dots"] == 9);
-    CHECK(page["sorted"]["tokens_per_rank"] ==
+    CHECK(page["sorted"]["tokens per rank"] ==
           json({"512", "512", "512", "128", "128", "128", "32", "32", "32"}));
     CHECK(text(page["sorted"]["layer time"].front()) == has(" ms"));
     CHECK(text(page["sorted"]["layer time"].back()) == has(" us"));

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "app/simulate.h"
 #include "tests/sim/plain_cluster.h"
 
