@@ -150,8 +150,8 @@ class Planner {
     throw InputError(
         search_.document.place,
         fmt::format("the {} candidates of this search would take a process about {:.0f} "
-                    "core-hours; the limit "
-                    "is {}. Try fewer values or step.draws, or more processes under mpirun or srun",
+                    "core-hours; the limit is {}. Try fewer values, fewer step.draws, "
+                    "simulation.solver: bound, or more processes under mpirun or srun",
                     efforts_.size(), longest.value / 3600, most_work_of_a_process.value / 3600));
   }
 

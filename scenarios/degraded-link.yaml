@@ -10,4 +10,4 @@ cluster:
 search:
   minimize: layer.time_us
   exchange.protocol: [deepep-low-latency, deepep-normal, alltoall]
-  workload.tokens_per_rank: [32, 128, 512]
+  workload.tokens_per_rank: [32, 128, 448]

@@ -15,6 +15,7 @@ exchange:
 step:
   kind: decode
   context: 4096
+  draws: 1                    # 60 layers are a fair sample already
 
 search:
   minimize: step.time_us

@@ -9,7 +9,6 @@ namespace {
 
 /// The loads that EPLB is given: the recorded ones, or else those of tokens that no batch has.
 std::vector<float> expected_loads(const Scenario& scenario, const DrawToken& draw) {
-  constexpr Index slots_per_expert = 1024;
   if (const auto& own = scenario.routing.recorded) {
     const auto layer = scenario.fitted_on.layers.empty() ? own : scenario.fitted_on.find(own->id);
     return {layer->counts.begin(), layer->counts.end()};
@@ -17,7 +16,7 @@ std::vector<float> expected_loads(const Scenario& scenario, const DrawToken& dra
   const Model& model = scenario.model;
   std::vector<float> loads(model.experts);
   std::vector<Index> ids(model.top_k);
-  for (Index token = 0; token < slots_per_expert * model.experts / model.top_k; ++token) {
+  for (Index token = 0; token < slots_per_expert_for_eplb * model.experts / model.top_k; ++token) {
     draw(first_token(scenario.routing, max_ranks, 0) + token, ids);
     for (const Index expert : ids) ++loads[expert];
   }

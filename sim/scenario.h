@@ -121,6 +121,8 @@ constexpr Index max_layers = 1024;
 constexpr Index max_context = 1 << 24;
 constexpr Index max_slots = Index{1} << 30;  ///< Ranks x tokens x top-k.
 constexpr Index max_ranks_for_max_min = 256;
+/// Unless it is asked for. A step times every layer several times over.
+inline constexpr Index max_ranks_for_max_min_in_a_step = 32;
 /// Of a step, which may take a few minutes: draws x MoE layers x pairs of ranks that exchange.
 constexpr Index max_step_work = Index{1} << 32;
 

@@ -10,9 +10,6 @@
 namespace tokenyard {
 namespace {
 
-// A step times every layer several times over.
-constexpr Index max_ranks_for_max_min_in_a_step = 32;
-
 std::vector<std::string> left_out_of(const Scenario& scenario) {
   std::vector<std::string> parts = {"attention, the gate and shared experts; `step` adds them"};
   if (scenario.step) parts = {"the host's work, such as scheduling and sampling"};

@@ -127,7 +127,7 @@ function drawGroup(cluster, tiers, { nodes, leaves }, top, columns) {
     useCell(left + i * wide, top + 10, wide - 6, 20, cluster.use.spine?.[leaf] ?? 0, `uplinks of leaf switch ${leaf}`,
       hasFault("uplinks", (rank) => cluster.leaves[rank] === leaf))]);
   if (leaves.size > 0) shapes.push(box(left, top - 3, WIDTH - left - 10, 3, "var(--soft)", "spine"), label(left - 8, top + 2, "spine", "end"), label(left - 8, top + 25, "leaves", "end"));
-  const hasWires = leaves.size > 0 && nodes.length <= columns;
+  const hasWires = leaves.size > 0 && nodes.length <= columns && cluster.ranks <= 128;
   const first = top + (leaves.size === 0 ? 0 : hasWires ? 80 : 38);
   const rowHeight = tiers.length * tall + 22;
   nodes.forEach((node, i) => {

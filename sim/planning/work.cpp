@@ -5,16 +5,32 @@
 
 #include "sim/draws.h"
 #include "sim/fabric/fabric.h"
+#include "sim/placement.h"
 #include "sim/simulation.h"
 
 namespace tokenyard {
 namespace {
 
-// From bench/plan_speed.py, on a server core of 2023.
-constexpr Seconds per_slot{40e-9};
-constexpr Seconds per_pair{60e-9};
-constexpr Seconds per_layer{150e-6};
-constexpr Seconds per_candidate{4e-3};
+// Timed on one core, with the shipped scenarios at 32 to 1,024 ranks. Good to a factor of about 3.
+constexpr Seconds per_slot{25e-9};
+constexpr Seconds per_pair{25e-9};
+constexpr Seconds per_layer{100e-6};
+constexpr Seconds per_candidate{2e-3};
+constexpr Seconds per_cubed_rank{0.7e-6};
+constexpr Seconds per_cubed_rank_if_hashed{7e-6};
+
+/// What the max-min solver takes for one layer, if it is used.
+Seconds sharing_time(const Scenario& scenario, Index most_ranks) {
+  const Cluster& cluster = scenario.cluster;
+  // These two spare most candidates the making of a fabric.
+  if (cluster.ranks() > max_ranks_for_max_min) return {};
+  if (!scenario.solver && rewirings_of(scenario).empty()) return {};
+  const Fabric fabric(cluster, 0);
+  if (solver_for(scenario, fabric, most_ranks) == Solver::bound) return {};
+  const double group = real(scenario.expert_group_size());
+  return (fabric.has_hashed_paths() ? per_cubed_rank_if_hashed : per_cubed_rank) * group * group *
+         real(cluster.ranks());
+}
 
 /// No batch grows past `most`, unless one candidate does.
 std::vector<Batch> batches_of(const std::vector<Effort>& candidates, Seconds most) {
@@ -42,13 +58,17 @@ Effort effort_of(const Scenario& scenario) {
   const double group = real(scenario.expert_group_size());
   const double layers = scenario.step ? real(scenario.step->draws * scenario.model.moe_layers) : 0;
   const Index sampled = std::min(call.tokens_per_rank, sample_size(call));
-  const double tokens = group * (real(call.tokens_per_rank) + layers * real(sampled));
+  const bool draws_for_eplb = call.uses_eplb && !call.routing.recorded;
+  const double slots =
+      group * real(call.model.top_k) * (real(call.tokens_per_rank) + layers * real(sampled)) +
+      (draws_for_eplb ? (1 + layers) * real(slots_per_expert_for_eplb * call.model.experts) : 0);
   const double pairs = group * real(scenario.cluster.ranks() + scenario.expert_copies() / 8);
   const double runs = real(1 + std::ssize(rewirings_of(scenario)));
-  return {draws_key(scenario), per_slot * tokens * real(scenario.model.top_k),
-          per_candidate + (per_layer + per_pair * pairs) * runs *
-                              (1 + layers * (scenario.is_training() ? 2 : 1)),
-          scenario.step.has_value()};
+  const double passes = layers * (scenario.is_training() ? 2 : 1);
+  Seconds timing = per_candidate + (per_layer + per_pair * pairs) * runs * (1 + passes) +
+                   sharing_time(scenario, max_ranks_for_max_min);
+  if (scenario.step) timing += sharing_time(scenario, max_ranks_for_max_min_in_a_step) * passes;
+  return {draws_key(scenario), per_slot * slots, timing, scenario.step.has_value()};
 }
 
 std::vector<std::vector<Batch>> deal(const std::vector<Effort>& candidates, Index processes) {

@@ -28,7 +28,7 @@ std::string winner(const Json& found, const std::string& key) {
 TEST_CASE("low-latency mode wins at small batches and normal mode at large ones") {
   const std::string block = R"(
     exchange.protocol: [deepep-normal, deepep-low-latency]
-    workload.tokens_per_rank: [2048, 16, 128])";
+    workload.tokens_per_rank: [448, 16, 128])";
   const auto at = [&](const std::string& tokens) {
     const Json found =
         search(block, {"workload.tokens_per_rank=" + tokens, "workload.routing=group-limited"});
@@ -36,12 +36,12 @@ TEST_CASE("low-latency mode wins at small batches and normal mode at large ones"
     return found.at("candidates").at(0).at("protocol");
   };
   CHECK(at("16") == "deepep-low-latency");
-  CHECK(at("2048") == "deepep-normal");
+  CHECK(at("448") == "deepep-normal");
   const Json crossovers = search(block, {"workload.routing=group-limited"}).at("crossovers");
   REQUIRE(crossovers.size() == 1);
   CHECK(crossovers[0].at("before") == "deepep-low-latency");
   CHECK(crossovers[0].at("after") == "deepep-normal");
-  CHECK(crossovers[0].at("to") == 2048);
+  CHECK(crossovers[0].at("to") == 448);
   CHECK(crossovers[0].at("forced") == false);
 }
 
@@ -205,6 +205,10 @@ TEST_CASE("a mistake in a search is an error with its place, and no rejected can
        "workload.seed: " +
            hundred + "\n  model.top_k: [5, 6, 7, 8]",
        "1212 candidates of this search would take"},
+      {"  cluster.nodes: [16]\n  model.top_k: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12]\n  "
+       "cluster.topology.network.paths: [hashed]\n  workload.seed: " +
+           hundred,
+       "simulation.solver: bound"},
   };
   for (const auto& one : cases)
     CHECK(text(error_of([&] { search(one.first); })) == has(one.second));

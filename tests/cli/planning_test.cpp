@@ -120,7 +120,7 @@ TEST_CASE("CSV has a row for each candidate, with the JSON's numbers and no form
   CHECK(std::stod(rows[0].at("layer.time_us")) ==
         json_of(words)["candidates"][0]["layer"]["time_us"]);
   CHECK(rows[0].at("choice.workload.tokens_per_rank") == "128");
-  CHECK(rows[8].at("rejected") == "tokens per GPU is 32, under the limit of 100");
+  CHECK(rows[7].at("rejected") == "tokens per GPU is 32, under the limit of 100");
   CHECK(rows_of({"simulate", "degraded-link"}).at(0).at("ranks") == "32");
   CHECK(rows_of({"plan", "degraded-link", "--set", "search.cluster.topology.gpu.name=[=1+1, b]"})
             .at(0)

@@ -58,7 +58,7 @@ TEST_SUITE("page" * doctest::skip(run_command({"sh", "-c", "command -v chromium"
     CHECK(page["text"].get<std::string>().find("Best: deepseek-v3 on 32 GPUs") < 20);
     CHECK(page["dots"] == 9);
     CHECK(page["sorted"]["tokens per rank"] ==
-          json({"512", "512", "512", "128", "128", "128", "32", "32", "32"}));
+          json({"448", "448", "448", "128", "128", "128", "32", "32", "32"}));
     CHECK(text(page["sorted"]["layer time"].front()) == has(" ms"));
     CHECK(text(page["sorted"]["layer time"].back()) == has(" us"));
     CHECK(text(seen({"plan", "degraded-link", "--set", "search.at_most={ranks: 8}"}, 1)["text"]) ==

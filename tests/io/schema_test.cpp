@@ -82,7 +82,7 @@ class Prober {
         {"cluster.topology.network", "cluster.topology.network={levels: 3, nodes_per_pod: 64}"},
         {"workload.routing.layer", "workload.routing=" + folder().path() + "/loads.csv"},
         {"workload.pass", "step=none"},
-        {"model.attention.full", "model.attention.full={heads: 8, head_dim: 64}"},
+        {"model.attention.gqa", "model.attention.gqa={heads: 8, head_dim: 64}"},
         {"model.attention.linear", "model.attention.linear={heads: 8, head_dim: 64}"},
         {"model.attention.sliding", "model.attention.sliding={heads: 8, head_dim: 64, window: 8}"}};
     Words settings;
