@@ -117,8 +117,9 @@ TEST_CASE("every shipped file is built in, and reads without a warning") {
       if (file.is_regular_file()) ++files;
     }
   }
-  CHECK(presets().size() == files);
+  CHECK(presets().size() == files + presets_in("io/page").size());
   for (const Preset& preset : presets()) {
+    if (preset.folder == "io/page") continue;
     const std::string name(preset.name);
     CHECK(preset.text ==
           read_file(SOURCE_ROOT "/" + std::string(preset.folder) + "/" + name + ".yaml"));

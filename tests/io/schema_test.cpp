@@ -63,6 +63,9 @@ class Prober {
 
   static Names listed(const std::string& setting) {
     const std::string message = refusal(setting);
+    const std::string only = "did you mean \"";
+    if (const std::size_t at = message.find(only); at != std::string::npos)
+      return {message.substr(at + only.size(), message.rfind('"') - at - only.size())};
     const std::size_t start = message.find("out of: ");
     REQUIRE_MESSAGE(start != std::string::npos, message);
     Names names;
