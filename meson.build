@@ -2,7 +2,7 @@ project(
   'tokenyard',
   'cpp',
   version: '0.1.0',
-  meson_version: '>=0.61',
+  meson_version: '>=0.64',
   default_options: ['cpp_std=c++20', 'optimization=2', 'debug=false', 'warning_level=2'],
 )
 
@@ -33,6 +33,8 @@ sources = files(
   'app/processes.cpp',
   'app/progress.cpp',
   'app/remote.cpp',
+  'app/report.cpp',
+  'app/route.cpp',
   'app/shelf.cpp',
   'app/simulate.cpp',
   'app/tune.cpp',
@@ -70,6 +72,7 @@ sources = files(
   'io/inputs/import.cpp',
   'io/inputs/lines.cpp',
   'io/inputs/loads_file.cpp',
+  'io/inputs/logits_file.cpp',
   'io/inputs/model_config.cpp',
   'io/inputs/nccl_log.cpp',
   'io/inputs/nccl_rows.cpp',
@@ -88,10 +91,12 @@ sources = files(
   'io/planning/search.cpp',
   'io/planning/tables.cpp',
   'io/report_parts.cpp',
+  'io/route_report.cpp',
   'io/routing_reader.cpp',
   'io/safetensors.cpp',
   'io/scenario_reader.cpp',
   'io/schema.cpp',
+  'io/scheme_reader.cpp',
   'io/simulation_report.cpp',
   'io/source.cpp',
   'io/step_report.cpp',
@@ -161,6 +166,7 @@ sources = files(
   'reference/routing/gate.cpp',
   'reference/routing/near_ties.cpp',
   'reference/routing/recorded.cpp',
+  'reference/routing/scores.cpp',
   'sim/calibration/calibration.cpp',
   'sim/calibration/cross_validation.cpp',
   'sim/calibration/fit.cpp',
@@ -188,6 +194,11 @@ sources = files(
   'sim/fabric/faults.cpp',
   'sim/fabric/graph.cpp',
   'sim/fabric/topology.cpp',
+  'sim/gated.cpp',
+  'sim/gates/by_experts.cpp',
+  'sim/gates/by_score.cpp',
+  'sim/gates/scheme.cpp',
+  'sim/gates/up_to_capacity.cpp',
   'sim/groups.cpp',
   'sim/layer.cpp',
   'sim/placement.cpp',
@@ -209,6 +220,7 @@ sources = files(
   'sim/step/overlap.cpp',
   'sim/step/start.cpp',
   'sim/step/step.cpp',
+  'sim/trial.cpp',
   'sim/upgrades.cpp',
 )
 
@@ -248,10 +260,10 @@ else
 endif
 
 presets = {
-  'io/page': ['layer.js', 'page.css', 'page.html', 'page.js', 'parts.js', 'plan.js'],
+  'io/page': ['layer.js', 'page.css', 'page.html', 'page.js', 'parts.js', 'plan.js', 'route.js'],
   'scenarios': [
     'cheapest-decode', 'decode-step', 'deepseek-v3-decode', 'deepseek-v3-prefill', 'degraded-link',
-    'kimi-k2-replicas', 'prefill-step', 'qwen3-h200-or-gb200', 'training-step',
+    'kimi-k2-replicas', 'prefill-step', 'qwen3-h200-or-gb200', 'routing-study', 'training-step',
   ],
   'scenarios/models': ['deepseek-v3', 'gpt-oss-120b', 'kimi-k2', 'mixtral-8x7b', 'qwen3-235b-a22b'],
   'topologies': [
@@ -281,15 +293,30 @@ tokenyard = declare_dependency(
   dependencies: libraries,
 )
 
-program = executable(
-  'tokenyard',
-  files('cli/kernels.cpp', 'cli/main.cpp', 'cli/measurements.cpp', 'cli/scenarios.cpp'),
-  cpp_args: '-DTOKENYARD_VERSION="@0@"'.format(meson.project_version()),
+version_argument = '-DTOKENYARD_VERSION="@0@"'.format(meson.project_version())
+commands = static_library(
+  'commands',
+  files('cli/kernels.cpp', 'cli/measurements.cpp', 'cli/program.cpp', 'cli/scenarios.cpp'),
+  cpp_args: version_argument,
   dependencies: [tokenyard, dependency('CLI11')],
-  install: true,
 )
 
-install_headers('include/tokenyard/backend.h', subdir: 'tokenyard')
+programs = get_option('bindir')
+if get_option('python') == ''
+  install_headers('include/tokenyard/backend.h', subdir: 'tokenyard')
+else
+  subdir('python')
+  programs = package_folder
+endif
+
+program = executable(
+  'tokenyard',
+  'cli/main.cpp',
+  link_with: commands,
+  dependencies: tokenyard,
+  install: true,
+  install_dir: programs,
+)
 
 if get_option('tests')
   subdir('tests')

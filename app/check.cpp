@@ -76,4 +76,24 @@ int check_files(const CheckRequest& request, std::ostream& log) {
   return refused > 0 ? 2 : failed > 0 ? 1 : 0;
 }
 
+Report check_report(const std::vector<std::string>& paths) {
+  require(!paths.empty(), "there is no capture to check");
+  Report report;
+  for (const Paths& files : group_by_call(paths)) {
+    const Capture capture = read_capture(files);
+    const Verdict verdict = about(files, [&] { return check(capture); });
+    report.text += check_text(name_of(files), capture, verdict);
+    report.json["calls"].push_back({{"files", files},
+                                    {"operation", capture.operation},
+                                    {"compared", verdict.compared},
+                                    {"wrong", verdict.wrong},
+                                    {"first_difference", or_null(verdict.first_difference)}});
+    for (const std::string& warning : verdict.warnings)
+      report.warnings.push_back(printable(name_of(files)) + ": " + warning);
+    if (verdict.wrong > 0) report.failure = "a capture is wrong";
+  }
+  report.json["warnings"] = report.warnings;
+  return report;
+}
+
 }  // namespace tokenyard

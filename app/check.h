@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "app/report.h"
+
 namespace tokenyard {
 
 struct CheckRequest {
@@ -16,5 +18,9 @@ struct CheckRequest {
 /// Prints a verdict for each call, and sends warnings and the causes of refusals to `log`. Returns
 /// the exit status: 2 if any capture was refused, else 1 if any is wrong, else 0.
 int check_files(const CheckRequest& request, std::ostream& log);
+
+/// The same verdicts, with a failure if any is wrong. Throws InputError for a capture that is
+/// refused.
+Report check_report(const std::vector<std::string>& paths);
 
 }  // namespace tokenyard

@@ -40,8 +40,9 @@ Attempt attempt_of(const Scenario& scenario, const Draws& draws, const Warnings&
 class Planner {
  public:
   /// Reads every candidate. Throws InputError for what is wrong with the search itself.
-  Planner(const std::string& scenario, const std::vector<std::string>& settings)
-      : search_(read_search(scenario, settings)),
+  Planner(const Asked& asked, const std::vector<std::string>& settings)
+      : search_(read_search(asked, settings)),
+        code_(asked.code),
         efforts_(search_.grid().count()),
         attempts_(efforts_.size()) {
     std::vector<std::optional<std::string>> culprits(efforts_.size());
@@ -100,7 +101,7 @@ class Planner {
   Scenario read(const std::vector<std::string>& settings, Warnings& warnings) {
     Node document = search_.document;
     assign(document, settings);
-    return read_scenario(document, files_, warnings);
+    return read_scenario(document, files_, warnings, code_);
   }
 
   /// Returns the setting that an error is about, if that is about one alone.
@@ -219,6 +220,7 @@ class Planner {
   }
 
   Search search_;
+  Code code_;
   LoadFiles files_;
   std::vector<Effort> efforts_;
   std::vector<Attempt> attempts_;
@@ -226,12 +228,14 @@ class Planner {
 
 }  // namespace
 
-Json plan(const std::string& scenario, const std::vector<std::string>& settings,
-          std::ostream& log) {
+Json plan(const Asked& asked, const std::vector<std::string>& settings, std::ostream& log,
+          bool may_spread) {
   std::optional<Planner> planner;
-  std::vector<Json> parts = on_all_processes([&](Index process, Index processes) {
-    return planner.emplace(scenario, settings).work(process, processes, log);
-  });
+  const auto share = [&](Index process, Index processes) {
+    return planner.emplace(asked, settings).work(process, processes, log);
+  };
+  std::vector<Json> parts =
+      may_spread ? on_all_processes(share) : std::vector<Json>(1, share(0, 1));
   return planner && !parts.empty() ? planner->findings(std::move(parts)) : Json();
 }
 

@@ -3,100 +3,85 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <ostream>
-
 #include "app/plan.h"
 #include "core/require.h"
-#include "io/output.h"
 #include "io/page/page.h"
 #include "io/planning/comparison.h"
 #include "io/planning/figures.h"
 #include "io/planning/plan_report.h"
 #include "io/planning/tables.h"
-#include "io/scenario_reader.h"
 #include "io/simulation_report.h"
 #include "io/trace.h"
 
 namespace tokenyard {
-namespace {
 
-using enum Question::Format;
-
-void warn(const Warnings& warnings, std::ostream& log) {
-  for (const std::string& warning : warnings) log << "warning: " << warning << '\n';
-}
-
-}  // namespace
-
-Simulation simulate(const std::string& scenario, const std::vector<std::string>& settings) {
+Simulation simulate(const Asked& asked, const std::vector<std::string>& settings) {
   Warnings warnings;
-  Simulation simulation = simulate(read_scenario(scenario, settings, warnings));
+  Simulation simulation = simulate(read_scenario(asked, settings, warnings));
   simulation.warnings.insert(simulation.warnings.begin(), warnings.begin(), warnings.end());
   return simulation;
 }
 
-void report_simulation(const Question& question, std::ostream& log) {
-  check_outputs({question.html, question.trace}, {question.scenario});
-  const Simulation simulation = simulate(question.scenario, question.settings);
-  if (!question.html.empty() || !question.trace.empty()) {
-    const Detail detail = detail_of(simulation.scenario);
-    if (!question.html.empty())
-      write_file(question.html, {simulation_page(simulation, detail, question.scenario)});
-    if (!question.trace.empty()) write_file(question.trace, {trace_text(simulation, detail)});
-  }
-  const Json result = simulation_json(simulation);
-  print_result(question.format == text   ? simulation_text(simulation)
-               : question.format == json ? json_text(result)
-                                         : csv_of({result}));
-  warn(simulation.warnings, log);
+Report simulation_report(const Asked& asked, const std::vector<std::string>& settings) {
+  const auto own = std::make_shared<const Simulation>(simulate(asked, settings));
+  return {.json = simulation_json(*own),
+          .text = simulation_text(*own),
+          .warnings = own->warnings,
+          .csv = [=] { return csv_of({simulation_json(*own)}); },
+          .html = [=, name = asked.name()] { return simulation_page(*own, detail_of(*own), name); },
+          .trace = [=] { return trace_text(*own, detail_of(*own)); }};
 }
 
-bool report_plan(const Question& question, std::ostream& log) {
-  check_outputs({question.html, question.trace}, {question.scenario});
-  const Json found = plan(question.scenario, question.settings, log);
-  if (found.is_null()) return true;
-  const bool has_best = !found["ranking"].empty();
-  if (!question.html.empty()) {
-    std::optional<Simulation> best;
-    if (has_best) best = simulate(question.scenario, found["ranking"][0]["settings"]);
-    write_file(question.html, {plan_page(found, best, question.scenario)});
-  }
-  print_result(question.format == text   ? plan_text(found, question.scenario)
-               : question.format == json ? json_text(found)
-                                         : plan_csv(found));
+Report plan_report(const Asked& asked, const std::vector<std::string>& settings, std::ostream& log,
+                   bool may_spread) {
+  Report report;
+  report.json = plan(asked, settings, log, may_spread);
+  if (report.json.is_null()) return report;
+  const auto found = std::make_shared<const Json>(report.json);
+  const bool has_best = !found->at("ranking").empty();
+  report.text = plan_text(*found, asked.name());
   if (has_best) {
-    warn(found["candidates"][0]["warnings"], log);
+    report.warnings = found->at("candidates")[0]["warnings"];
   } else {
-    log << fmt::format("no candidate meets the limits; the closest fails as {}\n",
-                       fmt::join(found["rejected"][0]["reasons"].get<Warnings>(), "; "));
+    report.failure =
+        fmt::format("no candidate meets the limits; the closest fails as {}",
+                    fmt::join(found->at("rejected")[0]["reasons"].get<Warnings>(), "; "));
   }
-  return has_best;
+  report.csv = [=] { return plan_csv(*found); };
+  report.html = [=] {
+    std::optional<Simulation> best;
+    if (has_best) best = simulate(asked, found->at("ranking")[0]["settings"]);
+    return plan_page(*found, best, asked.name());
+  };
+  return report;
 }
 
-void report_comparison(const Question& question, const std::vector<std::string>& others,
-                       const std::vector<std::string>& changes, std::ostream& log) {
+Report comparison_report(const std::vector<Asked>& scenarios,
+                         const std::vector<std::string>& settings,
+                         const std::vector<std::string>& changes) {
   constexpr std::size_t most = 8;
-  const std::size_t count = 1 + others.size() + (changes.empty() ? 0 : 1);
+  const std::size_t count = scenarios.size() + (changes.empty() ? 0 : 1);
   require(
       count > 1,
       "compare needs a second scenario, or a change to the first, as in --with cluster.nodes=8");
   require(count <= most, "compare takes at most {} scenarios; plan takes more", most);
-  std::vector<Compared> all = {{question.scenario, simulate(question.scenario, question.settings)}};
-  for (const std::string& other : others)
-    all.push_back({other, simulate(other, question.settings)});
+  std::vector<Compared> all;
+  all.reserve(count);
+  for (const Asked& asked : scenarios) all.push_back({asked.name(), simulate(asked, settings)});
   if (!changes.empty()) {
-    std::vector<std::string> settings = question.settings;
-    settings.insert(settings.end(), changes.begin(), changes.end());
-    all.push_back({fmt::format("{} with {}", question.scenario, fmt::join(changes, ", ")),
-                   simulate(question.scenario, settings)});
+    std::vector<std::string> changed = settings;
+    changed.insert(changed.end(), changes.begin(), changes.end());
+    all.push_back({fmt::format("{} with {}", scenarios[0].name(), fmt::join(changes, ", ")),
+                   simulate(scenarios[0], changed)});
   }
-  print_result(question.format == text   ? comparison_text(all)
-               : question.format == json ? json_text(comparison_json(all))
-                                         : comparison_csv(all));
+  Report report{.json = comparison_json(all), .text = comparison_text(all), .csv = [=] {
+                  return comparison_csv(all);
+                }};
   for (const Compared& one : all) {
     for (const std::string& warning : one.simulation.warnings)
-      log << fmt::format("warning: in {}: {}\n", printable(one.name), warning);
+      report.warnings.push_back(fmt::format("in {}: {}", printable(one.name), warning));
   }
+  return report;
 }
 
 }  // namespace tokenyard

@@ -1,4 +1,4 @@
-// The commands, and what their options share. Only main.cpp knows the library that parses them.
+// The commands, and what their options share. Only program.cpp knows the library that parses them.
 #pragma once
 
 #include <functional>
@@ -33,7 +33,12 @@ struct Command {
   std::function<int()> run;
 };
 
-std::vector<Command> scenario_commands();
+struct Code;
+
+/// All of the program: runs a command, prints any error, and returns the exit status.
+int run_program(const std::vector<std::string>& words, const Code& code);
+
+std::vector<Command> scenario_commands(const Code& code);
 std::vector<Command> measurement_commands();
 /// `words` are the program's arguments, with which `verify` starts it again.
 std::vector<Command> kernel_commands(const std::vector<std::string>& words);

@@ -9,7 +9,16 @@
 namespace tokenyard {
 
 /// What numbers are drawn for. Under one seed, no two purposes share a number.
-enum class Purpose : std::uint8_t { expert_ids, popularity, weights, rows, cases, paths, layers };
+enum class Purpose : std::uint8_t {
+  expert_ids,
+  popularity,
+  weights,
+  rows,
+  cases,
+  paths,
+  layers,
+  scores
+};
 
 /// A counter-based stream (Philox): the same numbers on every machine, whatever else was drawn.
 class Random {

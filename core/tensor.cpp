@@ -20,6 +20,14 @@ Tensor::Tensor(const ConstView& source) : Tensor(source.dtype, source.shape) {
   std::ranges::copy(source.bytes(), bytes_.get());
 }
 
+Tensor Tensor::borrowing(const ConstView& source) {
+  Tensor tensor;
+  tensor.dtype_ = source.dtype;
+  tensor.shape_ = source.shape;
+  tensor.bytes_ = {const_cast<std::byte*>(source.data), Free{true}};
+  return tensor;
+}
+
 void Tensor::reshape(Shape shape) {
   if (byte_size(dtype_, shape) != byte_size(dtype_, shape_)) {
     throw std::logic_error(describe(dtype_, shape_) + " cannot become " + describe(dtype_, shape));

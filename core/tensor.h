@@ -15,6 +15,8 @@ class Tensor {
   /// Throws InputError for a shape that is invalid, or too large for this machine.
   Tensor(DType dtype, Shape shape);
   explicit Tensor(const ConstView& source);
+  /// With no copy: the bytes must outlive it, and it must not be written to.
+  static Tensor borrowing(const ConstView& source);
   Tensor(const Tensor& other) : Tensor(other.view()) {}
   Tensor(Tensor&&) = default;
   Tensor& operator=(const Tensor& other) { return *this = Tensor(other); }
@@ -33,7 +35,11 @@ class Tensor {
 
  private:
   struct Free {
-    void operator()(std::byte* bytes) const { std::free(bytes); }
+    bool is_borrowed;
+
+    void operator()(std::byte* bytes) const {
+      if (!is_borrowed) std::free(bytes);
+    }
   };
 
   DType dtype_ = DType::f32;

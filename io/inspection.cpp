@@ -9,6 +9,7 @@
 #include "io/capture_file.h"
 #include "io/inputs/facts.h"
 #include "io/inputs/file_kind.h"
+#include "io/inputs/logits_file.h"
 #include "io/inputs/model_config.h"
 #include "io/measurement_reader.h"
 #include "io/model_reader.h"
@@ -102,7 +103,11 @@ Json facts_of_topology(const Node& name) {
 
 Json facts_of_scenario(const Node& name) {
   Warnings warnings;
-  const Scenario scenario = read_scenario(name.text.value_or(""), {}, warnings);
+  Asked asked(name);
+  // Code that it names is neither loaded nor run.
+  asked.code = {
+      [](auto&&...) { return StartGate(); }, [](auto&&...) { return PlaceExperts(); }, {}, true};
+  const Scenario scenario = read_scenario(asked, {}, warnings);
   std::ranges::copy(scenario.cluster.topology.assumptions, std::back_inserter(warnings));
   return {{"kind", "scenario"},
           {"model", scenario.model.name},
@@ -111,9 +116,21 @@ Json facts_of_scenario(const Node& name) {
           {"ranks", scenario.cluster.ranks()},
           {"tokens_per_rank", scenario.tokens_per_rank},
           {"routing", name_of(scenario.routing.kind)},
+          {"gate", scenario.gate.name},
+          {"placement", scenario.placement_name()},
           {"protocol", scenario.protocol},
           {"step", scenario.step ? name_of(scenario.step->kind) : "none"},
           {"warnings", warnings}};
+}
+
+Json facts_of_logits(const std::string& path) {
+  const LoadsFile file = read_logits(path, 1);
+  const RecordedLayer& first = file.layers[0];
+  return {{"kind", "logits"},
+          {"layers", file.layers.size()},
+          {"experts", first.counts.size()},
+          {"tokens", first.scores.size() / first.counts.size()},
+          {"not_said", Warnings{"which model it is of", "which rank had which token"}}};
 }
 
 Json facts_of_table(const std::string& path) {
@@ -166,6 +183,7 @@ Json facts_of(const std::string& name) {
     if (is_preset(kind.preset_folder, name)) return kind.facts({{"tokenyard"}, "", name});
   }
   if (boost::iends_with(name, ".safetensors")) {
+    if (holds_logits(name)) return facts_of_logits(name);
     const Capture capture = read_capture({name});
     return {{"kind", "capture"},
             {"operation", capture.operation},
@@ -178,7 +196,7 @@ Json facts_of(const std::string& name) {
                                   {"tokenyard"}, max_input_mebibytes);
   switch (kind_of(file)) {
     case FileKind::loads:
-      return facts_of_loads(file);
+      return facts_of_loads(read_loads(file));
     case FileKind::nccl_xml:
       return facts_of_nccl_xml(file);
     case FileKind::slurm:

@@ -3,11 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <filesystem>
 
 #include "io/fields.h"
 #include "io/inputs/file_kind.h"
-#include "io/inputs/loads_file.h"
+#include "io/inputs/logits_file.h"
 
 namespace tokenyard {
 namespace {
@@ -29,7 +30,7 @@ std::shared_ptr<const RecordedLayer> shown_layer(const Field& field, const Scena
 
 void read_file(const Field& field, Scenario& scenario, LoadFiles& files, Warnings& warnings) {
   RoutingRule& rule = scenario.routing;
-  scenario.recording = files.read(field["file"], scenario.model.experts, warnings);
+  scenario.recording = files.read(field["file"], scenario.model, warnings);
   if (!field.find("kind") && scenario.recording.layers[0]->top_k > 0)
     rule.kind = RoutingKind::trace;
   for (const auto& layer : scenario.recording.layers) {
@@ -42,12 +43,15 @@ void read_file(const Field& field, Scenario& scenario, LoadFiles& files, Warning
 
 }  // namespace
 
-Recording LoadFiles::read(const Field& named, Index experts, Warnings& warnings) {
-  const std::pair key((std::filesystem::path(named.node().folder) / named.text()).string(),
-                      experts);
+Recording LoadFiles::read(const Field& named, const Model& model, Warnings& warnings) {
+  const Index experts = model.experts;
+  const std::string path = std::filesystem::path(named.node().folder) / named.text();
+  const bool has_logits = boost::iends_with(path, ".safetensors");
+  const std::tuple key(path, experts, has_logits ? model.top_k : 0);
   const std::scoped_lock lock(mutex_);
   if (!files_.contains(key)) {
-    LoadsFile file = read_loads(read_text(key.first, named.place(), max_input_mebibytes));
+    LoadsFile file = has_logits ? read_logits(path, model.top_k)
+                                : read_loads(read_text(path, named.place(), max_input_mebibytes));
     File& kept = files_[key];
     // A few experts at the end may never have been picked. More are the sign of another model.
     const Index listed = std::ssize(file.layers[0].counts);
@@ -72,7 +76,7 @@ void read_fitted_loads(const Field& named, Scenario& scenario, LoadFiles& files,
   if (!scenario.routing.recorded)
     named.refuse("needs a file in workload.routing too, on which the placement is judged");
   const Index experts = scenario.model.experts;
-  scenario.fitted_on = files.read(named, experts, warnings);
+  scenario.fitted_on = files.read(named, scenario.model, warnings);
   for (const auto& judged : scenario.recording.layers) {
     const auto layer = scenario.fitted_on.find(judged->id);
     if (!layer) {

@@ -12,8 +12,8 @@ namespace tokenyard {
 /// Reads each file of loads once, for all the scenarios that name it, on any thread.
 class LoadFiles {
  public:
-  /// Of a model with so many experts. Throws InputError.
-  Recording read(const Field& named, Index experts, Warnings& warnings);
+  /// Throws InputError.
+  Recording read(const Field& named, const Model& model, Warnings& warnings);
 
  private:
   struct File {
@@ -22,7 +22,7 @@ class LoadFiles {
   };
 
   std::mutex mutex_;
-  std::map<std::pair<std::string, Index>, File> files_;
+  std::map<std::tuple<std::string, Index, Index>, File> files_;
 };
 
 /// Reads `workload.routing` into a scenario that has its model. Throws InputError.

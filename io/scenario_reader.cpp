@@ -89,20 +89,6 @@ void read_parallel(const Field& field, Scenario& scenario) {
                    [&] { validate_runs(scenario.tensor_parallel, scenario.cluster); });
 }
 
-void read_placement(const Node& node, Scenario& scenario) {
-  const Node whole = in_full(node, "kind");
-  const Field field(whole, "placement");
-  field.allow_keys({"kind", "redundant", "fitted_on"});
-  scenario.redundant_experts =
-      field.integer_or("redundant", 0, max_experts - scenario.model.experts, 0);
-  const auto kind = field.find("kind");
-  scenario.uses_eplb = kind ? kind->choice<bool>({{"blocks", false}, {"eplb", true}}, "placement")
-                            : scenario.redundant_experts > 0 || field.find("fitted_on");
-  if (!scenario.uses_eplb && scenario.redundant_experts > 0)
-    field["redundant"].refuse("needs placement.kind to be eplb");
-  at_place<Misfit>(field.place(), [&] { validate(scenario); });
-}
-
 /// One count for all ranks, or a list that repeats over them.
 void read_batches(const Field& tokens, Scenario& scenario) {
   if (!tokens.node().is_list) {
@@ -119,7 +105,7 @@ void read_batches(const Field& tokens, Scenario& scenario) {
 }
 
 void read_workload(const Field& field, Scenario& scenario, LoadFiles& files, Warnings& warnings) {
-  field.allow_keys({"tokens_per_rank", "routing", "seed", "pass"});
+  field.allow_keys({"tokens_per_rank", "routing", "gate", "seed", "pass"});
   const Field tokens = field["tokens_per_rank"];
   read_batches(tokens, scenario);
   at_place<Misfit>(tokens.place(), [&] { validate(scenario); });
@@ -190,19 +176,20 @@ void read_simulation(const Field& field, Scenario& scenario) {
 
 }  // namespace
 
-Node scenario_document(const std::string& name_or_path, const std::vector<std::string>& settings) {
-  Node document = resolve({{"tokenyard"}, "", name_or_path}, {"scenario", "scenarios"});
+Node scenario_document(const Asked& asked, const std::vector<std::string>& settings) {
+  Node document = resolve(asked.node, {"scenario", "scenarios"});
   assign(document, settings);
   return document;
 }
 
-Scenario read_scenario(const std::string& name_or_path, const std::vector<std::string>& settings,
+Scenario read_scenario(const Asked& asked, const std::vector<std::string>& settings,
                        Warnings& warnings) {
   LoadFiles files;
-  return read_scenario(scenario_document(name_or_path, settings), files, warnings);
+  return read_scenario(scenario_document(asked, settings), files, warnings, asked.code);
 }
 
-Scenario read_scenario(const Node& document, LoadFiles& files, Warnings& warnings) {
+Scenario read_scenario(const Node& document, LoadFiles& files, Warnings& warnings,
+                       const Code& code) {
   const Field root(document, "");
   root.allow_keys(scenario_keys);
 
@@ -217,11 +204,15 @@ Scenario read_scenario(const Node& document, LoadFiles& files, Warnings& warning
     at_place<Misfit>(faults->place(), [&] { validate_losses(scenario); });
   if (has_step) at_place<Misfit>(step->place(), [&] { validate(scenario); });
   const auto placement = root.find("placement");
-  if (placement) read_placement(placement->node(), scenario);
+  if (placement) read_placement(placement->node(), scenario, code);
   read_workload(root["workload"], scenario, files, warnings);
   if (const auto file = placement ? placement->find("fitted_on") : std::nullopt) {
     read_fitted_loads(*file, scenario, files, warnings);
-    if (!scenario.uses_eplb) warnings.push_back(file->remark("has no effect on blocks"));
+    if (!scenario.is_placed_by_load) warnings.push_back(file->remark("has no effect on blocks"));
+  }
+  if (const auto gate = root["workload"].find("gate")) {
+    read_gate(gate->node(), scenario, code, warnings);
+    at_place<Misfit>(gate->place(), [&] { validate(scenario); });
   }
   read_exchange(root["exchange"], scenario, warnings);
   if (const auto simulation = root.find("simulation")) read_simulation(*simulation, scenario);

@@ -2,6 +2,7 @@
 
 #include "io/calibration_file.h"
 #include "io/presets.h"
+#include "io/scheme_reader.h"
 #include "sim/protocols/protocol.h"
 
 namespace tokenyard {
@@ -171,10 +172,26 @@ Json routing() {
                          {"exponent", number(0, max_zipf_exponent, "Of zipf and power-law")},
                          {"groups", integer(1, max_experts, "In place of the model's")},
                          {"top_groups", integer(1, max_experts, "In place of the model's")},
-                         {"file", text("A dump of loads, or a trace")},
+                         {"file", text("A dump of loads, a trace, or a router's logits")},
                          {"layer", integer(0, max_layers, "The layer of that file to show")}}),
                  kind,
                  {{"type", "string"}, {"pattern", "[./]"}}});
+}
+
+Json code_name() {
+  return described({{"type", "string"}, {"pattern", ":"}}, "Python code, as file.py:function");
+}
+
+Json gate() {
+  const Json kind = any_of({one_of(names_in(built_in_gates())), code_name()},
+                           "Picks experts again, from the tokens' scores");
+  return any_of({object({{"kind", kind},
+                         {"steps", integer(1, max_gate_steps, "The last of so many is shown")},
+                         {"groups", integer(1, max_experts, "Runs of experts")},
+                         {"top_groups", integer(1, max_experts, "Those that a token keeps to")},
+                         {"factor", number(0.01, 1000, "An expert's capacity over its even share")},
+                         {"rate", number(0, 1, "By which a bias moves in each step")}}),
+                 kind});
 }
 
 Json step() {
@@ -195,7 +212,8 @@ Json step() {
 }
 
 Keys sections() {
-  const Json placement = one_of({"blocks", "eplb"}, "Where the experts lie");
+  const Json placement =
+      any_of({one_of(names_in(built_in_placements)), code_name()}, "Where the experts lie");
   return {
       {"model", any_of({defined("model"), preset_or_path("scenarios/models")})},
       {"cluster", object({{"topology", any_of({defined("topology"), topology_names()})},
@@ -218,6 +236,7 @@ Keys sections() {
                             any_of({integer(1, max_slots, ""), list_of(integer(0, max_slots, ""))},
                                    "In decode, a GPU's requests. A list gives uneven batches")},
                            {"routing", routing()},
+                           {"gate", gate()},
                            {"seed", integer(0, max_seed, "Of the routing, and of hashed paths")},
                            {"pass", one_of({"forward", "backward"}, "For one layer")}})},
       {"exchange", object({{"protocol", one_of(names_in(protocols()), "The library and its mode")},

@@ -31,18 +31,26 @@ std::string routing_text(const Scenario& scenario) {
   return fmt::format("{} ({} of {} groups)", name, rule.top_groups, rule.groups);
 }
 
+std::string gate_text(const GateRule& gate) {
+  if (!gate.start) return "";
+  return fmt::format("gate       {}{}\n", printable(gate.name),
+                     gate.steps > 1 ? fmt::format(", in the last of {} steps", gate.steps) : "");
+}
+
 /// Nothing if all ranks are one expert group, with the experts in blocks.
 std::string groups_text(const Scenario& scenario) {
   const Index ranks = scenario.cluster.ranks();
-  if (scenario.expert_group_size() == ranks && scenario.tensor_parallel == 1 && !scenario.uses_eplb)
+  if (scenario.expert_group_size() == ranks && scenario.tensor_parallel == 1 &&
+      !scenario.is_placed_by_load)
     return "";
   const std::string& file = scenario.fitted_on.name;
   const std::string fitted = file.empty() ? "" : ", fitted on " + printable(file);
   return fmt::format(
       "parallel   expert {}, tensor {}, data {}{}\n", scenario.expert_group_size(),
       scenario.tensor_parallel, ranks / scenario.tensor_parallel,
-      scenario.uses_eplb
-          ? "; EPLB with " + counted(scenario.redundant_experts, "redundant expert") + fitted
+      scenario.is_placed_by_load
+          ? "; " + (scenario.placer.place ? printable(scenario.placer.name) : "EPLB") + " with " +
+                counted(scenario.redundant_experts, "redundant expert") + fitted
           : "");
 }
 
@@ -141,6 +149,7 @@ std::string question_text(const Simulation& simulation) {
                      scenario.batch_shares.empty() ? "" : "up to ",
                      counted(scenario.tokens_per_rank, "token"), routing_text(scenario),
                      scenario.routing.seed, scenario.backward ? ", backward" : "") +
+         gate_text(scenario.gate) +
          fmt::format("exchange   {}, dispatch in {}, combine in {}, experts by {}\n",
                      scenario.protocol, scenario.dispatch_format.name, scenario.combine_format.name,
                      simulation.layer.expert_kernel) +

@@ -12,7 +12,7 @@ namespace tokenyard {
 /// The tensors are views, and must outlive the result.
 struct MoeLayer {
   ConstView router;  ///< [H, E], the same on all ranks. The gate works in FP32.
-  Gate gate;
+  Gate gate;         ///< Its `choose` is called for each rank in turn.
   Layout layout;
   std::vector<ExpertWeights> experts;  ///< Each rank's own.
   /// With a first axis of 1. Every rank has all of it, and runs it on its own tokens.

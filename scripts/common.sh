@@ -22,6 +22,7 @@ build=$root/build
     'python3-jsonschema /usr/lib/python3/dist-packages/jsonschema'
     'python3-yaml /usr/lib/python3/dist-packages/yaml'
   )
+  python_needs=('python3-venv python:ensurepip' 'python3-dev python:headers')
   simgrid_needs=('libsimgrid-dev <simgrid/s4u.hpp>')
 }
 
@@ -32,6 +33,8 @@ is_present() {
       ${CXX:-c++} ${CPPFLAGS:-} ${CXXFLAGS:-} -E -x c++ - &>/dev/null
   elif [[ $1 == /* ]]; then
     [[ -e $1 ]]
+  elif [[ $1 == python:headers ]]; then
+    [[ -e $(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))' 2>/dev/null)/Python.h ]]
   elif [[ $1 == python:* ]]; then
     python3 -c "import ${1#*:}" &>/dev/null
   elif [[ $1 == c++ && -n ${CXX:-} ]]; then
@@ -69,6 +72,25 @@ install() {
 install_optional() {
   install "$@" || echo "Going on without them." >&2
 }
+
+# Makes the tests' Python environment in $python_env. It is large, so checkouts share it.
+make_python_env() {
+  local packages=(numpy ml_dtypes nanobind pytest 'transformers>=5' mypy)
+  python_env=${XDG_CACHE_HOME:-$HOME/.cache}/tokenyard/python-$(cksum <<<"${packages[*]}" | cut -d' ' -f1)
+  mkdir -p "${python_env%/*}"
+  (
+    flock 8
+    [[ ! -f $python_env/ready ]] || exit 0
+    echo "Making a Python environment for the tests in $python_env"
+    rm -rf "$python_env"
+    if command -v micromamba >/dev/null; then
+      # PyPI's torch brings several GB of CUDA libraries.
+      micromamba create -q -y -p "$python_env" -c conda-forge python=3.12 pip pytorch-cpu numpy
+    else
+      install "${python_needs[@]}" && python3 -m venv "$python_env" && packages+=(torch)
+    fi && "$python_env/bin/python" -m pip install -q "${packages[@]}" && touch "$python_env/ready"
+  ) 8>"$python_env.lock"
+} >&2
 
 # Held until `unlock`, as mpirun may start many copies of a script at once.
 lock() {

@@ -1,7 +1,5 @@
 #include "sim/detail.h"
 
-#include "sim/simulation.h"
-
 namespace tokenyard {
 namespace {
 
@@ -25,11 +23,12 @@ void add_sent(Detail& detail, const Schedule& dispatch) {
 
 }  // namespace
 
-Detail detail_of(const Scenario& scenario) {
+Detail detail_of(const Simulation& simulation) {
+  const Scenario& scenario = simulation.scenario;
   const Site site = site_of(scenario);
   const Scenario call = one_call(scenario);
   const Layer layer(call, site);
-  Detail detail{site.fabric, Draws(scenario).shown()};
+  Detail detail{site.fabric, simulation.traffic};
   const auto schedule = [&](Part part) { return layer.schedule(*detail.traffic, part); };
   Seconds now;
   const auto add = [&](std::string_view name, Schedule stages) {

@@ -7,7 +7,7 @@
 
 #include "reference/exchange/traffic.h"
 #include "sim/engine/timeline.h"
-#include "sim/scenario.h"
+#include "sim/simulation.h"
 
 namespace tokenyard {
 
@@ -28,6 +28,6 @@ struct Detail {
 };
 
 /// Of the layer that `simulate` shows.
-Detail detail_of(const Scenario& scenario);
+Detail detail_of(const Simulation& simulation);
 
 }  // namespace tokenyard

@@ -20,6 +20,10 @@ void validate_size(const Scenario& scenario) {
   require(slots <= max_slots, "ranks x tokens x top-k is {}; the limit is {}", slots, max_slots);
   require(scenario.solver != Solver::max_min || ranks <= max_ranks_for_max_min,
           "max-min is limited to {} ranks, and the cluster has {}", max_ranks_for_max_min, ranks);
+  require(scores_in(scenario) <= max_scores,
+          "the gate would be shown {:.3g} scores, and the limit is {:.3g}; set fewer "
+          "workload.gate.steps{}",
+          scores_in(scenario), max_scores, scenario.step ? " or step.draws" : " or tokens");
   if (!scenario.step) return;
   require(scenario.tokens_per_rank != 1 || scenario.step->micro_batches == 1,
           "one token does not split into two micro-batches");
@@ -74,11 +78,11 @@ void validate(const Scenario& scenario) {
           "a list of {} batches does not repeat evenly over an expert group of {}",
           scenario.batch_shares.size(), counted(group, "rank"));
   validate_losses(scenario);
-  require(!scenario.uses_eplb || scenario.redundant_experts == scenario.even_redundancy(),
-          "EPLB gives every rank as many experts, but {} and {} redundant ones do not divide among "
+  require(!scenario.is_placed_by_load || scenario.redundant_experts == scenario.even_redundancy(),
+          "{} gives every rank as many experts, but {} and {} redundant ones do not divide among "
           "{} ranks; set placement.redundant to {}",
-          scenario.model.experts, scenario.redundant_experts, scenario.expert_holders(),
-          scenario.even_redundancy());
+          scenario.placer.place ? "a placement function" : "EPLB", scenario.model.experts,
+          scenario.redundant_experts, scenario.expert_holders(), scenario.even_redundancy());
   validate_size(scenario);
 }
 
@@ -102,6 +106,15 @@ Scenario in_layer(Scenario call, Index layer, Index draw) {
   }
   call.sample_tokens = sample_size(call);
   return call;
+}
+
+double scores_in(const Scenario& scenario) {
+  if (!scenario.gate.start) return 0;
+  Scenario call = one_call(scenario);
+  const double shown = call.scores_per_step();
+  call.tokens_per_rank = std::min(call.tokens_per_rank, sample_size(call));
+  const Index layers = scenario.step ? scenario.step->draws * scenario.model.moe_layers : 0;
+  return real(scenario.gate.steps) * (shown + real(layers) * call.scores_per_step());
 }
 
 Scenario backward_pass(Scenario scenario) {

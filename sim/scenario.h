@@ -9,6 +9,7 @@
 #include "reference/routing/draw.h"
 #include "sim/engine/loads.h"
 #include "sim/fabric/topology.h"
+#include "sim/gates/scheme.h"
 #include "sim/model.h"
 
 namespace tokenyard {
@@ -59,7 +60,8 @@ struct Scenario {
   /// The consecutive ranks that split attention and the dense layers.
   Index tensor_parallel = 1;
   bool states_data_parallel = false;  ///< So that other ranks need that restated.
-  bool uses_eplb = false;
+  bool is_placed_by_load = false;     ///< By `placer`, and else in blocks.
+  Placer placer;
   Index redundant_experts = 0;
   Recording fitted_on;        ///< What EPLB is given, if that is not the routing's own loads.
   Index tokens_per_rank = 0;  ///< Of the rank with the most.
@@ -67,6 +69,7 @@ struct Scenario {
   std::vector<double> batch_shares;
   RoutingRule routing;
   Recording recording;
+  GateRule gate;
   std::string protocol;
   RowFormat dispatch_format = row_formats[0];
   RowFormat combine_format = row_formats[0];
@@ -89,6 +92,11 @@ struct Scenario {
   Index even_redundancy() const { return most_local_experts() * expert_holders() - model.experts; }
   /// By rank, if the fullest has `most`.
   std::vector<Index> batches(Index most) const;
+  std::string placement_name() const { return is_placed_by_load ? placer.name : "blocks"; }
+  /// That a gate is shown in one step of one layer, or a little more.
+  double scores_per_step() const {
+    return real(expert_group_size()) * real(tokens_per_rank + 8) * real(model.experts + 32);
+  }
   bool is_training() const { return step && step->kind == Step::Kind::training; }
 };
 
@@ -109,6 +117,9 @@ Scenario in_layer(Scenario call, Index layer, Index draw);
 
 Scenario backward_pass(Scenario scenario);
 
+/// All that its gate is shown in one simulation.
+double scores_in(const Scenario& scenario);
+
 // These keep a run within a few GiB and about a minute.
 constexpr Index max_ranks = 8192;
 constexpr Index max_experts = 16384;
@@ -122,8 +133,10 @@ constexpr Index max_context = 1 << 24;
 constexpr Index max_slots = Index{1} << 30;  ///< Ranks x tokens x top-k.
 constexpr Index max_ranks_for_max_min = 256;
 /// Unless it is asked for. A step times every layer several times over.
-inline constexpr Index max_ranks_for_max_min_in_a_step = 32;
+constexpr Index max_ranks_for_max_min_in_a_step = 32;
 /// Of a step, which may take a few minutes: draws x MoE layers x pairs of ranks that exchange.
 constexpr Index max_step_work = Index{1} << 32;
+constexpr Index max_gate_steps = 100'000;
+constexpr double max_scores = 0x1p34;
 
 }  // namespace tokenyard

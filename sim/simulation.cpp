@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "sim/doubts.h"
 #include "sim/step/nearest.h"
@@ -22,6 +23,20 @@ std::vector<std::string> left_out_of(const Scenario& scenario) {
   return parts;
 }
 
+/// A gate that drops slots saves time by leaving work undone.
+void warn_of_drops(const Traffic& traffic, Simulation& result) {
+  double wanted = 0;
+  for (Index rank = 0; rank < traffic.ranks(); ++rank)
+    wanted += real(traffic.tokens(rank) * result.scenario.model.top_k);
+  const std::vector<Index>& loads = traffic.expert_loads();
+  if (const double dropped = 1 - std::accumulate(loads.begin(), loads.end(), 0.0) / wanted;
+      dropped > 0) {
+    result.warnings.push_back(fmt::format(
+        "the gate leaves {:.3g}% of the tokens' slots empty, and the times are of the rest",
+        100 * dropped));
+  }
+}
+
 Site::Pace experts_pace(const Scenario& scenario) {
   const Topology& topology = scenario.cluster.topology;
   return pace_of(topology, arithmetic_for(topology.gpu, scenario.model.expert_format));
@@ -33,7 +48,8 @@ Simulation times_of(const Scenario& scenario, const Draws& draws,
   Site site = site_of(scenario);
   for (const Upgrade& upgrade : faster) site.paces.push_back(experts_pace(upgrade.scenario));
   const Scenario call = one_call(scenario);
-  Simulation result{scenario, Layer(call, site).simulate(*draws.shown())};
+  const std::shared_ptr<const Traffic> traffic = draws.shown();
+  Simulation result{scenario, Layer(call, site).simulate(*traffic), traffic};
   if (scenario.step) {
     site.solver = solver_for(scenario, site.fabric, max_ranks_for_max_min_in_a_step);
     result.step = simulate_step(scenario, *scenario.step, site, draws, faster);
@@ -72,6 +88,7 @@ Simulation simulate(const Scenario& scenario, const Draws& draws) {
   std::ranges::sort(result.upgrades, {},
                     [](const Gain& gain) { return std::tie(gain.time.value, gain.name); });
 
+  if (scenario.gate.start) warn_of_drops(*result.traffic, result);
   Start& start = result.start;
   start = start_of(scenario, draws);
   if (!start.obstacles.empty()) start.nearest = nearest_that_starts(scenario, start.load);

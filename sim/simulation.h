@@ -20,7 +20,8 @@ struct Gain {
 
 struct Simulation {
   Scenario scenario;
-  LayerResult layer;  ///< For one micro-batch.
+  LayerResult layer;                            ///< For one micro-batch.
+  std::shared_ptr<const Traffic> traffic = {};  ///< Of that layer.
   std::optional<StepResult> step = {};
   Start start = {};
   /// What a real layer or step also does, and the times do not hold.

@@ -59,7 +59,7 @@ std::vector<Upgrade> rewirings_of(const Scenario& scenario) {
         all.emplace_back(Upgrade{"mending the faults", {"cluster.faults=none"}, scenario});
     Scenario& own = mended.scenario;
     own.cluster.faults.clear();
-    if (own.uses_eplb && own.redundant_experts != own.even_redundancy()) {
+    if (own.is_placed_by_load && own.redundant_experts != own.even_redundancy()) {
       own.redundant_experts = own.even_redundancy();
       mended.settings.push_back(fmt::format("placement.redundant={}", own.redundant_experts));
     }

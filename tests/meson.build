@@ -72,6 +72,7 @@ executable(
   'sim/collectives_test.cpp',
   'sim/fabric_test.cpp',
   'sim/faults_test.cpp',
+  'sim/gates_test.cpp',
   'sim/health_test.cpp',
   'sim/layer_test.cpp',
   'sim/max_min_test.cpp',

@@ -119,8 +119,8 @@ Json facts_of_deepep_log(const TextFile& file) {
   return facts;
 }
 
-Json facts_of_loads(const TextFile& file) {
-  const std::vector<RecordedLayer> layers = read_loads(file).layers;
+Json facts_of_loads(const LoadsFile& file) {
+  const std::vector<RecordedLayer>& layers = file.layers;
   const Index experts = std::ssize(layers[0].counts);
   double total = 0;
   for (const RecordedLayer& layer : layers) total += layer.total();

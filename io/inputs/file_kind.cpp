@@ -54,6 +54,7 @@ void refuse_unknown(const TextFile& file) {
   an nccl-tests log          a table with algbw and busbw
   a DeepEP log               lines with GB/s (NVL), GB/s (SU) or avg_t=
   expert loads or a trace    JSON with logical_count, or CSV with layer_id
+  a router's logits          .safetensors with logits.0
   a table of times           CSV with system and ranks
   a file of tokenyard's      a scenario, topology or model in YAML; a .safetensors capture
   MSCCL++'s tuned configs    JSON with profiles)");

@@ -10,6 +10,7 @@
 #include "io/planning/plan_report.h"
 #include "io/planning/tables.h"
 #include "io/presets.h"
+#include "io/route_report.h"
 #include "io/simulation_report.h"
 
 namespace tokenyard {
@@ -22,8 +23,9 @@ std::string page_of(const Json& data) {
   };
   std::string page = file("page.html");
   boost::replace_first(page, "/* style */", file("page.css"));
-  boost::replace_first(page, "/* script */",
-                       file("parts.js") + file("layer.js") + file("plan.js") + file("page.js"));
+  boost::replace_first(
+      page, "/* script */",
+      file("parts.js") + file("layer.js") + file("plan.js") + file("route.js") + file("page.js"));
   // With no "<" in it, nothing in a user's text can end the element. The script sets it as text.
   const std::string json = data.dump(-1, ' ', false, Json::error_handler_t::replace);
   boost::replace_first(page, "/* data */", boost::replace_all_copy(json, "<", "\\u003c"));
@@ -159,10 +161,17 @@ std::string simulation_page(const Simulation& simulation, const Detail& detail,
 
 std::string plan_page(const Json& plan, const std::optional<Simulation>& best,
                       const std::string& name) {
-  return page_of(
-      {{"name", name},
-       {"plan", plan_data(plan, name)},
-       {"simulation", best ? simulation_data(*best, detail_of(best->scenario)) : Json()}});
+  return page_of({{"name", name},
+                  {"plan", plan_data(plan, name)},
+                  {"simulation", best ? simulation_data(*best, detail_of(*best)) : Json()}});
+}
+
+std::string route_page(const Simulation& plain, const Json& route, const std::string& name) {
+  return page_of({{"name", name},
+                  {"route",
+                   {{"question", route_question(plain, route)},
+                    {"rows", route_rows(route)},
+                    {"result", route}}}});
 }
 
 }  // namespace tokenyard

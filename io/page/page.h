@@ -18,4 +18,6 @@ std::string simulation_page(const Simulation& simulation, const Detail& detail,
 std::string plan_page(const Json& plan, const std::optional<Simulation>& best,
                       const std::string& name);
 
+std::string route_page(const Simulation& plain, const Json& route, const std::string& name);
+
 }  // namespace tokenyard

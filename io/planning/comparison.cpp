@@ -80,10 +80,12 @@ Texts verdicts_of(const Json& compared) {
   for (std::size_t i = 0; i < compared.size(); ++i) {
     const Json& one = compared[i];
     if (i > 0) {
-      lines.push_back(fmt::format("{}'s {} is {:.2f}x A's{}", letter(i),
-                                  figure_label(Json(), time_for(first, one["result"])),
-                                  one["time_ratio"].get<double>(),
-                                  one["tie"] ? ": a tie, within the simulator's own error" : ""));
+      lines.push_back(fmt::format(
+          "{}'s {} is {:.2f}x A's{}", letter(i),
+          figure_label(Json(), time_for(first, one["result"])), one["time_ratio"].get<double>(),
+          one["tie"]
+              ? ": a tie, within the simulator's own error, though much of that is common to both"
+              : ""));
     }
     for (const Json& obstacle : one["result"]["start"]["obstacles"])
       lines.push_back(

@@ -21,9 +21,11 @@ using Setting = Search::Setting;
 void rejoin_paths(Node& node, const std::string& key) {
   static const std::set<std::string> path_keys = {"model",   "topology", "base",     "calibration",
                                                   "routing", "file",     "fitted_on"};
+  static const std::set<std::string> code_keys = {"gate", "placement", "kind"};
   for (Node::Entry& entry : node.entries) rejoin_paths(entry.value, node.is_list ? key : entry.key);
   const std::string last = key.substr(key.rfind('.') + 1);
-  if (!node.text || !path_keys.contains(last)) return;
+  if (!node.text || (!path_keys.contains(last) && !code_keys.contains(last))) return;
+  if (code_keys.contains(last) && node.text->find(".py:") == std::string::npos) return;
   if (std::ranges::count(presets(), *node.text, &Preset::name) > 0) return;
   const std::filesystem::path path = std::filesystem::path(node.folder) / *node.text;
   std::error_code ignored;
@@ -194,15 +196,15 @@ std::vector<std::string> Search::settings_of(Index candidate) const {
   return settings;
 }
 
-Search read_search(const std::string& name_or_path, const std::vector<std::string>& settings) {
-  Search search{scenario_document(name_or_path, {})};
+Search read_search(const Asked& asked, const std::vector<std::string>& settings) {
+  Search search{scenario_document(asked, {})};
   Node whole = search.document;
   assign(whole, settings);
   Field(whole, "").allow_keys(scenario_keys);
   search.document.take("search");
   std::optional<Node> block = whole.take("search");
   if (!block || block->entries.empty() || block->is_list) {
-    throw InputError(block ? block->place : Location{name_or_path},
+    throw InputError(block ? block->place : Location{asked.name()},
                      "there is nothing to search; add a block such as search: {cluster.nodes: [4, "
                      "8]}, or use simulate");
   }

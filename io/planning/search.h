@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "io/document.h"
+#include "io/scenario_reader.h"
 #include "sim/planning/ranking.h"
 
 namespace tokenyard {
@@ -53,6 +53,6 @@ struct Search {
 };
 
 /// Throws InputError, also if there are more than `max_candidates`.
-Search read_search(const std::string& name_or_path, const std::vector<std::string>& settings);
+Search read_search(const Asked& asked, const std::vector<std::string>& settings);
 
 }  // namespace tokenyard

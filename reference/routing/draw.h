@@ -78,12 +78,12 @@ constexpr double max_zipf_exponent = 4;
 /// Throws InputError if the rule cannot give a token `top_k` distinct experts.
 void validate(const RoutingRule& rule, Index experts, Index top_k);
 
-/// The number of a rank's first token, after `before` tokens of earlier ranks. A round robin or a
-/// trace goes on from rank to rank. Otherwise a larger batch starts with the tokens of a smaller
-/// one, so that no load falls as it grows.
-constexpr Index first_token(const RoutingRule& rule, Index rank, Index before) {
+/// The number of a rank's first token, after `before` tokens of earlier ranks and steps, of which
+/// `own` are its own. A round robin or a trace goes on from rank to rank. Otherwise a larger batch
+/// starts with the tokens of a smaller one, so that no load falls as it grows.
+constexpr Index first_token(const RoutingRule& rule, Index rank, Index before, Index own = 0) {
   const bool goes_on = rule.kind == RoutingKind::balanced || rule.kind == RoutingKind::trace;
-  return goes_on ? before : rank << 32;
+  return goes_on ? before : (rank << 32) + own;
 }
 
 /// `rule` must outlive the result.

@@ -23,6 +23,8 @@ Differentiable<Matrix<Real>> normalized(Matrix<Real> rows, Real epsilon) {
   std::vector<Real> sums(rows.rows);
   for (Index row = 0; row < rows.rows; ++row) {
     sums[row] = total<Real>(rows.row(row)) + epsilon;
+    // A token with no expert has no weight to share out.
+    if (sums[row] == 0) sums[row] = 1;
     for (Real& value : rows.row(row)) value /= sums[row];
   }
   return {rows, [rows, sums](Matrix<Real> gradient) {
@@ -75,7 +77,51 @@ Real epsilon_of(Score score) {
   return score == Score::sigmoid ? static_cast<Real>(1e-20) : 0;
 }
 
+/// Short rows are filled up with -1.
+template <class Real>
+std::vector<Index> own_choice(const Gate& gate, const Matrix<Real>& scores) {
+  const Matrix<Index> chosen =
+      gate.choose({scores.rows, scores.columns, {scores.values.begin(), scores.values.end()}});
+  check_choice(chosen, scores.rows, gate.top_k, scores.columns);
+  std::vector<Index> ids(scores.rows * gate.top_k, -1);
+  for (Index token = 0; token < scores.rows; ++token)
+    std::ranges::copy(chosen.row(token), ids.begin() + token * gate.top_k);
+  return ids;
+}
+
 }  // namespace
+
+template <class Real>
+void check_logits(Score score, const Matrix<Real>& logits) {
+  const auto is_nan = [](Real value) { return std::isnan(value); };
+  for (Index token = 0; token < logits.rows; ++token) {
+    const std::span<const Real> row = logits.row(token);
+    require(std::ranges::none_of(row, is_nan), "token {} has a logit that is NaN", token);
+    require(score == Score::sigmoid || std::isfinite(std::ranges::max(row)),
+            "the largest logit of token {} is infinite, so it has no softmax", token);
+  }
+}
+
+template <class Real>
+Matrix<Real> scores_for(Score score, const Matrix<Real>& logits) {
+  return scores_of(score, logits).value;
+}
+
+void check_choice(const Matrix<Index>& ids, Index tokens, Index top_k, Index experts) {
+  require(ids.rows == tokens && ids.columns >= 1 && ids.columns <= top_k,
+          "the ids have the shape [{}, {}]; each of the {} tokens needs a row of 1 to {} experts",
+          ids.rows, ids.columns, tokens, top_k);
+  for (Index token = 0; token < tokens; ++token) {
+    const std::span<const Index> row = ids.row(token);
+    for (const Index id : row) {
+      require(id >= -1 && id < experts,
+              "token {} has the id {}; the experts are 0 to {}, and -1 is none", token, id,
+              experts - 1);
+      require(id == -1 || std::ranges::count(row, id) == 1,
+              "token {} has expert {} more than once; a slot that is not used takes -1", token, id);
+    }
+  }
+}
 
 template <class Real>
 std::vector<Real> keys_of(const Gate& gate, std::span<const Real> logits) {
@@ -103,6 +149,7 @@ std::vector<Real> group_values(const Gate& gate, std::span<const Real> keys) {
 template <class Real>
 std::vector<Index> best_experts(const Gate& gate, std::span<const Real> keys, Index count) {
   const Index size = std::ssize(keys) / gate.groups;
+  if (gate.groups == 1) return top(keys, std::min(count, size));
   std::vector<std::pair<bool, Real>> kept_first(keys.size());
   for (const Index group : top<Real>(group_values(gate, keys), gate.top_groups)) {
     for (Index id = group * size; id < (group + 1) * size; ++id) kept_first[id] = {true, keys[id]};
@@ -118,8 +165,8 @@ void validate(const Gate& gate, Index experts) {
   const Index size = experts / gate.groups;
   require(gate.top_k >= 1 && gate.top_k <= gate.top_groups * size,
           "top-{} cannot be chosen from {} experts", gate.top_k, gate.top_groups * size);
-  require(gate.group_keys <= size, "a group is valued by {} experts, but it has only {}",
-          gate.group_keys, size);
+  require(gate.group_keys >= 0 && gate.group_keys <= size,
+          "a group is valued by {} experts, but it has only {}", gate.group_keys, size);
   require(gate.bias.empty() || std::ssize(gate.bias) == experts,
           "the bias has {} values for {} experts", gate.bias.size(), experts);
   require(std::ranges::all_of(gate.bias, [](float bias) { return std::isfinite(bias); }),
@@ -129,14 +176,11 @@ void validate(const Gate& gate, Index experts) {
 template <class Real>
 std::vector<Index> choose_experts(const Gate& gate, const Matrix<Real>& logits) {
   validate(gate, logits.columns);
-  const auto is_nan = [](Real value) { return std::isnan(value); };
+  check_logits(gate.score, logits);
+  if (gate.choose) return own_choice(gate, scores_for(gate.score, logits));
   std::vector<Index> ids;
   for (Index token = 0; token < logits.rows; ++token) {
-    const std::span<const Real> row = logits.row(token);
-    require(std::ranges::none_of(row, is_nan), "token {} has a logit that is NaN", token);
-    require(gate.score == Score::sigmoid || std::isfinite(std::ranges::max(row)),
-            "the largest logit of token {} is infinite, so it has no softmax", token);
-    std::ranges::copy(best_experts<Real>(gate, keys_of(gate, row), gate.top_k),
+    std::ranges::copy(best_experts<Real>(gate, keys_of(gate, logits.row(token)), gate.top_k),
                       std::back_inserter(ids));
   }
   return ids;
@@ -190,6 +234,8 @@ void update_bias(std::span<float> bias, std::span<const Index> loads, float rate
 
 // NOLINTBEGIN(bugprone-macro-parentheses): Real is a type.
 #define TOKENYARD_INSTANTIATE(Real)                                                          \
+  template void check_logits(Score, const Matrix<Real>&);                                    \
+  template Matrix<Real> scores_for(Score, const Matrix<Real>&);                              \
   template std::vector<Real> keys_of(const Gate&, std::span<const Real>);                    \
   template std::vector<Real> group_values(const Gate&, std::span<const Real>);               \
   template std::vector<Index> best_experts(const Gate&, std::span<const Real>, Index);       \

@@ -30,10 +30,25 @@ struct Gate {
   DType group_value_dtype = DType::f32;
   /// The key of an expert in a group that was not kept: 0, or else minus infinity.
   bool dropped_key_is_zero = false;
+
+  /// If set, it chooses in place of the keys, from the scores without the bias.
+  std::function<Matrix<Index>(const Matrix<float>& scores)> choose = {};
 };
 
 /// Throws InputError if the gate cannot choose among so many experts.
 void validate(const Gate& gate, Index experts);
+
+/// Throws InputError for a row that has no scores.
+template <class Real>
+void check_logits(Gate::Score score, const Matrix<Real>& logits);
+
+/// [tokens, experts]: the keys, but for the bias.
+template <class Real>
+Matrix<Real> scores_for(Gate::Score score, const Matrix<Real>& logits);
+
+/// For a choice that was made elsewhere. Throws InputError unless each token has a row of `top_k`
+/// ids or fewer, which are distinct experts or else -1.
+void check_choice(const Matrix<Index>& ids, Index tokens, Index top_k, Index experts);
 
 // The steps of one token's choice.
 

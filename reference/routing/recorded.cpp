@@ -120,12 +120,15 @@ DrawToken by_chance(std::span<const double> counts, Index top_k, Index groups, I
   };
 }
 
-DrawToken replay(const RecordedLayer& layer, std::uint64_t seed) {
+std::function<Index(Index)> trace_rows(const RecordedLayer& layer, std::uint64_t seed) {
   const Index tokens = std::ssize(layer.ids) / layer.top_k;
   const Index first = Random(seed, Purpose::expert_ids).below(tokens);
-  return [&layer, tokens, first](Index token, std::span<Index> ids) {
-    std::copy_n(layer.ids.begin() + (first + token) % tokens * layer.top_k, layer.top_k,
-                ids.begin());
+  return [=](Index token) { return (first + token) % tokens; };
+}
+
+DrawToken replay(const RecordedLayer& layer, std::uint64_t seed) {
+  return [&layer, row_of = trace_rows(layer, seed)](Index token, std::span<Index> ids) {
+    std::copy_n(layer.ids.begin() + row_of(token) * layer.top_k, layer.top_k, ids.begin());
   };
 }
 

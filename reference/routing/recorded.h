@@ -19,6 +19,7 @@ struct RecordedLayer {
   /// For a trace, each token's `top_k` experts, in the order of the tokens.
   std::vector<Index> ids = {};
   Index top_k = 0;
+  std::vector<float> scores = {};  ///< [tokens, experts], if the trace has logits.
 
   double total() const;
   /// The largest load over the mean, of so many ranks that hold consecutive experts.
@@ -30,8 +31,11 @@ struct RecordedLayer {
 DrawToken by_chance(std::span<const double> counts, Index top_k, Index groups, Index top_groups,
                     std::uint64_t seed);
 
-/// The trace's tokens in order, from one that the seed picks, and round again. `layer` must
-/// outlive the result.
+/// From a token's number to its row of the trace: in order, from one that the seed picks, and round
+/// again.
+std::function<Index(Index)> trace_rows(const RecordedLayer& layer, std::uint64_t seed);
+
+/// The ids in those rows. `layer` must outlive the result.
 DrawToken replay(const RecordedLayer& layer, std::uint64_t seed);
 
 }  // namespace tokenyard

@@ -21,7 +21,7 @@ Kernel Experts::costs() const {
   return {fmt::format("{}.{}", name, operand_format(scenario).arithmetic), name, "experts"};
 }
 
-Leg Experts::products(Matrices matrices) const {
+Leg Experts::products(Products matrices) const {
   constexpr Index tile_columns = 128;
   const Model& model = scenario.model;
   const RowFormat operand = operand_format(scenario);
@@ -54,8 +54,8 @@ Leg Experts::products(Matrices matrices) const {
         std::ranges::max(per_column_of_tiles) * real(divide_up(outputs, tile_columns));
     streamed += std::max(all / sms, columns).value * times;
   };
-  if (matrices != Matrices::second) add(model.hidden, model.first_width());
-  if (matrices != Matrices::first) add(model.expert_intermediate, model.hidden);
+  if (matrices != Products::second) add(model.hidden, model.first_width());
+  if (matrices != Products::first) add(model.expert_intermediate, model.hidden);
   leg.chains = {{"SMs loading tiles", {{"sm_load", streamed}}}};
   return leg;
 }
@@ -92,7 +92,7 @@ Stage Experts::passes() const {
 }
 
 Schedule Experts::schedule() const {
-  return in_sequence(passes(), with_leg({"multiply", costs()}, products(Matrices::both)));
+  return in_sequence(passes(), with_leg({"multiply", costs()}, products(Products::both)));
 }
 
 std::string_view arithmetic_for(const Gpu& gpu, const RowFormat& weights) {

@@ -32,12 +32,12 @@ struct Experts {
     Index step = 64;  ///< An expert's rows are multiplied in multiples of this.
   } tiles = {};
 
-  enum class Matrices : std::uint8_t { first, second, both };
+  enum class Products : std::uint8_t { first, second, both };
 
   /// Where its constants are.
   Kernel costs() const;
   /// The matrix products alone. Only an expert that got a token has its weights read.
-  Leg products(Matrices matrices) const;
+  Leg products(Products matrices) const;
   /// The fixed costs, and everything but the products.
   Stage passes() const;
   Schedule schedule() const;

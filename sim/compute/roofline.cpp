@@ -22,19 +22,19 @@ double mean_span(const Attention& attention, const Step& step) {
 
 }  // namespace
 
-Matrices& Matrices::add(Index inputs, Index outputs) {
+Products& Products::add(Index inputs, Index outputs) {
   if (inputs == 0 || outputs == 0) return *this;
   weights += real(inputs) * real(outputs);
   row_values += real(inputs + outputs);
   return *this;
 }
 
-Matrices projections(const Attention& attention, Index width, Index tensor) {
+Products projections(const Attention& attention, Index width, Index tensor) {
   const Index heads = divide_up(attention.heads, tensor);
   const Index kv_heads = divide_up(attention.kv_heads, tensor);
   const Index values = heads * attention.value_dim;
   const Index gate = attention.output_gate ? values : 0;
-  Matrices all = Matrices{}.add(values, width);
+  Products all = Products{}.add(values, width);
   if (attention.kind == linear) {
     // Queries have as many heads as keys, and the output is always gated.
     return all.add(width, 2 * kv_heads * attention.head_dim + 2 * values);
@@ -49,27 +49,27 @@ Matrices projections(const Attention& attention, Index width, Index tensor) {
       .add(attention.kv_rank, heads * attention.head_dim + values);
 }
 
-Matrices feed_forward(Index width, Index intermediate, bool gated) {
-  return Matrices{}.add(width, intermediate * (gated ? 2 : 1)).add(intermediate, width);
+Products feed_forward(Index width, Index intermediate, bool gated) {
+  return Products{}.add(width, intermediate * (gated ? 2 : 1)).add(intermediate, width);
 }
 
-Matrices around_experts(const Model& model) {
+Products around_experts(const Model& model) {
   const Index latent = model.hidden == model.width ? 0 : model.hidden;
-  return Matrices{}.add(model.width, model.experts + latent).add(latent, model.width);
+  return Products{}.add(model.width, model.experts + latent).add(latent, model.width);
 }
 
-Matrices shared_experts(const Model& model) {
+Products shared_experts(const Model& model) {
   return feed_forward(model.width, model.shared_experts * model.shared_intermediate, model.gated);
 }
 
-Matrices dense_layer(const Scenario& scenario) {
+Products dense_layer(const Scenario& scenario) {
   const Model& model = scenario.model;
   return feed_forward(model.width, divide_up(model.dense_intermediate, scenario.tensor_parallel),
                       model.gated);
 }
 
-Matrices output_head(const Scenario& scenario) {
-  return Matrices{}.add(scenario.model.width,
+Products output_head(const Scenario& scenario) {
+  return Products{}.add(scenario.model.width,
                         divide_up(scenario.model.vocabulary, scenario.tensor_parallel));
 }
 
@@ -97,7 +97,7 @@ Stage Roofline::stage(double calls) const {
       {.work = {{0, ResourceKind::arithmetic, operations}, {0, ResourceKind::hbm, bytes.value}}});
 }
 
-Roofline multiply(const Matrices& matrices, double tokens, const RowFormat& weights,
+Roofline multiply(const Products& matrices, double tokens, const RowFormat& weights,
                   const Gpu& gpu) {
   const double slowness =
       required(gpu.peak_flops, "bf16") / required(gpu.peak_flops, arithmetic_for(gpu, weights));

@@ -7,21 +7,21 @@
 namespace tokenyard {
 
 /// One GPU's part of some weight matrices, through which every token goes.
-struct Matrices {
+struct Products {
   double weights = 0;
   double row_values = 0;  ///< In and out, for one token.
 
-  Matrices& add(Index inputs, Index outputs);
+  Products& add(Index inputs, Index outputs);
 };
 
 /// Split by heads over `tensor` GPUs. What MLA shares among its heads is on each.
-Matrices projections(const Attention& attention, Index width, Index tensor);
-Matrices feed_forward(Index width, Index intermediate, bool gated);
+Products projections(const Attention& attention, Index width, Index tensor);
+Products feed_forward(Index width, Index intermediate, bool gated);
 /// The gate, and a latent MoE's projections down and up.
-Matrices around_experts(const Model& model);
-Matrices shared_experts(const Model& model);
-Matrices dense_layer(const Scenario& scenario);
-Matrices output_head(const Scenario& scenario);
+Products around_experts(const Model& model);
+Products shared_experts(const Model& model);
+Products dense_layer(const Scenario& scenario);
+Products output_head(const Scenario& scenario);
 
 /// Of so many weights, with their scales.
 Bytes size_of(double weights, const RowFormat& format);
@@ -39,7 +39,7 @@ struct Roofline {
   Stage stage(double calls) const;
 };
 
-Roofline multiply(const Matrices& matrices, double tokens, const RowFormat& weights,
+Roofline multiply(const Products& matrices, double tokens, const RowFormat& weights,
                   const Gpu& gpu);
 
 /// Scores and their weighted sum, or the update of a state, for so many new tokens.

@@ -23,7 +23,7 @@ void add_fault(std::vector<Mishap>& all, const char* name, Scenario scenario, Fa
                        fault.speed);
   });
   all.push_back({name, {fmt::format("cluster.faults=[{}]", fmt::join(items, ", "))}});
-  if (scenario.uses_eplb && scenario.expert_holders() > 0 &&
+  if (scenario.is_placed_by_load && scenario.expert_holders() > 0 &&
       scenario.even_redundancy() != scenario.redundant_experts)
     all.back().settings.push_back(
         fmt::format("placement.redundant={}", scenario.even_redundancy()));

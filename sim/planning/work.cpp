@@ -13,6 +13,7 @@ namespace {
 
 // Timed on one core, with the shipped scenarios at 32 to 1,024 ranks. Good to a factor of about 3.
 constexpr Seconds per_slot{25e-9};
+constexpr Seconds per_score{15e-9};
 constexpr Seconds per_pair{25e-9};
 constexpr Seconds per_layer{100e-6};
 constexpr Seconds per_candidate{2e-3};
@@ -58,7 +59,7 @@ Effort effort_of(const Scenario& scenario) {
   const double group = real(scenario.expert_group_size());
   const double layers = scenario.step ? real(scenario.step->draws * scenario.model.moe_layers) : 0;
   const Index sampled = std::min(call.tokens_per_rank, sample_size(call));
-  const bool draws_for_eplb = call.uses_eplb && !call.routing.recorded;
+  const bool draws_for_eplb = call.is_placed_by_load && !call.routing.recorded;
   const double slots =
       group * real(call.model.top_k) * (real(call.tokens_per_rank) + layers * real(sampled)) +
       (draws_for_eplb ? (1 + layers) * real(slots_per_expert_for_eplb * call.model.experts) : 0);
@@ -68,7 +69,8 @@ Effort effort_of(const Scenario& scenario) {
   Seconds timing = per_candidate + (per_layer + per_pair * pairs) * runs * (1 + passes) +
                    sharing_time(scenario, max_ranks_for_max_min);
   if (scenario.step) timing += sharing_time(scenario, max_ranks_for_max_min_in_a_step) * passes;
-  return {draws_key(scenario), per_slot * slots, timing, scenario.step.has_value()};
+  return {draws_key(scenario), per_slot * slots + per_score * scores_in(scenario), timing,
+          scenario.step.has_value()};
 }
 
 std::vector<std::vector<Batch>> deal(const std::vector<Effort>& candidates, Index processes) {

@@ -33,7 +33,7 @@ Leg products(const Exchange& exchange) {
   Experts experts = exchange.experts();
   // Tokens are the narrow side of its products, so a part-filled tile costs only its own rows.
   experts.tiles = {block_rows, 16};
-  return experts.products(Experts::Matrices::both);
+  return experts.products(Experts::Products::both);
 }
 
 Leg push(const Exchange& exchange) {

@@ -61,7 +61,7 @@ Schedule mc2_layer(const Exchange& exchange) {
   const Index rounds = exchange.scenario.most_local_experts();
   // Backward, half of the products are the weights' gradients, which overlap nothing.
   const double overlapped = exchange.scenario.backward ? 0.5 : 1;
-  const auto products = [&](Experts::Matrices matrices, double share) {
+  const auto products = [&](Experts::Products matrices, double share) {
     Leg leg = experts.products(matrices);
     for (Work& work : leg.work) work.amount *= share;
     for (Chain& chain : leg.chains) {
@@ -69,17 +69,17 @@ Schedule mc2_layer(const Exchange& exchange) {
     }
     return leg;
   };
-  const auto beside = [&](Stage stage, Experts::Matrices matrices) {
+  const auto beside = [&](Stage stage, Experts::Products matrices) {
     const Kernel costs = experts.costs();
     stage.kernel.insert(stage.kernel.begin(), costs.begin(), costs.end());
     stage.chunks = real(rounds);
     return with_leg(std::move(stage), products(matrices, overlapped));
   };
   return in_sequence(permute(exchange),
-                     beside(send_out(exchange, rounds), Experts::Matrices::first), experts.passes(),
+                     beside(send_out(exchange, rounds), Experts::Products::first), experts.passes(),
                      with_leg({"weight gradients", experts.costs()},
-                              products(Experts::Matrices::both, 1 - overlapped)),
-                     beside(send_back(exchange, rounds), Experts::Matrices::second), sum(exchange));
+                              products(Experts::Products::both, 1 - overlapped)),
+                     beside(send_back(exchange, rounds), Experts::Products::second), sum(exchange));
 }
 
 }  // namespace

@@ -11,7 +11,7 @@
 namespace tokenyard {
 namespace {
 
-Matrices one_expert(const Model& model) {
+Products one_expert(const Model& model) {
   return feed_forward(model.hidden, model.expert_intermediate, model.gated);
 }
 
@@ -45,7 +45,7 @@ Bytes activations(const Scenario& scenario, const Step& step, double load) {
     if (layers > 0) largest = std::max(largest, size);
     all += size * real(layers);
   };
-  const auto rows_of = [](const Matrices& matrices, double count) {
+  const auto rows_of = [](const Products& matrices, double count) {
     return wide.row(1) * (matrices.row_values * count);
   };
   const RowFormat operand = operand_format(scenario.cluster.topology.gpu, model.expert_format);

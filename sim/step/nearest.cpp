@@ -60,7 +60,7 @@ std::vector<Index> widths(Index width) {
 void fill_ranks_with_experts(Scenario& scenario) {
   const Index experts = scenario.model.experts;
   scenario.redundant_experts = round_up(experts, scenario.expert_group_size()) - experts;
-  scenario.uses_eplb |= scenario.redundant_experts > 0;
+  scenario.is_placed_by_load |= scenario.redundant_experts > 0;
 }
 
 void set_tokens(Scenario& scenario, Index tokens) {
@@ -148,7 +148,7 @@ std::map<std::string_view, std::string> settings_of(const Scenario& scenario, bo
       {"parallel.data", text(scenario.states_data_parallel ? ranks / scenario.tensor_parallel : 0)},
       {"parallel.expert", text(scenario.expert_parallel.value_or(0))},
       {"parallel.tensor", text(scenario.tensor_parallel)},
-      {"placement.kind", scenario.uses_eplb ? "eplb" : "blocks"},
+      {"placement.kind", scenario.placement_name()},
       {"placement.redundant", text(scenario.redundant_experts)},
       {"step.context", text(scenario.step.value_or(Step{}).context)},
       {"workload.tokens_per_rank", batches.empty() ? text(scenario.tokens_per_rank)

@@ -54,7 +54,7 @@ class FixedWork {
   Seconds add_pass(Parts& parts, bool backward) const {
     const Model& model = scenario_.model;
     const double calls = real(step_.micro_batches * step_.accumulation);
-    const auto product = [&](std::string_view name, const Matrices& matrices, double tokens,
+    const auto product = [&](std::string_view name, const Products& matrices, double tokens,
                              const RowFormat& format, Index layers, double launches = 1) {
       if (matrices.weights == 0) return;
       const double times = backward ? 2 : 1;

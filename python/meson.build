@@ -1,0 +1,33 @@
+python = import('python').find_installation(get_option('python') == 'default' ? '' : get_option('python'), pure: false)
+package_folder = python.get_install_dir() / 'tokenyard'
+
+nanobind_folder = run_command(python, '-c', 'import nanobind; print(nanobind.__path__[0])', check: true).stdout().strip()
+nanobind_headers = declare_dependency(
+  compile_args: ['-isystem', nanobind_folder / 'include'],
+  dependencies: python.dependency().as_system(),
+)
+nanobind = static_library(
+  'nanobind',
+  nanobind_folder / 'src/nb_combined.cpp',
+  cpp_args: ['-isystem', nanobind_folder / 'ext/robin_map/include', '-fno-strict-aliasing', '-DNDEBUG', '-w'],
+  dependencies: nanobind_headers,
+  gnu_symbol_visibility: 'hidden',
+)
+
+python.extension_module(
+  '_core',
+  'bind_questions.cpp',
+  'bind_reference.cpp',
+  'bridge.cpp',
+  'operations.cpp',
+  cpp_args: version_argument,
+  link_with: [commands, nanobind],
+  # Other packages in the process have other versions of fmt, Boost and the like.
+  link_args: '-Wl,--exclude-libs,ALL',
+  dependencies: [tokenyard, nanobind_headers],
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  subdir: 'tokenyard',
+)
+
+install_subdir('tokenyard', install_dir: python.get_install_dir(), exclude_directories: '__pycache__')

@@ -1,0 +1,26 @@
+"""The Mixture-of-Experts token exchange: its right answer, and how long it takes.
+
+The simulator is here, the reference's operations are in `tokenyard.reference`, and what needs
+PyTorch is in `tokenyard.torch`.
+"""
+
+from tokenyard import reference
+from tokenyard._code import Context
+from tokenyard._core import VERSION as __version__
+from tokenyard._errors import InputError, Unavailable
+from tokenyard._questions import check, plan, route, simulate
+from tokenyard._result import Fields, Result
+
+__all__ = [
+    "Context",
+    "Fields",
+    "InputError",
+    "Result",
+    "Unavailable",
+    "__version__",
+    "check",
+    "plan",
+    "reference",
+    "route",
+    "simulate",
+]

@@ -1,0 +1,269 @@
+import json
+import math
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import tokenyard
+from tokenyard import InputError
+
+PACKAGE = Path(tokenyard.__file__).parent
+CODE = """
+import numpy as np
+def best(scores, context):
+    print("noise")
+    return np.argsort(-scores, axis=1)[:, :context.top_k]
+def first(scores, context):
+    return np.tile(np.arange(context.top_k), (len(scores), 1))
+def dealt(loads, context):
+    return np.arange(context.experts).reshape(-1, context.ranks).T
+def broken(scores, context):
+    return 1 / 0
+"""
+
+
+def best(scores, context):
+    return np.argsort(-scores, axis=1, kind="stable")[:, : context.top_k]
+
+
+def at_home(scores, context):
+    return best(np.where(context.expert_node == context.node, scores, -1), context)
+
+
+def figures(scheme):
+    return {key: value for key, value in scheme.items() if key != "gate"}
+
+
+@pytest.fixture
+def folder(small, tmp_path):
+    (tmp_path / "mine.py").write_text(CODE + f"open({str(tmp_path / 'ran')!r}, 'w')")
+    small["workload"]["gate"] = "mine.py:best"
+    (tmp_path / "a.yaml").write_text(json.dumps(small))
+    return tmp_path
+
+
+def test_top_k_in_python_is_the_built_in_one(small):
+    assert tokenyard.simulate(small, gate=best) == tokenyard.simulate(small)
+    built_in, own = tokenyard.route(small, gates=[best], steps=5).schemes
+    assert (built_in.gate, own.gate) == ("top-k", "best")
+    assert figures(own) == figures(built_in)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_gate_works_in_every_layer_of_a_step():
+    settings = {"model.moe_layers": 4, "step.draws": 2, "workload.tokens_per_rank": 16}
+    assert tokenyard.simulate("decode-step", settings, gate=best) == tokenyard.simulate("decode-step", settings)
+
+
+def test_the_figures_are_those_that_the_gate_itself_can_count(small):
+    seen = []
+
+    def counted(scores, context):
+        ids = at_home(scores, context)
+        ids[::2, -1] = -1
+        seen.append((scores, ids))
+        return ids
+
+    own = tokenyard.route(small, gates=[counted], steps=4).schemes[1]
+    scores, ids = (np.concatenate(part) for part in zip(*seen[-8:], strict=True))
+    chosen = np.where(ids >= 0, np.take_along_axis(scores, ids, 1), 0)
+    loads = np.bincount(ids[ids >= 0], minlength=32)
+    assert scores.sum(1) == pytest.approx(1)
+    assert own.weight_kept == pytest.approx(np.mean(chosen.sum(1) / np.sort(scores)[:, -4:].sum(1)))
+    assert (own.dropped, own.nodes_per_token) == (1 / 8, 1)
+    assert own.imbalance.experts == pytest.approx(loads.max() / loads.mean())
+    assert own.imbalance.ranks == pytest.approx(loads.reshape(8, 4).sum(1).max() / loads.sum() * 8)
+    assert own.spreads[-1] == pytest.approx(loads.std() / loads.mean())
+    # Only counts leave a node.
+    assert own.network_bytes < 2048
+
+
+def test_nodes_per_token_has_its_closed_form(small):
+    (own,) = tokenyard.route(small, {"workload.routing": "uniform"}, gates="top-k", steps=100).schemes
+    assert own.nodes_per_token == pytest.approx(4 * (1 - math.comb(24, 4) / math.comb(32, 4)), rel=0.01)
+
+
+def test_a_gate_sees_the_topology_the_last_loads_and_its_state(small):
+    calls = []
+
+    def watching(scores, context):
+        context.state["calls"] = context.state.get("calls", 0) + 1
+        ids = best(scores, context)
+        calls.append((context, context.state["calls"], ids))
+        return ids
+
+    small["workload"]["tokens_per_rank"] = [3, 0]
+    for _ in range(2):
+        calls.clear()
+        tokenyard.simulate(small, gate={"kind": watching, "steps": 2})
+        assert [(own.step, own.rank, own.node, count) for own, count, _ in calls] == [
+            (i // 4, i % 4 * 2, i % 4, i + 1) for i in range(8)
+        ]
+    first, last = calls[0][0], calls[-1][0]
+    assert first.expert_node.tolist() == [expert // 8 for expert in range(32)]
+    assert first.rank_domain.tolist() == [0, 0, 1, 1, 2, 2, 3, 3]
+    assert not first.loads.any()
+    assert np.array_equal(last.loads, np.bincount(np.ravel([own[2] for own in calls[:4]]), minlength=32))
+    with pytest.raises(ValueError, match="read-only"):
+        first.expert_rank[0] = 1
+
+
+def test_balancing_settles_drifts_or_oscillates_with_its_rate(small):
+    def balancing(rate):
+        def gate(scores, context):
+            bias = context.state.setdefault("bias", np.zeros(context.experts))
+            if context.rank == 0:
+                bias += rate * np.sign(context.loads.mean() - context.loads)
+            return best(scores + bias, context)
+
+        return gate
+
+    schemes = tokenyard.route(small, gates=[balancing(rate) for rate in (0.002, 0.0001, 0.1)]).schemes
+    assert [own.gate for own in schemes] == ["top-k", "gate", "gate 2", "gate 3"]
+    assert [own.balance for own in schemes] == ["steady", "settles", "drifts", "oscillates"]
+    assert schemes[1].imbalance.experts < schemes[0].imbalance.experts / 2
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda ids: ids * 0 + 3, "token 0 has expert 3 more than once"),
+        (lambda ids: np.full((64, 1), 32), "token 0 has the id 32; the experts are 0 to 31"),
+        (lambda ids: np.full((64, 1), -2), "token 0 has the id -2"),
+        (lambda ids: np.full((64, 1), 2**64 - 1, np.uint64), "token 0 has the id"),
+        (lambda ids: ids[1:], r"the shape \[63, 4\]; each of the 64 tokens"),
+        (lambda ids: np.tile(np.arange(5), (64, 1)), "a row of 1 to 4 experts"),
+        (lambda ids: ids / 1, r"not float64 \[64, 4\]"),
+        (lambda ids: ids[:, 0], r"not int64 \[64\]"),
+        (lambda ids: (ids, ids), "ids alone.*not a tuple"),
+        (lambda ids: None, "not a NoneType"),
+    ],
+)
+def test_a_bad_choice_is_refused_with_its_place(small, change, cause):
+    def mine(scores, context):
+        ids = best(scores, context)
+        return change(ids) if context.rank == 5 else ids
+
+    with pytest.raises(InputError, match=f'the gate "mine", on rank 5 in step 0: .*{cause}'):
+        tokenyard.simulate(small, gate=mine)
+
+
+def test_drops_are_never_silent(small):
+    with pytest.warns(UserWarning, match="leaves 50% of the tokens' slots empty"):
+        tokenyard.simulate(small, gate=lambda scores, context: best(scores, context)[:, :2])
+    with pytest.raises(InputError, match="gives no token an expert"):
+        tokenyard.simulate(small, gate=lambda scores, context: np.full((64, 1), -1))
+
+
+def test_a_functions_own_error_comes_through(small):
+    with pytest.raises(ZeroDivisionError):
+        tokenyard.route(small, gates=[lambda scores, context: 1 / 0])
+
+
+def test_a_placement_by_load_evens_out_the_ranks(small):
+    def snake(loads, context):
+        rounds = np.argsort(-loads).reshape(-1, context.ranks)
+        rounds[1::2] = rounds[1::2, ::-1].copy()
+        return rounds.T
+
+    def in_order(loads, context):
+        return np.arange(context.experts).reshape(context.ranks, -1)
+
+    assert tokenyard.simulate(small, placement=in_order) == tokenyard.simulate(small)
+    blocks, own = tokenyard.route(small, gates="top-k", placements=["blocks", snake], steps=20).schemes
+    assert own.placement == "snake"
+    assert own.imbalance.ranks < blocks.imbalance.ranks
+
+
+def test_copies_share_an_experts_tokens(small):
+    def everywhere(loads, context):
+        assert context.room.tolist() == [32] * 8
+        return [range(32)] * 8
+
+    assert tokenyard.simulate(small, placement={"kind": everywhere, "redundant": 224}).imbalance.ranks.max_over_mean < 1.1
+
+
+@pytest.mark.parametrize(
+    ("held", "cause"),
+    [
+        (np.arange(32) // 4, "a list for each rank"),
+        (np.arange(32).reshape(8, 4) / 1, "a list for each rank"),
+        (np.arange(32).reshape(4, 8), "4 lists of experts, and there are 8 ranks"),
+        ([[0]] * 8, "rank 0 is given 1 expert, and must hold 4"),
+        (np.arange(32).reshape(8, 4) + 1, "rank 7 is given the id 32"),
+        (np.arange(32).reshape(8, 4) // 2, "rank 0 is given expert 0 more than once"),
+        ([range(4)] * 8, "no rank is given expert 4"),
+    ],
+)
+def test_a_bad_placement_is_refused(small, held, cause):
+    with pytest.raises(InputError, match=f'the placement "lambda": .*{cause}'):
+        tokenyard.simulate(small, placement=lambda loads, context: held)
+
+
+def test_named_code_runs_only_when_it_is_allowed(folder, command):
+    scenario = folder / "a.yaml"
+    (folder / "b.yaml").write_text("base: a.yaml\nsearch: {cluster.nodes: [2, 4]}")
+    for words in [["simulate", scenario], ["route", scenario], ["plan", folder / "b.yaml"], ["compare", scenario, scenario]]:
+        refused = command(*words)
+        assert refused.returncode == 2
+        assert "a.yaml:1:" in refused.stderr
+        assert "only with --allow-code" in refused.stderr
+    with pytest.raises(InputError, match="allow_code=True"):
+        tokenyard.simulate(scenario)
+    with pytest.raises(InputError, match="allow_code=True"):
+        tokenyard.simulate(scenario, gate=best, placement=f"{folder}/mine.py:dealt")
+    assert "mine.py:best" in command("inspect", scenario).stdout
+    assert not (folder / "ran").exists()
+
+    allowed = command("simulate", scenario, "--allow-code", "--format", "json")
+    assert json.loads(allowed.stdout) == tokenyard.simulate(scenario, allow_code=True)
+    assert "noise" in allowed.stderr
+    assert (folder / "ran").exists()
+    alone = subprocess.run([PACKAGE / "tokenyard", "simulate", scenario, "--allow-code"], capture_output=True, check=False)
+    assert alone.returncode == 3
+
+
+def test_a_search_tries_code_from_its_own_folder(folder):
+    (folder / "b.yaml").write_text(
+        "base: a.yaml\nsearch:\n  workload.gate: [mine.py:first, top-k]\n  placement: [blocks, {kind: mine.py:dealt}]"
+    )
+    found = tokenyard.plan(folder / "b.yaml", allow_code=True)
+    assert sorted(own.imbalance.ranks.max_over_mean for own in found.candidates)[2:] == [2, 8]
+
+
+def test_the_command_reports_what_is_wrong_with_code(folder, command):
+    for name, cause in [
+        ("mine.py:broken", 'mine.py", line 11, in broken'),
+        ("mine.py:absent", "has no function 'absent'"),
+        ("absent.py:best", "there is no file"),
+        ("absent:best", "there is no module"),
+    ]:
+        failed = command("route", "a.yaml", "--gate", name, "--allow-code", cwd=folder)
+        assert (failed.returncode, failed.stdout) == (2, "")
+        assert cause in failed.stderr
+
+
+def test_an_edit_counts_at_once(folder):
+    before = tokenyard.simulate(folder / "a.yaml", allow_code=True)
+    (folder / "mine.py").write_text(CODE + "best = first")
+    assert tokenyard.simulate(folder / "a.yaml", allow_code=True).layer.time_us > before.layer.time_us
+
+
+def run_example(name):
+    return subprocess.check_output([sys.executable, Path(__file__).parents[2] / "examples" / name], text=True).splitlines()
+
+
+def test_the_example_gate_trades_weight_for_time():
+    rows = {line.split()[0]: line.split()[-10:] for line in run_example("near_gate.py")[-3:]}
+    assert list(rows) == ["top-k", "group-limited", "near"]
+    for column in [3, 4, 7]:  # The weight kept, the nodes and the time.
+        values = [float(row[column].rstrip("%")) * (1000 if row[column + 1] == "ms" else 1) for row in rows.values()]
+        assert values == sorted(values, reverse=True)
+
+
+def test_the_examples_loss_falls():
+    losses = [float(line.split("loss ")[1].split(",")[0]) for line in run_example("train_moe.py")]
+    assert losses[-1] < losses[0] / 10
