@@ -220,7 +220,7 @@ sources = files(
   'sim/step/overlap.cpp',
   'sim/step/start.cpp',
   'sim/step/step.cpp',
-  'sim/trial.cpp',
+  'sim/tryout.cpp',
   'sim/upgrades.cpp',
 )
 

@@ -69,7 +69,7 @@ std::vector<Scenario> read_schemes(Reader& reader, const Schemes& schemes) {
       const auto is_same = [&](const Scenario& other) {
         return draws_key(other) == draws_key(own);
       };
-      // A trial has steps of its own.
+      // A tryout has steps of its own.
       own.gate.steps = 1;
       if (std::ranges::none_of(all, is_same)) all.push_back(std::move(own));
       require(all.size() <= most_schemes, "route compares {} schemes at most", most_schemes);
@@ -105,14 +105,14 @@ Report route_report(const Asked& asked, const Words& settings, const Schemes& sc
                        "gate that learns",
                        tokens)});
   }
-  std::vector<Trial> trials(all.size());
+  std::vector<Tryout> tryouts(all.size());
   {
     Progress progress(log, real(steps * std::ssize(all)));
     for_each_index(std::ssize(all), [&](Index i) {
-      trials[i] = try_scheme(all[i], steps, [&] { progress.add(1); });
+      tryouts[i] = try_scheme(all[i], steps, [&] { progress.add(1); });
     });
   }
-  const Json json = route_json(*base, trials, reader.warnings);
+  const Json json = route_json(*base, tryouts, reader.warnings);
   return {.json = json,
           .text = route_text(*base, json),
           .warnings = reader.warnings,

@@ -14,7 +14,9 @@ import tokenyard
 
 def near(scores: NDArray[np.float32], context: tokenyard.Context) -> NDArray[np.intp]:
     """Keeps a token to its own node, and to the two others whose experts it wants most."""
-    on_node = context.expert_node == np.arange(context.nodes)[:, None]  # [nodes, experts]
+    on_node = (
+        context.expert_node == np.arange(context.nodes)[:, None]
+    )  # [nodes, experts]
     appeal = scores @ on_node.T  # [tokens, nodes]
     appeal[:, context.node] = np.inf
     kept = np.argsort(-appeal, axis=1)[:, :3]

@@ -10,7 +10,9 @@ from tokenyard.reference import Gate
 from tokenyard.torch import MoE
 
 torch.manual_seed(0)
-layer = MoE(16, 32, 16, Gate(2, renormalize=True), ranks=8, ranks_per_node=2, choose=near)
+layer = MoE(
+    16, 32, 16, Gate(2, renormalize=True), ranks=8, ranks_per_node=2, choose=near
+)
 optimizer = torch.optim.Adam(layer.parameters(), lr=0.01)
 
 # Four clusters of tokens, each with a linear map of its own to be learnt.
@@ -26,4 +28,6 @@ for step in range(201):
     (loss + 0.01 * layer.balance_loss).backward()
     optimizer.step()
     if step % 50 == 0:
-        print(f"step {step:3}: loss {loss.item():.3f}, balance {layer.balance_loss.item():.2f}")
+        print(
+            f"step {step:3}: loss {loss.item():.3f}, balance {layer.balance_loss.item():.2f}"
+        )

@@ -16,30 +16,30 @@ namespace {
 /// In the order of Settling::Kind.
 constexpr std::array settling_names = {"unknown", "steady", "settles", "drifts", "oscillates"};
 
-Json trial_json(const Trial& trial) {
-  const Settling& settling = trial.settling;
-  return {{"gate", trial.gate},
-          {"placement", trial.placement},
-          {"imbalance", {{"ranks", trial.rank_imbalance}, {"experts", trial.expert_imbalance}}},
-          {"dropped", trial.dropped},
-          {"weight_kept", trial.weight_kept},
-          {"nodes_per_token", trial.nodes_per_token},
-          {"network_bytes", std::llround(trial.network.value)},
-          {"layer", time_json(trial.time, trial.trust)},
+Json tryout_json(const Tryout& tryout) {
+  const Settling& settling = tryout.settling;
+  return {{"gate", tryout.gate},
+          {"placement", tryout.placement},
+          {"imbalance", {{"ranks", tryout.rank_imbalance}, {"experts", tryout.expert_imbalance}}},
+          {"dropped", tryout.dropped},
+          {"weight_kept", tryout.weight_kept},
+          {"nodes_per_token", tryout.nodes_per_token},
+          {"network_bytes", std::llround(tryout.network.value)},
+          {"layer", time_json(tryout.time, tryout.trust)},
           {"balance", settling_names.at(static_cast<std::size_t>(settling.kind))},
           {"settled_by", settling.kind == Settling::Kind::settles ? Json(settling.step) : Json()},
-          {"spreads", trial.spreads}};
+          {"spreads", tryout.spreads}};
 }
 
 }  // namespace
 
-Json route_json(const Simulation& plain, const std::vector<Trial>& trials,
+Json route_json(const Simulation& plain, const std::vector<Tryout>& tryouts,
                 const std::vector<std::string>& warnings) {
-  const Index steps = std::ssize(trials[0].spreads);
+  const Index steps = std::ssize(tryouts[0].spreads);
   Json json = {{"steps", steps},
                {"measured_steps", measured_steps(steps)},
                {"scores", has_recorded_scores(plain.scenario.routing) ? "recorded" : "synthetic"}};
-  for (const Trial& trial : trials) json["schemes"].push_back(trial_json(trial));
+  for (const Tryout& tryout : tryouts) json["schemes"].push_back(tryout_json(tryout));
   json["warnings"] = warnings;
   return json;
 }

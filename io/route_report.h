@@ -3,12 +3,12 @@
 
 #include "io/report_parts.h"
 #include "sim/simulation.h"
-#include "sim/trial.h"
+#include "sim/tryout.h"
 
 namespace tokenyard {
 
 /// `plain` is the scenario with no gate.
-Json route_json(const Simulation& plain, const std::vector<Trial>& trials,
+Json route_json(const Simulation& plain, const std::vector<Tryout>& tryouts,
                 const std::vector<std::string>& warnings);
 
 /// What was compared, in the layout of a text report.

@@ -52,6 +52,7 @@ GateOptions read_options(const Field& field, const BuiltInGate& gate, const Scen
   const auto option = [&](std::string_view key) {
     return std::ranges::count(gate.keys, key) > 0 ? field.find(key) : std::nullopt;
   };
+  options.rate /= real(scenario.model.experts);
   if (options.groups == 0) choose_groups(scenario, options);
   const auto groups = option("groups");
   const Index usual = options.groups;
@@ -74,14 +75,14 @@ GateRule built_in(const Field& field, const BuiltInGate& gate, const Scenario& s
   const GateOptions options = read_options(field, gate, scenario);
   std::vector<std::string> words;
   for (const std::string_view key : gate.keys) {
-    if (key == "rate") words.push_back(fmt::format("rate {}", options.rate));
+    if (key == "rate") words.push_back(fmt::format("rate {:.3g}", options.rate));
     if (key == "factor") words.push_back(fmt::format("factor {}", options.factor));
     if (key == "groups" && (options.groups > 1 || gate.usual.groups == 0))
       words.push_back(fmt::format("{} of {} groups", options.top_groups, options.groups));
   }
   std::string name(gate.name);
   if (!words.empty()) name += fmt::format(" ({})", fmt::join(words, ", "));
-  return {name, name,
+  return {name, fmt::format("{} {}", name, options.rate),
           [options, start = gate.start](const Surroundings& site) { return start(options, site); },
           gate.steps};
 }

@@ -16,7 +16,7 @@ def main() -> int:
         signal.signal(number, signal.SIG_DFL)
     # Only users' code needs Python, and `verify` starts its own program again.
     if "--allow-code" not in words:
-        program = Path(__file__).with_name("tokenyard")
+        program = str(Path(__file__).with_name("tokenyard"))
         os.execv(program, [program, *words])
     # What that code prints must not get into the result.
     sys.stdout = sys.stderr

@@ -44,18 +44,24 @@ def is_torch(array: object) -> bool:
 def raw(array: Array) -> Raw:
     if is_torch(array):
         if array.device.type != "cpu" or str(array.layout) != "torch.strided":
-            raise InputError(f"tensors must be dense and on the CPU, and one is {array.layout} on {array.device}")
+            raise InputError(
+                f"tensors must be dense and on the CPU, and one is {array.layout} on {array.device}"
+            )
         owner = array.detach().resolve_neg().contiguous()
         name, address = str(owner.dtype).removeprefix("torch."), owner.data_ptr()
         if address == 0 and owner.numel() > 0:
-            raise InputError(f"a {type(array).__name__} has no memory of its own to read")
+            raise InputError(
+                f"a {type(array).__name__} has no memory of its own to read"
+            )
     else:
         owner = np.asarray(array)
         native = owner.dtype if owner.dtype.isnative else owner.dtype.newbyteorder()
         owner = np.require(owner, native, ["C_CONTIGUOUS", "ALIGNED"])
         name, address = owner.dtype.name, owner.ctypes.data
     if name not in _CODES:
-        raise InputError(f"tensors of {name} are not taken; the types are {', '.join(_CODES)}")
+        raise InputError(
+            f"tensors of {name} are not taken; the types are {', '.join(_CODES)}"
+        )
     return Raw(owner, address, _CODES[name], list(owner.shape))
 
 

@@ -82,7 +82,9 @@ def plain(value: Any) -> Any:
         return dict(value)
     if isinstance(value, (range, list, tuple)):
         return list(value)
-    raise InputError(f"a {type(value).__name__} is not a number, a text, a list or a dict")
+    raise InputError(
+        f"a {type(value).__name__} is not a number, a text, a list or a dict"
+    )
 
 
 def ids_from(choice: Any) -> Raw:
@@ -96,26 +98,37 @@ def ids_from(choice: Any) -> Raw:
         raise InputError(f"{wanted}, not a {type(choice).__name__}")
     if ids.ndim != 2 or ids.dtype.kind not in "iu":
         raise InputError(f"{wanted}, not {ids.dtype} {list(ids.shape)}")
-    return raw(ids)
+    # The largest would wrap round to -1.
+    return raw(
+        np.minimum(ids, np.iinfo(np.int64).max) if ids.dtype == np.uint64 else ids
+    )
 
 
 def _context(site: dict[str, Any]) -> Context:
     return Context(**site, loads=np.zeros(site["experts"], np.int64))
 
 
-def _start(function: GateFunction, site: dict[str, Any]) -> Callable[[_core.Tensor, int, int, Any], Raw]:
+def _start(
+    function: GateFunction, site: dict[str, Any]
+) -> Callable[[_core.Tensor, int, int, Any], Raw]:
     first = _context(site)
     return lambda scores, step, rank, loads: ids_from(
         function(wrap(scores), replace(first, step=step, rank=rank, loads=loads))
     )
 
 
-def _place(function: PlacementFunction, loads: list[float], site: dict[str, Any]) -> list[list[int]]:
+def _place(
+    function: PlacementFunction, loads: list[float], site: dict[str, Any]
+) -> list[list[int]]:
     held = function(np.array(loads, np.float32), _context(site))
     try:
-        return [[int(np.int64(operator.index(expert))) for expert in own] for own in held]
+        return [
+            [int(np.int64(operator.index(expert))) for expert in own] for own in held
+        ]
     except (TypeError, OverflowError):
-        raise InputError("it must return a list for each rank, with the ids of the experts that it holds") from None
+        raise InputError(
+            "it must return a list for each rank, with the ids of the experts that it holds"
+        ) from None
 
 
 class Loader:
@@ -156,7 +169,11 @@ class Loader:
         if name in self._given:
             return self._given[name]
         where, _, attribute = name.rpartition(":")
-        module = self._file(Path(folder, where)) if where.endswith(".py") else self._module(where)
+        module = (
+            self._file(Path(folder, where))
+            if where.endswith(".py")
+            else self._module(where)
+        )
         function = getattr(module, attribute, None)
         if not callable(function):
             raise InputError(f"{where!r} has no function {attribute!r}")
@@ -164,16 +181,20 @@ class Loader:
 
     def _module(self, name: str) -> ModuleType:
         first = name.partition(".")[0]
-        if not first.isidentifier() or (first not in sys.modules and importlib.util.find_spec(first) is None):
-            raise InputError(f"there is no module {name!r}; a file is named as file.py:function")
+        if not first.isidentifier() or (
+            first not in sys.modules and importlib.util.find_spec(first) is None
+        ):
+            raise InputError(
+                f"there is no module {name!r}; a file is named as file.py:function"
+            )
         module: ModuleType = self._guarded(importlib.import_module, name)
         return module
 
     def _file(self, path: Path) -> ModuleType:
         whole = path.resolve()
         if whole not in self._modules:
-            if not whole.is_file():
-                raise InputError(f"there is no file {str(path)!r}")
+            if not whole.is_file() or not os.access(whole, os.R_OK):
+                raise InputError(f"there is no file {str(path)!r} that can be read")
             # Read afresh for each question, so that an edit counts at once. Dataclasses look the
             # module up by its name.
             module = ModuleType(f"_tokenyard_{whole.stem}")
@@ -181,7 +202,8 @@ class Loader:
             sys.modules[module.__name__] = module
             sys.path.insert(0, str(whole.parent))
             try:
-                self._guarded(lambda: exec(compile(whole.read_bytes(), whole, "exec"), vars(module)))
+                code = self._guarded(compile, whole.read_bytes(), whole, "exec")
+                self._guarded(exec, code, vars(module))
             finally:
                 sys.path.remove(str(whole.parent))
             self._modules[whole] = module

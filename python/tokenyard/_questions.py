@@ -32,11 +32,19 @@ def simulate(
     "file.py:function" runs only with `allow_code`.
     """
     schemes = {"workload.gate": gate, "placement": placement}
-    changes = {**(settings or {}), **{key: own for key, own in schemes.items() if own is not None}}
+    changes = {
+        **(settings or {}),
+        **{key: own for key, own in schemes.items() if own is not None},
+    }
     return _result(_core.simulate(*_asked(scenario, changes, Loader(allow_code))))
 
 
-def plan(scenario: Scenario, settings: Mapping[str, Any] | None = None, *, allow_code: bool = False) -> Result:
+def plan(
+    scenario: Scenario,
+    settings: Mapping[str, Any] | None = None,
+    *,
+    allow_code: bool = False,
+) -> Result:
     """Searches the scenario's `search` block, in this process. `candidates` has the best first."""
     return _result(_core.plan(*_asked(scenario, settings, Loader(allow_code))))
 
@@ -56,7 +64,12 @@ def route(
     """
     loader = Loader(allow_code)
     texts = [
-        [_text(own, loader) for own in ([some] if isinstance(some, (str, Mapping)) or callable(some) else some)]
+        [
+            _text(own, loader)
+            for own in (
+                [some] if isinstance(some, (str, Mapping)) or callable(some) else some
+            )
+        ]
         for some in (gates, placements)
     ]
     asked, changes = _asked(scenario, settings, loader)
@@ -72,8 +85,12 @@ def _text(value: Any, loader: Loader) -> str:
     return json.dumps(value, default=loader.plain, ensure_ascii=False)
 
 
-def _asked(scenario: Scenario, settings: Mapping[str, Any] | None, loader: Loader) -> tuple[_core.Asked, list[str]]:
-    changes = [f"{key}={_text(value, loader)}" for key, value in (settings or {}).items()]
+def _asked(
+    scenario: Scenario, settings: Mapping[str, Any] | None, loader: Loader
+) -> tuple[_core.Asked, list[str]]:
+    changes = [
+        f"{key}={_text(value, loader)}" for key, value in (settings or {}).items()
+    ]
     if isinstance(scenario, Mapping):
         return _core.Asked(_text(scenario, loader), True, loader), changes
     return _core.Asked(os.fspath(scenario), False, loader), changes

@@ -13,7 +13,9 @@ class Fields(dict[str, Any]):
 
     def __getattr__(self, name: str) -> Any:
         if name not in self:
-            raise AttributeError(f"there is no field {name!r}, out of: {', '.join(self)}")
+            raise AttributeError(
+                f"there is no field {name!r}, out of: {', '.join(self)}"
+            )
         return self[name]
 
     def __dir__(self) -> list[str]:

@@ -19,7 +19,18 @@ from tokenyard._arrays import Array, Raw, is_torch, raw, wrap
 from tokenyard._code import ids_from, plain
 from tokenyard._errors import InputError
 
-__all__ = ["OPERATIONS", "Gate", "Plan", "balance_loss", "call", "combine", "dispatch", "experts", "gate", "layer"]
+__all__ = [
+    "OPERATIONS",
+    "Gate",
+    "Plan",
+    "balance_loss",
+    "call",
+    "combine",
+    "dispatch",
+    "experts",
+    "gate",
+    "layer",
+]
 
 OPERATIONS: tuple[str, ...] = tuple(_core.OPERATIONS)
 """The names that `call` takes."""
@@ -49,7 +60,11 @@ class Gate:
     def _native(self) -> _core.Gate:
         bias = [] if self.bias is None else [float(value) for value in plain(self.bias)]
         choose = self.choose
-        return _core.Gate(self, bias, None if choose is None else lambda scores: ids_from(choose(wrap(scores))))
+        return _core.Gate(
+            self,
+            bias,
+            None if choose is None else lambda scores: ids_from(choose(wrap(scores))),
+        )
 
 
 class Plan:
@@ -61,10 +76,18 @@ class Plan:
     order of the senders and their tokens.
     """
 
-    def __init__(self, ids: Sequence[Array], experts: int, *, row_per: Literal["expert", "rank"] = "expert") -> None:
+    def __init__(
+        self,
+        ids: Sequence[Array],
+        experts: int,
+        *,
+        row_per: Literal["expert", "rank"] = "expert",
+    ) -> None:
         if row_per not in ("expert", "rank"):
             raise InputError(f'row_per must be "expert" or "rank", not {row_per!r}')
-        self._native = _core.Exchange([raw(own) for own in _each(ids, "ids")], experts, row_per == "expert")
+        self._native = _core.Exchange(
+            [raw(own) for own in _each(ids, "ids")], experts, row_per == "expert"
+        )
         self.ranks = len(ids)
 
     @property
@@ -100,13 +123,19 @@ def experts(plan: Plan, rows: Sequence[Array], up: Array, down: Array) -> list[A
     `up` is [experts, hidden, 2 * inner], with the gate's half first, and `down` is
     [experts, inner, hidden].
     """
-    return _run(partial(_core.experts, plan._native), [*_each(rows, "rows", plan), up, down])
+    return _run(
+        partial(_core.experts, plan._native), [*_each(rows, "rows", plan), up, down]
+    )
 
 
-def combine(plan: Plan, rows: Sequence[Array], weights: Sequence[Array] | None = None) -> list[Array]:
+def combine(
+    plan: Plan, rows: Sequence[Array], weights: Sequence[Array] | None = None
+) -> list[Array]:
     """Adds up each token's rows in the order of its slots, times the weights if there are any."""
     factors = [] if weights is None else _each(weights, "weights", plan)
-    return _run(partial(_core.combine, plan._native), [*_each(rows, "rows", plan), *factors])
+    return _run(
+        partial(_core.combine, plan._native), [*_each(rows, "rows", plan), *factors]
+    )
 
 
 def layer(
@@ -123,11 +152,16 @@ def layer(
     with a first axis of 1. `gate.choose` is called for each rank in turn.
     """
     own = _each(tokens, "tokens")
-    values = _run(partial(_core.layer, gate._native(), len(own)), [*own, router, up, down, *(shared or ())])
+    values = _run(
+        partial(_core.layer, gate._native(), len(own)),
+        [*own, router, up, down, *(shared or ())],
+    )
     return values[: len(own)], values[len(own) :]
 
 
-def call(operation: str, inputs: Sequence[Mapping[str, Array]], /, **params: Any) -> list[dict[str, Array]]:
+def call(
+    operation: str, inputs: Sequence[Mapping[str, Array]], /, **params: Any
+) -> list[dict[str, Array]]:
     """What a library's operation must return on each rank, such as "nccl-ep.dispatch".
 
     The names of inputs, parameters and outputs are those of a capture.
@@ -138,18 +172,27 @@ def call(operation: str, inputs: Sequence[Mapping[str, Array]], /, **params: Any
     outputs, remarks = _core.call(operation, json.dumps(params, default=plain), raws)
     for remark in remarks:
         warnings.warn(remark, stacklevel=2)
-    return [{name: wrap(tensor, as_torch) for name, tensor in own.items()} for own in outputs]
+    return [
+        {name: wrap(tensor, as_torch) for name, tensor in own.items()}
+        for own in outputs
+    ]
 
 
 def _each(values: Sequence[Any], what: str, plan: Plan | None = None) -> list[Any]:
     if not isinstance(values, Sequence):
-        raise InputError(f"the {what} must be a list with an entry for each rank, not a {type(values).__name__}")
+        raise InputError(
+            f"the {what} must be a list with an entry for each rank, not a {type(values).__name__}"
+        )
     if plan is not None and len(values) != plan.ranks:
-        raise InputError(f"the plan has {plan.ranks} ranks, and {what} are given for {len(values)}")
+        raise InputError(
+            f"the plan has {plan.ranks} ranks, and {what} are given for {len(values)}"
+        )
     return list(values)
 
 
-def _run(operation: Callable[[Sequence[Raw]], _core.Evaluated], inputs: list[Array]) -> list[Array]:
+def _run(
+    operation: Callable[[Sequence[Raw]], _core.Evaluated], inputs: list[Array]
+) -> list[Array]:
     if any(is_torch(own) for own in inputs):
         from tokenyard._autograd import Reference
 

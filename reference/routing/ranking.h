@@ -13,6 +13,18 @@ namespace tokenyard {
 /// The positions of the `count` first keys in the order that `before` gives. No key may be a NaN.
 template <class Key, class Before>
 std::vector<Index> ranking(std::span<const Key> keys, Index count, const Before& before) {
+  // A gate wants a few of many, and most of those lose to the last that is kept.
+  if (count > 0 && count <= 16) {
+    std::vector<Index> few(count);
+    for (Index i = 0; i < std::ssize(keys); ++i) {
+      if (i >= count && !before(keys[i], keys[few.back()])) continue;
+      Index place = std::min(i, count - 1);
+      for (; place > 0 && before(keys[i], keys[few[place - 1]]); --place)
+        few[place] = few[place - 1];
+      few[place] = i;
+    }
+    return few;
+  }
   std::vector<Index> order(keys.size());
   std::iota(order.begin(), order.end(), 0);
   std::partial_sort(order.begin(), order.begin() + count, order.end(), [&](Index a, Index b) {

@@ -4,7 +4,9 @@
 #include "reference/routing/scores.h"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
+#include <utility>
 
 #include "core/portable_math.h"
 #include "core/random.h"
@@ -13,33 +15,20 @@ namespace tokenyard {
 namespace {
 
 /// Exponential times with a mean of 1, four from each random word.
-class Waits {
- public:
-  Waits(std::uint64_t seed, Index token) : random_(seed, Purpose::scores, token) {}
-
-  double next() {
-    bits_ = drawn_++ % 4 == 0 ? random_.bits() : bits_ >> 16U;
-    return quantiles_[bits_ % levels];
+void draw_waits(Random random, std::span<float> waits) {
+  constexpr std::size_t levels = 1U << 16U;
+  static const std::vector<float> quantiles = [] {
+    std::vector<float> values(levels);
+    for (Index i = 0; i < std::ssize(values); ++i)
+      values[i] = static_cast<float>(-portable_log((real(i) + 0.5) / levels));
+    return values;
+  }();
+  std::uint64_t bits = 0;
+  for (std::size_t i = 0; i < waits.size(); ++i) {
+    bits = i % 4 == 0 ? random.bits() : bits >> 16U;
+    waits[i] = quantiles[bits % levels];
   }
-
- private:
-  static constexpr std::size_t levels = 1U << 16U;
-
-  static const std::vector<float>& table() {
-    static const std::vector<float> all = [] {
-      std::vector<float> values(levels);
-      for (Index i = 0; i < std::ssize(values); ++i)
-        values[i] = static_cast<float>(-portable_log((real(i) + 0.5) / levels));
-      return values;
-    }();
-    return all;
-  }
-
-  const std::vector<float>& quantiles_ = table();
-  Random random_;
-  std::uint64_t bits_ = 0;
-  Index drawn_ = 0;
-};
+}
 
 ScoreToken by_race(std::span<const float> loads, std::uint64_t seed) {
   // An expert that nobody picked still has a score.
@@ -50,19 +39,23 @@ ScoreToken by_race(std::span<const float> loads, std::uint64_t seed) {
   const double all = std::accumulate(rates.begin(), rates.end(), 0.0);
   return [seed, all, rates = std::move(rates), first = std::vector<float>()](
              Index token, std::span<const Index> ids, std::span<float> scores) mutable {
-    Waits waits(seed, token);
+    draw_waits(Random(seed, Purpose::scores, token), scores);
     double time = 0;
     double running = all;
+    double sum = 0;
     first.clear();
     for (const Index id : ids) {
-      time += waits.next() / running;
+      time += std::exchange(scores[id], std::numeric_limits<float>::infinity()) / running;
       running -= rates[id];
-      first.push_back(static_cast<float>(1 / time));
+      sum += first.emplace_back(1 / time);
     }
-    for (std::size_t id = 0; id < scores.size(); ++id)
-      scores[id] = static_cast<float>(rates[id] / (time * rates[id] + waits.next()));
+    for (std::size_t id = 0; id < scores.size(); ++id) {
+      const double score = rates[id] / (time * rates[id] + scores[id]);
+      scores[id] = static_cast<float>(score);
+      sum += score;
+    }
     for (std::size_t k = 0; k < ids.size(); ++k) scores[ids[k]] = first[k];
-    const auto scale = static_cast<float>(1 / std::accumulate(scores.begin(), scores.end(), 0.0));
+    const auto scale = static_cast<float>(1 / sum);
     for (float& score : scores) score *= scale;
   };
 }

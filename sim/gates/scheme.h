@@ -64,7 +64,8 @@ struct BuiltInGate {
   std::string_view name;
   Choose (*start)(const GateOptions&, const Surroundings&);
   std::vector<std::string_view> keys = {};  ///< The options that it takes.
-  GateOptions usual = {};                   ///< With 0 groups for those that suit the scenario.
+  GateOptions usual =
+      {};  ///< Its rate is for all experts together, and 0 groups suit the scenario.
   Index steps = 1;
 };
 

@@ -65,6 +65,17 @@ TEST_SUITE("page" * doctest::skip(run_command({"sh", "-c", "command -v chromium"
           has("No deployment meets the limits"));
   }
 
+  TEST_CASE("route's page has a dot for each scheme, even where they coincide") {
+    for (const std::string steps : {"1", "25"}) {
+      const json page = seen({"route", "routing-study", "--set", "workload.tokens_per_rank=8",
+                              "--steps", steps, "--gate", "none", "--gate", "loss-free",
+                              "--placement", "blocks", "--placement", "eplb"});
+      CHECK(page["dots"] == 6);
+      CHECK(page["sections"].size() == (steps == "1" ? 3 : 4));
+      CHECK(page["sorted"]["weight kept"].front() == "100.0%");
+    }
+  }
+
   TEST_CASE("a user's text stays text") {
     const TempFolder folder;
     const std::string name = "<img src=x onerror=f()><!--<script>/* script */";

@@ -8,9 +8,17 @@ import pytest
 def small():
     """4 nodes of 2 ranks, with 4 experts on each rank."""
     return {
-        "model": {"hidden": 2048, "experts": 32, "top_k": 4, "expert_intermediate": 1024},
+        "model": {
+            "hidden": 2048,
+            "experts": 32,
+            "top_k": 4,
+            "expert_intermediate": 1024,
+        },
         "cluster": {"topology": "h100-ib", "nodes": 4, "gpus_per_node": 2},
-        "workload": {"tokens_per_rank": 64, "routing": {"kind": "zipf", "exponent": 0.7}},
+        "workload": {
+            "tokens_per_rank": 64,
+            "routing": {"kind": "zipf", "exponent": 0.7},
+        },
         "exchange": {"protocol": "alltoall"},
     }
 
@@ -19,7 +27,11 @@ def small():
 def command():
     def run(*words, **options):
         return subprocess.run(
-            [sys.executable, "-m", "tokenyard", *map(str, words)], capture_output=True, text=True, check=False, **options
+            [sys.executable, "-m", "tokenyard", *map(str, words)],
+            capture_output=True,
+            text=True,
+            check=False,
+            **options,
         )
 
     return run

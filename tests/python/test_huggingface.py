@@ -28,7 +28,9 @@ BOUNDS = {torch.float32: 1e-5, torch.bfloat16: 2**-5}
 def model_of(kind, **more):
     torch.manual_seed(0)
     config = transformers.AutoConfig.for_model(kind, **SHAPE, **CONFIGS[kind], **more)
-    model = transformers.AutoModel.from_config(config, experts_implementation="eager").eval()
+    model = transformers.AutoModel.from_config(
+        config, experts_implementation="eager"
+    ).eval()
     for module in model.modules():
         if hasattr(module, "e_score_correction_bias"):
             module.e_score_correction_bias.normal_(0, 0.1)
@@ -37,9 +39,15 @@ def model_of(kind, **more):
 
 def gradients_in(block):
     """In the layout of MoE."""
-    gradients = {"router": block.gate.weight.grad.T, "up": block.experts.gate_up_proj.grad.mT, "down": block.experts.down_proj.grad.mT}
+    gradients = {
+        "router": block.gate.weight.grad.T,
+        "up": block.experts.gate_up_proj.grad.mT,
+        "down": block.experts.down_proj.grad.mT,
+    }
     if shared := getattr(block, "shared_experts", None):
-        gradients["shared_up"] = torch.hstack([shared.gate_proj.weight.grad.T, shared.up_proj.weight.grad.T])[None]
+        gradients["shared_up"] = torch.hstack(
+            [shared.gate_proj.weight.grad.T, shared.up_proj.weight.grad.T]
+        )[None]
         gradients["shared_down"] = shared.down_proj.weight.grad.T[None]
     return gradients
 
@@ -47,7 +55,9 @@ def gradients_in(block):
 @pytest.mark.parametrize("dtype", list(BOUNDS))
 @pytest.mark.parametrize("ranks", [1, 2, 4])
 @pytest.mark.parametrize("kind", ["mixtral", "deepseek_v3", "qwen3_moe", "olmoe"])
-def test_the_layer_gives_a_blocks_output_and_gradients(kind, ranks, dtype, record_property):
+def test_the_layer_gives_a_blocks_output_and_gradients(
+    kind, ranks, dtype, record_property
+):
     # The block computes in FP32 on the same values, as its BF16 logits would pick other experts.
     block = model_of(kind).layers[1].mlp.to(dtype)
     layer = MoE.from_huggingface(block, ranks=ranks)
@@ -59,10 +69,14 @@ def test_the_layer_gives_a_blocks_output_and_gradients(kind, ranks, dtype, recor
     output.backward(from_above)
 
     pairs = [(output, wanted), (ours.grad, theirs.grad)]
-    pairs += [(own.grad, gradients_in(block)[name]) for name, own in layer.named_parameters()]
+    pairs += [
+        (own.grad, gradients_in(block)[name]) for name, own in layer.named_parameters()
+    ]
     assert len(pairs) == 2 + len(gradients_in(block))
     assert all((own.dtype, own.shape) == (dtype, other.shape) for own, other in pairs)
-    errors = [((own - other).abs().max() / other.abs().max()).item() for own, other in pairs]
+    errors = [
+        ((own - other).abs().max() / other.abs().max()).item() for own, other in pairs
+    ]
     record_property("error", max(errors))
     assert all(error < BOUNDS[dtype] for error in errors)
 
@@ -79,7 +93,9 @@ def test_the_layer_calls_a_gate_function_for_each_rank_and_step():
 
     def at_home(scores, context):
         calls.append((context.step, context.rank, len(scores), context.loads.sum()))
-        return np.argsort(-np.where(context.expert_node == context.node, scores, -1))[:, :2]
+        return np.argsort(-np.where(context.expert_node == context.node, scores, -1))[
+            :, :2
+        ]
 
     layer = MoE(4, 4, 8, 2, ranks=4, ranks_per_node=2, choose=at_home)
     layer(torch.randn(8, 4))
@@ -95,10 +111,14 @@ def test_the_layer_calls_a_gate_function_for_each_rank_and_step():
 def test_the_balance_loss_is_mixtrals():
     layer, x = MoE(4, 4, 8, 2), torch.randn(32, 4)
     layer(x)
-    loss = transformers.models.mixtral.modeling_mixtral.load_balancing_loss_func((x @ layer.router,), 8, 2)
+    loss = transformers.models.mixtral.modeling_mixtral.load_balancing_loss_func(
+        (x @ layer.router,), 8, 2
+    )
     pair = [layer.balance_loss, loss / 2]
     torch.testing.assert_close(*pair)
-    torch.testing.assert_close(*(torch.autograd.grad(own, layer.router) for own in pair))
+    torch.testing.assert_close(
+        *(torch.autograd.grad(own, layer.router) for own in pair)
+    )
 
 
 @pytest.mark.parametrize("kind", list(CONFIGS))
@@ -109,7 +129,9 @@ def test_recorded_logits_replay_the_models_own_choices(kind, small, tmp_path, co
     mlp.experts.register_forward_pre_hook(lambda _, inputs: chosen.append(inputs[1]))
     tokens, mask = torch.randint(64, (2, 40)), torch.ones(2, 40, dtype=torch.int64)
     mask[1, 24:] = 0
-    record_logits(model, [{"input_ids": tokens, "attention_mask": mask}, tokens[:, :32]], path)
+    record_logits(
+        model, [{"input_ids": tokens, "attention_mask": mask}, tokens[:, :32]], path
+    )
     assert model.training
     ids = torch.cat([chosen[0][mask.flatten() == 1], chosen[1]])
     assert load_file(path)["logits.1"].shape == (128, 16)
@@ -119,7 +141,10 @@ def test_recorded_logits_replay_the_models_own_choices(kind, small, tmp_path, co
     small["workload"] = {"tokens_per_rank": 16, "routing": {"file": path, "layer": 1}}
     loads = torch.bincount(ids.flatten(), minlength=16)
     busiest = tokenyard.simulate(small).imbalance.experts
-    assert (busiest.busiest, busiest.max_over_mean) == (loads.argmax(), loads.max() / 32)
+    assert (busiest.busiest, busiest.max_over_mean) == (
+        loads.argmax(),
+        loads.max() / 32,
+    )
     result = tokenyard.route(small, gates=["none"], steps=1)
     assert result.scores == "recorded"
     # Only DeepSeek-V3 picks other experts than those that score best.
@@ -131,7 +156,9 @@ def test_the_recorded_logits_are_the_models_own(tmp_path):
     record_logits(model, tokens, tmp_path / "a.safetensors")
     wanted = model(tokens, output_router_logits=True).router_logits
     recorded = load_file(tmp_path / "a.safetensors")
-    torch.testing.assert_close([recorded["logits.0"], recorded["logits.1"]], list(wanted))
+    torch.testing.assert_close(
+        [recorded["logits.0"], recorded["logits.1"]], list(wanted)
+    )
     with pytest.raises(InputError, match="has no block with experts"):
         record_logits(torch.nn.Linear(2, 2), tokens, tmp_path / "b.safetensors")
 
@@ -141,14 +168,18 @@ LOGITS = torch.randn(512, 32, generator=torch.Generator().manual_seed(0))
 
 @pytest.mark.parametrize("score", ["softmax", "sigmoid"])
 def test_a_gate_is_shown_the_scores_of_anyones_logits(small, tmp_path, score):
-    save_file({"logits": LOGITS.bfloat16()}, tmp_path / "a.safetensors", {"score": score})
+    save_file(
+        {"logits": LOGITS.bfloat16()}, tmp_path / "a.safetensors", {"score": score}
+    )
     seen = []
 
     def gate(scores, context):
         seen.append(torch.tensor(scores))
         return seen[-1].topk(4).indices
 
-    tokenyard.simulate(small, {"workload.routing": tmp_path / "a.safetensors"}, gate=gate)
+    tokenyard.simulate(
+        small, {"workload.routing": tmp_path / "a.safetensors"}, gate=gate
+    )
     logits = LOGITS.bfloat16().float()
     wanted = logits.softmax(1) if score == "softmax" else logits.sigmoid()
     torch.testing.assert_close(torch.cat(seen).sum(0), wanted.sum(0))
@@ -158,12 +189,24 @@ def test_a_gate_is_shown_the_scores_of_anyones_logits(small, tmp_path, score):
     ("tensors", "about", "cause"),
     [
         ({"logits.0": LOGITS[:, :16]}, {}, "the file has 16 experts, and the model 32"),
-        ({"logits.0": LOGITS, "logits.1": LOGITS[:, :16]}, {}, "logits.1 has 16 experts"),
+        (
+            {"logits.0": LOGITS, "logits.1": LOGITS[:, :16]},
+            {},
+            "logits.1 has 16 experts",
+        ),
         ({"logits.0": LOGITS[0]}, {}, "logits.0: .* is not a matrix"),
         ({"logits.0": LOGITS[:0]}, {}, "is not a matrix"),
-        ({"logits.3": LOGITS * torch.nan}, {}, "logits.3: token 0 has a logit that is NaN"),
+        (
+            {"logits.3": LOGITS * torch.nan},
+            {},
+            "logits.3: token 0 has a logit that is NaN",
+        ),
         ({"logits.0": LOGITS, "ids.0": torch.ones(512, 4).int()}, {}, "more than once"),
-        ({"logits.0": LOGITS, "ids.0": torch.ones(5, 1).int()}, {}, "each of its 512 tokens"),
+        (
+            {"logits.0": LOGITS, "ids.0": torch.ones(5, 1).int()},
+            {},
+            "each of its 512 tokens",
+        ),
         ({"ids.0": torch.ones(5, 1).int()}, {}, "ids.0 has no logits.0"),
         ({"weight": LOGITS}, {}, "neither logits.N nor ids.N"),
         ({}, {}, "no tensor such as logits.0"),
@@ -172,6 +215,10 @@ def test_a_gate_is_shown_the_scores_of_anyones_logits(small, tmp_path, score):
     ],
 )
 def test_a_bad_file_of_logits_is_refused(small, tmp_path, tensors, about, cause):
-    save_file({name: own.clone() for name, own in tensors.items()}, tmp_path / "a.safetensors", about or None)
+    save_file(
+        {name: own.clone() for name, own in tensors.items()},
+        tmp_path / "a.safetensors",
+        about or None,
+    )
     with pytest.raises(InputError, match=cause):
         tokenyard.simulate(small, {"workload.routing": tmp_path / "a.safetensors"})

@@ -38,10 +38,15 @@ def test_a_worked_exchange():
     once = Plan(IDS, 4, row_per="rank")
     rows = reference.dispatch(once, tokens)
     assert [own.ravel().tolist() for own in rows] == [[1, 2, 20], [2, 10, 20]]
-    assert [own.ravel().tolist() for own in reference.combine(once, rows)] == [[1, 4], [10, 40, 0]]
+    assert [own.ravel().tolist() for own in reference.combine(once, rows)] == [
+        [1, 4],
+        [10, 40, 0],
+    ]
 
 
-@pytest.mark.parametrize("name", ["bfloat16", "float16", "float8_e4m3fn", "float8_e5m2", "int32"])
+@pytest.mark.parametrize(
+    "name", ["bfloat16", "float16", "float8_e4m3fn", "float8_e5m2", "int32"]
+)
 def test_tensors_keep_their_type_and_bits_and_are_not_copied(name):
     ids = [np.zeros((256, 1), int)]
     size = getattr(torch, name).itemsize
@@ -49,28 +54,45 @@ def test_tensors_keep_their_type_and_bits_and_are_not_copied(name):
     for tokens in [bits.view(name), torch.from_numpy(bits).view(getattr(torch, name))]:
         assert _arrays.raw(tokens).address == bits.ctypes.data
         (rows,) = reference.dispatch(Plan(ids, 1), [tokens])
-        assert (type(rows), rows.dtype, rows.shape) == (type(tokens), tokens.dtype, (256, 4 // size))
-        assert np.array_equal(rows.view(torch.uint8 if torch.is_tensor(rows) else np.uint8), bits)
+        assert (type(rows), rows.dtype, rows.shape) == (
+            type(tokens),
+            tokens.dtype,
+            (256, 4 // size),
+        )
+        assert np.array_equal(
+            rows.view(torch.uint8 if torch.is_tensor(rows) else np.uint8), bits
+        )
 
 
 def test_strides_and_byte_order_make_no_difference():
     logits = np.random.default_rng(0).normal(size=(6, 5)).astype(np.float32)
     wanted = np.argsort(-logits)[:, :2]
-    for own in [logits.T.copy().T, logits.astype(">f4"), torch.tensor(logits.T.copy()).T, logits.tolist()]:
+    for own in [
+        logits.T.copy().T,
+        logits.astype(">f4"),
+        torch.tensor(logits.T.copy()).T,
+        logits.tolist(),
+    ]:
         assert np.array_equal(reference.gate(own, Gate(2))[0], wanted)
 
 
 def test_bf16_is_summed_in_fp32_and_rounded_once():
     rows = [np.array([[256], [1], [1]], ml_dtypes.bfloat16)]
-    assert reference.combine(Plan([np.array([[0, 1, 2]])], 3), rows)[0].tolist() == [[258]]
+    assert reference.combine(Plan([np.array([[0, 1, 2]])], 3), rows)[0].tolist() == [
+        [258]
+    ]
 
 
-@pytest.mark.parametrize("gate", [Gate(2), Gate(2, score="sigmoid", renormalize=True, scale=2.5, groups=2)])
+@pytest.mark.parametrize(
+    "gate", [Gate(2), Gate(2, score="sigmoid", renormalize=True, scale=2.5, groups=2)]
+)
 def test_gradients_of_gates_match_differences(gate):
     logits = randn(5, 8)
     ids, _ = reference.gate(logits, gate)
     assert torch.autograd.gradcheck(lambda x: reference.gate(x, gate)[1], [logits])
-    assert torch.autograd.gradcheck(lambda x: reference.balance_loss(x, ids, gate), [logits])
+    assert torch.autograd.gradcheck(
+        lambda x: reference.balance_loss(x, ids, gate), [logits]
+    )
 
 
 def test_gradients_of_the_exchange_match_differences():
@@ -78,23 +100,41 @@ def test_gradients_of_the_exchange_match_differences():
 
     def whole(a, b, for_a, for_b, up, down):
         rows = reference.experts(plan, reference.dispatch(plan, [a, b]), up, down)
-        return *reference.combine(plan, rows, [for_a, for_b]), *reference.combine(plan, rows)
+        return *reference.combine(plan, rows, [for_a, for_b]), *reference.combine(
+            plan, rows
+        )
 
-    inputs = [randn(2, 3), randn(3, 3), randn(2, 2), randn(3, 2), randn(4, 3, 4), randn(4, 2, 3)]
+    inputs = [
+        randn(2, 3),
+        randn(3, 3),
+        randn(2, 2),
+        randn(3, 2),
+        randn(4, 3, 4),
+        randn(4, 2, 3),
+    ]
     assert torch.autograd.gradcheck(whole, inputs)
 
 
 def test_the_layer_is_its_steps_together_even_with_an_empty_rank():
-    tokens, router, up, down = [randn(5, 3), randn(0, 3)], randn(3, 4), randn(4, 3, 4), randn(4, 2, 3)
+    tokens, router, up, down = (
+        [randn(5, 3), randn(0, 3)],
+        randn(3, 4),
+        randn(4, 3, 4),
+        randn(4, 2, 3),
+    )
     gate = Gate(2, renormalize=True)
-    ids, weights = zip(*(reference.gate(own @ router, gate) for own in tokens), strict=True)
+    ids, weights = zip(
+        *(reference.gate(own @ router, gate) for own in tokens), strict=True
+    )
     plan = Plan(ids, 4)
     rows = reference.experts(plan, reference.dispatch(plan, tokens), up, down)
     stepwise = reference.combine(plan, rows, weights)
     whole, its_ids = reference.layer(tokens, gate, router, up, down)
     torch.testing.assert_close((whole, its_ids), (stepwise, list(ids)))
     inputs = [tokens[0], router, up, down]
-    torch.testing.assert_close(*(torch.autograd.grad(own[0].sum(), inputs) for own in [whole, stepwise]))
+    torch.testing.assert_close(
+        *(torch.autograd.grad(own[0].sum(), inputs) for own in [whole, stepwise])
+    )
 
 
 def test_a_token_with_no_expert_gets_zeros():
@@ -120,29 +160,68 @@ ROWS = [np.ones((4, 3)), np.ones((3, 3))]
 @pytest.mark.parametrize(
     ("work", "cause"),
     [
-        (lambda: Plan([np.array([[1, 1]])], 4), "rank 0: token 0 has expert 1 more than once"),
+        (
+            lambda: Plan([np.array([[1, 1]])], 4),
+            "rank 0: token 0 has expert 1 more than once",
+        ),
         (lambda: Plan([np.array([[4]])], 4), "token 0 has the id 4"),
         (lambda: Plan([np.array([[1.0]])], 4), "ids must be integers"),
         (lambda: Plan(IDS, 5), "5 experts do not divide among 2 ranks"),
         (lambda: Plan([], 4), "1 to 4096 ranks"),
         (lambda: Plan(IDS[0], 4), "a list with an entry for each rank"),
-        (lambda: reference.dispatch(Plan(IDS, 4), ROWS), "4 rows are given for 2 routed tokens"),
+        (
+            lambda: reference.dispatch(Plan(IDS, 4), ROWS),
+            "4 rows are given for 2 routed tokens",
+        ),
         (lambda: reference.dispatch(Plan(IDS, 4), [1.0, 2.0]), "no rows"),
         (lambda: reference.combine(Plan(IDS, 4), ROWS[:1]), "the plan has 2 ranks"),
         (lambda: reference.combine(Plan(IDS, 4), ROWS[::-1]), "rank 0 receives 4 rows"),
-        (lambda: reference.combine(Plan(IDS, 4), [x.astype(int) for x in ROWS]), "cannot be summed"),
-        (lambda: reference.combine(Plan(IDS, 4), ROWS, ROWS), "not of the shape of its ids"),
-        (lambda: reference.experts(Plan(IDS, 4), ROWS, np.ones((4, 3, 4)), np.ones((4, 3, 3))), "experts must be"),
-        (lambda: reference.experts(Plan(IDS, 4), ROWS, np.ones((2, 3, 4)), np.ones((2, 2, 3))), "plan has 4 experts"),
-        (lambda: reference.layer(ROWS, Gate(1), np.ones((3, 2)), np.ones((4, 3, 4)), np.ones((4, 2, 3))), "does not score 4"),
+        (
+            lambda: reference.combine(Plan(IDS, 4), [x.astype(int) for x in ROWS]),
+            "cannot be summed",
+        ),
+        (
+            lambda: reference.combine(Plan(IDS, 4), ROWS, ROWS),
+            "not of the shape of its ids",
+        ),
+        (
+            lambda: reference.experts(
+                Plan(IDS, 4), ROWS, np.ones((4, 3, 4)), np.ones((4, 3, 3))
+            ),
+            "experts must be",
+        ),
+        (
+            lambda: reference.experts(
+                Plan(IDS, 4), ROWS, np.ones((2, 3, 4)), np.ones((2, 2, 3))
+            ),
+            "plan has 4 experts",
+        ),
+        (
+            lambda: reference.layer(
+                ROWS, Gate(1), np.ones((3, 2)), np.ones((4, 3, 4)), np.ones((4, 2, 3))
+            ),
+            "does not score 4",
+        ),
         (lambda: reference.layer([], Gate(1), 0, 0, 0), "1 to 4096 ranks"),
         (lambda: reference.gate(np.ones(3), Gate(1)), "logits must have 2 axes"),
         (lambda: reference.gate(np.ones((2, 0)), Gate(1)), "top-1 cannot be chosen"),
         (lambda: reference.gate(np.full((1, 2), np.nan), Gate(1)), "NaN"),
-        (lambda: reference.gate(ROWS[0], Gate(1, score="softmix")), 'did you mean "softmax"'),
-        (lambda: reference.gate(ROWS[0].astype(complex), Gate(1)), "complex128 are not taken"),
-        (lambda: reference.gate(torch.ones(2, 2, device="meta"), Gate(1)), "on the CPU"),
-        (lambda: reference.call("deepep.fp8_cats", [{}]), 'did you mean "deepep.fp8_cast"'),
+        (
+            lambda: reference.gate(ROWS[0], Gate(1, score="softmix")),
+            'did you mean "softmax"',
+        ),
+        (
+            lambda: reference.gate(ROWS[0].astype(complex), Gate(1)),
+            "complex128 are not taken",
+        ),
+        (
+            lambda: reference.gate(torch.ones(2, 2, device="meta"), Gate(1)),
+            "on the CPU",
+        ),
+        (
+            lambda: reference.call("deepep.fp8_cats", [{}]),
+            'did you mean "deepep.fp8_cast"',
+        ),
     ],
 )
 def test_bad_tensors_are_refused_with_the_cause(work, cause):
@@ -155,7 +234,9 @@ def test_a_librarys_operation_gives_pytorchs_bits():
     (out,) = reference.call("deepep.fp8_cast", [{"x": x}])
     blocks = x.float().view(4, 2, 128)
     largest = blocks.abs().amax(-1, keepdim=True)
-    codes = (blocks * (448 / largest)).to(torch.float8_e4m3fn).view(4, 256)
+    codes = (
+        (blocks * (torch.tensor(448.0) / largest)).to(torch.float8_e4m3fn).view(4, 256)
+    )
     assert out["q"].dtype == codes.dtype
     assert torch.equal(out["q"].view(torch.uint8), codes.view(torch.uint8))
 
@@ -174,7 +255,9 @@ def test_call_gives_upstreams_outputs_on_many_ranks():
         for full, tensor in tensors.items():
             side, rank, name = full.split(".")
             sides[int(rank)][side][name] = tensor
-        outputs = reference.call(about["op"], [own["in"] for own in sides], **json.loads(about["params"]))
+        outputs = reference.call(
+            about["op"], [own["in"] for own in sides], **json.loads(about["params"])
+        )
         for own, wanted in zip(outputs, sides, strict=True):
             for name, tensor in wanted["out"].items():
                 assert own[name].tolist() == tensor.tolist()

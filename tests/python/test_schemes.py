@@ -55,7 +55,9 @@ def test_top_k_in_python_is_the_built_in_one(small):
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_a_gate_works_in_every_layer_of_a_step():
     settings = {"model.moe_layers": 4, "step.draws": 2, "workload.tokens_per_rank": 16}
-    assert tokenyard.simulate("decode-step", settings, gate=best) == tokenyard.simulate("decode-step", settings)
+    assert tokenyard.simulate("decode-step", settings, gate=best) == tokenyard.simulate(
+        "decode-step", settings
+    )
 
 
 def test_the_figures_are_those_that_the_gate_itself_can_count(small):
@@ -72,18 +74,26 @@ def test_the_figures_are_those_that_the_gate_itself_can_count(small):
     chosen = np.where(ids >= 0, np.take_along_axis(scores, ids, 1), 0)
     loads = np.bincount(ids[ids >= 0], minlength=32)
     assert scores.sum(1) == pytest.approx(1)
-    assert own.weight_kept == pytest.approx(np.mean(chosen.sum(1) / np.sort(scores)[:, -4:].sum(1)))
+    assert own.weight_kept == pytest.approx(
+        np.mean(chosen.sum(1) / np.sort(scores)[:, -4:].sum(1))
+    )
     assert (own.dropped, own.nodes_per_token) == (1 / 8, 1)
     assert own.imbalance.experts == pytest.approx(loads.max() / loads.mean())
-    assert own.imbalance.ranks == pytest.approx(loads.reshape(8, 4).sum(1).max() / loads.sum() * 8)
+    assert own.imbalance.ranks == pytest.approx(
+        loads.reshape(8, 4).sum(1).max() / loads.sum() * 8
+    )
     assert own.spreads[-1] == pytest.approx(loads.std() / loads.mean())
     # Only counts leave a node.
     assert own.network_bytes < 2048
 
 
 def test_nodes_per_token_has_its_closed_form(small):
-    (own,) = tokenyard.route(small, {"workload.routing": "uniform"}, gates="top-k", steps=100).schemes
-    assert own.nodes_per_token == pytest.approx(4 * (1 - math.comb(24, 4) / math.comb(32, 4)), rel=0.01)
+    (own,) = tokenyard.route(
+        small, {"workload.routing": "uniform"}, gates="top-k", steps=100
+    ).schemes
+    assert own.nodes_per_token == pytest.approx(
+        4 * (1 - math.comb(24, 4) / math.comb(32, 4)), rel=0.01
+    )
 
 
 def test_a_gate_sees_the_topology_the_last_loads_and_its_state(small):
@@ -106,7 +116,9 @@ def test_a_gate_sees_the_topology_the_last_loads_and_its_state(small):
     assert first.expert_node.tolist() == [expert // 8 for expert in range(32)]
     assert first.rank_domain.tolist() == [0, 0, 1, 1, 2, 2, 3, 3]
     assert not first.loads.any()
-    assert np.array_equal(last.loads, np.bincount(np.ravel([own[2] for own in calls[:4]]), minlength=32))
+    assert np.array_equal(
+        last.loads, np.bincount(np.ravel([own[2] for own in calls[:4]]), minlength=32)
+    )
     with pytest.raises(ValueError, match="read-only"):
         first.expert_rank[0] = 1
 
@@ -121,9 +133,16 @@ def test_balancing_settles_drifts_or_oscillates_with_its_rate(small):
 
         return gate
 
-    schemes = tokenyard.route(small, gates=[balancing(rate) for rate in (0.002, 0.0001, 0.1)]).schemes
+    schemes = tokenyard.route(
+        small, gates=[balancing(rate) for rate in (0.002, 0.0001, 0.1)]
+    ).schemes
     assert [own.gate for own in schemes] == ["top-k", "gate", "gate 2", "gate 3"]
-    assert [own.balance for own in schemes] == ["steady", "settles", "drifts", "oscillates"]
+    assert [own.balance for own in schemes] == [
+        "steady",
+        "settles",
+        "drifts",
+        "oscillates",
+    ]
     assert schemes[1].imbalance.experts < schemes[0].imbalance.experts / 2
 
 
@@ -131,7 +150,10 @@ def test_balancing_settles_drifts_or_oscillates_with_its_rate(small):
     ("change", "cause"),
     [
         (lambda ids: ids * 0 + 3, "token 0 has expert 3 more than once"),
-        (lambda ids: np.full((64, 1), 32), "token 0 has the id 32; the experts are 0 to 31"),
+        (
+            lambda ids: np.full((64, 1), 32),
+            "token 0 has the id 32; the experts are 0 to 31",
+        ),
         (lambda ids: np.full((64, 1), -2), "token 0 has the id -2"),
         (lambda ids: np.full((64, 1), 2**64 - 1, np.uint64), "token 0 has the id"),
         (lambda ids: ids[1:], r"the shape \[63, 4\]; each of the 64 tokens"),
@@ -147,13 +169,17 @@ def test_a_bad_choice_is_refused_with_its_place(small, change, cause):
         ids = best(scores, context)
         return change(ids) if context.rank == 5 else ids
 
-    with pytest.raises(InputError, match=f'the gate "mine", on rank 5 in step 0: .*{cause}'):
+    with pytest.raises(
+        InputError, match=f'the gate "mine", on rank 5 in step 0: .*{cause}'
+    ):
         tokenyard.simulate(small, gate=mine)
 
 
 def test_drops_are_never_silent(small):
     with pytest.warns(UserWarning, match="leaves 50% of the tokens' slots empty"):
-        tokenyard.simulate(small, gate=lambda scores, context: best(scores, context)[:, :2])
+        tokenyard.simulate(
+            small, gate=lambda scores, context: best(scores, context)[:, :2]
+        )
     with pytest.raises(InputError, match="gives no token an expert"):
         tokenyard.simulate(small, gate=lambda scores, context: np.full((64, 1), -1))
 
@@ -173,7 +199,9 @@ def test_a_placement_by_load_evens_out_the_ranks(small):
         return np.arange(context.experts).reshape(context.ranks, -1)
 
     assert tokenyard.simulate(small, placement=in_order) == tokenyard.simulate(small)
-    blocks, own = tokenyard.route(small, gates="top-k", placements=["blocks", snake], steps=20).schemes
+    blocks, own = tokenyard.route(
+        small, gates="top-k", placements=["blocks", snake], steps=20
+    ).schemes
     assert own.placement == "snake"
     assert own.imbalance.ranks < blocks.imbalance.ranks
 
@@ -183,7 +211,12 @@ def test_copies_share_an_experts_tokens(small):
         assert context.room.tolist() == [32] * 8
         return [range(32)] * 8
 
-    assert tokenyard.simulate(small, placement={"kind": everywhere, "redundant": 224}).imbalance.ranks.max_over_mean < 1.1
+    assert (
+        tokenyard.simulate(
+            small, placement={"kind": everywhere, "redundant": 224}
+        ).imbalance.ranks.max_over_mean
+        < 1.1
+    )
 
 
 @pytest.mark.parametrize(
@@ -206,7 +239,12 @@ def test_a_bad_placement_is_refused(small, held, cause):
 def test_named_code_runs_only_when_it_is_allowed(folder, command):
     scenario = folder / "a.yaml"
     (folder / "b.yaml").write_text("base: a.yaml\nsearch: {cluster.nodes: [2, 4]}")
-    for words in [["simulate", scenario], ["route", scenario], ["plan", folder / "b.yaml"], ["compare", scenario, scenario]]:
+    for words in [
+        ["simulate", scenario],
+        ["route", scenario],
+        ["plan", folder / "b.yaml"],
+        ["compare", scenario, scenario],
+    ]:
         refused = command(*words)
         assert refused.returncode == 2
         assert "a.yaml:1:" in refused.stderr
@@ -222,7 +260,11 @@ def test_named_code_runs_only_when_it_is_allowed(folder, command):
     assert json.loads(allowed.stdout) == tokenyard.simulate(scenario, allow_code=True)
     assert "noise" in allowed.stderr
     assert (folder / "ran").exists()
-    alone = subprocess.run([PACKAGE / "tokenyard", "simulate", scenario, "--allow-code"], capture_output=True, check=False)
+    alone = subprocess.run(
+        [PACKAGE / "tokenyard", "simulate", scenario, "--allow-code"],
+        capture_output=True,
+        check=False,
+    )
     assert alone.returncode == 3
 
 
@@ -231,7 +273,9 @@ def test_a_search_tries_code_from_its_own_folder(folder):
         "base: a.yaml\nsearch:\n  workload.gate: [mine.py:first, top-k]\n  placement: [blocks, {kind: mine.py:dealt}]"
     )
     found = tokenyard.plan(folder / "b.yaml", allow_code=True)
-    assert sorted(own.imbalance.ranks.max_over_mean for own in found.candidates)[2:] == [2, 8]
+    assert sorted(own.imbalance.ranks.max_over_mean for own in found.candidates)[
+        2:
+    ] == [2, 8]
 
 
 def test_the_command_reports_what_is_wrong_with_code(folder, command):
@@ -249,21 +293,34 @@ def test_the_command_reports_what_is_wrong_with_code(folder, command):
 def test_an_edit_counts_at_once(folder):
     before = tokenyard.simulate(folder / "a.yaml", allow_code=True)
     (folder / "mine.py").write_text(CODE + "best = first")
-    assert tokenyard.simulate(folder / "a.yaml", allow_code=True).layer.time_us > before.layer.time_us
+    assert (
+        tokenyard.simulate(folder / "a.yaml", allow_code=True).layer.time_us
+        > before.layer.time_us
+    )
 
 
 def run_example(name):
-    return subprocess.check_output([sys.executable, Path(__file__).parents[2] / "examples" / name], text=True).splitlines()
+    return subprocess.check_output(
+        [sys.executable, Path(__file__).parents[2] / "examples" / name], text=True
+    ).splitlines()
 
 
 def test_the_example_gate_trades_weight_for_time():
-    rows = {line.split()[0]: line.split()[-10:] for line in run_example("near_gate.py")[-3:]}
+    rows = {
+        line.split()[0]: line.split()[-10:] for line in run_example("near_gate.py")[-3:]
+    }
     assert list(rows) == ["top-k", "group-limited", "near"]
     for column in [3, 4, 7]:  # The weight kept, the nodes and the time.
-        values = [float(row[column].rstrip("%")) * (1000 if row[column + 1] == "ms" else 1) for row in rows.values()]
+        values = [
+            float(row[column].rstrip("%")) * (1000 if row[column + 1] == "ms" else 1)
+            for row in rows.values()
+        ]
         assert values == sorted(values, reverse=True)
 
 
 def test_the_examples_loss_falls():
-    losses = [float(line.split("loss ")[1].split(",")[0]) for line in run_example("train_moe.py")]
+    losses = [
+        float(line.split("loss ")[1].split(",")[0])
+        for line in run_example("train_moe.py")
+    ]
     assert losses[-1] < losses[0] / 10

@@ -5,7 +5,7 @@
 #include "app/simulate.h"
 #include "reference/routing/ranking.h"
 #include "reference/routing/scores.h"
-#include "sim/trial.h"
+#include "sim/tryout.h"
 #include "tests/support/support.h"
 
 namespace tokenyard::test {
@@ -126,18 +126,17 @@ TEST_CASE("settling is told from noise and from drift") {
 
 TEST_CASE("a gate that is misnamed, does not fit or would take too long is refused") {
   const auto refusal = [](const std::string& gate) {
-    return error_of([&] { simulate("decode-step", {"workload.gate=" + gate}); });
+    return text(error_of([&] { simulate("decode-step", {"workload.gate=" + gate}); }));
   };
   CHECK(refusal("topk") == has("did you mean \"top-k\""));
   CHECK(refusal("{kind: group-limited, groups: 5, top_groups: 2}") == has("5 equal groups"));
   CHECK(refusal("{kind: group-limited, groups: 4}") == has("top_groups"));
   CHECK(refusal("loss-free") == has("set fewer workload.gate.steps or step.draws"));
   CHECK(refusal("mine.py:gate") == has("only with --allow-code"));
-  CHECK(error_of([] { routed({{}, {}, 100'000}, {"workload.tokens_per_rank=4096"}); }) ==
+  CHECK(text(error_of([] { routed({{}, {}, 100'000}, {"workload.tokens_per_rank=4096"}); })) ==
         has("would take too long"));
-  CHECK(
-      simulate("routing-study", with({"workload.gate={kind: top-k, rate: 0.1}"})).warnings.at(0) ==
-      has("rate has no effect on top-k"));
+  CHECK(text(simulate("routing-study", with({"workload.gate={kind: top-k, rate: 0.1}"}))
+                 .warnings.at(0)) == has("rate has no effect on top-k"));
 }
 
 }  // namespace

@@ -42,13 +42,23 @@ def read_block(block: Any) -> tuple[Gate, dict[str, torch.Tensor]]:
         raise InputError(f"a {name} is not known, out of: {', '.join(_GATES)}")
     experts = block.experts
     if not hasattr(experts, "gate_up_proj"):
-        raise InputError(f"this {name} has a module for each expert; transformers 5 or later is needed")
+        raise InputError(
+            f"this {name} has a module for each expert; transformers 5 or later is needed"
+        )
     probe = torch.linspace(-3, 3, 7)
     if not torch.allclose(experts.act_fn(probe), torch.nn.functional.silu(probe)):
-        raise InputError(f"this {name} has the activation {experts.act_fn}, and only SiLU is computed")
-    weights = {"router": block.gate.weight.T, "up": experts.gate_up_proj.mT, "down": experts.down_proj.mT}
+        raise InputError(
+            f"this {name} has the activation {experts.act_fn}, and only SiLU is computed"
+        )
+    weights = {
+        "router": block.gate.weight.T,
+        "up": experts.gate_up_proj.mT,
+        "down": experts.down_proj.mT,
+    }
     shared = getattr(block, "shared_experts", None)
     if shared is not None and shared.down_proj.weight.numel() > 0:
-        weights["shared_up"] = torch.cat([shared.gate_proj.weight, shared.up_proj.weight]).T[None]
+        weights["shared_up"] = torch.cat(
+            [shared.gate_proj.weight, shared.up_proj.weight]
+        ).T[None]
         weights["shared_down"] = shared.down_proj.weight.T[None]
     return _GATES[name](block.gate), weights

@@ -45,7 +45,9 @@ class MoE(torch.nn.Module):
     ) -> None:
         super().__init__()
         if min(hidden, inner, experts, ranks, ranks_per_node) < 1 or shared_inner < 0:
-            raise InputError("the widths, and the counts of experts and ranks, must be 1 or more")
+            raise InputError(
+                "the widths, and the counts of experts and ranks, must be 1 or more"
+            )
         if experts % ranks != 0:
             raise InputError(f"{experts} experts do not divide among {ranks} ranks")
         self.gate = gate if isinstance(gate, reference.Gate) else reference.Gate(gate)
@@ -55,7 +57,11 @@ class MoE(torch.nn.Module):
         self.down = _uniform(experts, inner, hidden)
         self.shared_up = _uniform(1, hidden, 2 * shared_inner) if shared_inner else None
         self.shared_down = _uniform(1, shared_inner, hidden) if shared_inner else None
-        bias = torch.zeros(experts) if self.gate.bias is None else torch.as_tensor(self.gate.bias)
+        bias = (
+            torch.zeros(experts)
+            if self.gate.bias is None
+            else torch.as_tensor(self.gate.bias)
+        )
         self.register_buffer("bias", bias.detach().to("cpu", torch.float32, copy=True))
         nodes = np.arange(ranks) // ranks_per_node
         self._context = Context(
@@ -72,15 +78,33 @@ class MoE(torch.nn.Module):
 
     @classmethod
     def from_huggingface(
-        cls, block: torch.nn.Module, *, ranks: int = 1, ranks_per_node: int = 8, choose: GateFunction | None = None
+        cls,
+        block: torch.nn.Module,
+        *,
+        ranks: int = 1,
+        ranks_per_node: int = 8,
+        choose: GateFunction | None = None,
     ) -> "MoE":
         """With a copy of the weights of a Mixtral, Qwen3-MoE, OLMoE or DeepSeek-V3 block."""
         gate, weights = read_block(block)
         experts, inner, hidden = weights["down"].shape
-        shared_inner = weights["shared_down"].shape[1] if "shared_down" in weights else 0
-        layer = cls(hidden, inner, experts, gate, ranks=ranks, ranks_per_node=ranks_per_node, choose=choose, shared_inner=shared_inner)
+        shared_inner = (
+            weights["shared_down"].shape[1] if "shared_down" in weights else 0
+        )
+        layer = cls(
+            hidden,
+            inner,
+            experts,
+            gate,
+            ranks=ranks,
+            ranks_per_node=ranks_per_node,
+            choose=choose,
+            shared_inner=shared_inner,
+        )
         for name, values in weights.items():
-            getattr(layer, name).data = values.detach().cpu().clone(memory_format=torch.contiguous_format)
+            getattr(layer, name).data = (
+                values.detach().cpu().clone(memory_format=torch.contiguous_format)
+            )
         return layer
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
@@ -89,7 +113,9 @@ class MoE(torch.nn.Module):
         parts = tokens.tensor_split(context.ranks)
         gate = replace(self.gate, bias=self.bias, choose=self._chooser())
         shared = None if self.shared_up is None else (self.shared_up, self.shared_down)
-        outputs, ids = reference.layer(parts, gate, self.router, self.up, self.down, shared)
+        outputs, ids = reference.layer(
+            parts, gate, self.router, self.up, self.down, shared
+        )
 
         wide = torch.promote_types(x.dtype, torch.float32)
         losses = [
@@ -110,7 +136,11 @@ class MoE(torch.nn.Module):
 
         def for_next_rank(scores: Array) -> Array:
             context = replace(self._context, rank=next(ranks))
-            return choose(scores, context) if len(scores) > 0 else np.empty((0, 1), np.int64)
+            return (
+                choose(scores, context)
+                if len(scores) > 0
+                else np.empty((0, 1), np.int64)
+            )
 
         return for_next_rank
 

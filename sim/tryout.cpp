@@ -1,4 +1,4 @@
-#include "sim/trial.h"
+#include "sim/tryout.h"
 
 #include <cmath>
 #include <numeric>
@@ -38,13 +38,13 @@ struct Swing {
   }
 };
 
-void add(const LayerResult& layer, double share, Trial& trial) {
-  trial.rank_imbalance += share * layer.rank_imbalance.max_over_mean;
-  trial.expert_imbalance += share * layer.expert_imbalance.max_over_mean;
-  trial.time += layer.time() * share;
-  trial.trust = layer.trust();
+void add(const LayerResult& layer, double share, Tryout& tryout) {
+  tryout.rank_imbalance += share * layer.rank_imbalance.max_over_mean;
+  tryout.expert_imbalance += share * layer.expert_imbalance.max_over_mean;
+  tryout.time += layer.time() * share;
+  tryout.trust = layer.trust();
   for (const Phase* phase : {&layer.dispatch, &layer.combine})
-    trial.network += phase->link_bytes[ResourceKind::nic] * share;
+    tryout.network += phase->link_bytes[ResourceKind::nic] * share;
 }
 
 }  // namespace
@@ -70,16 +70,16 @@ Settling settling_of(std::span<const double> spreads) {
   if (!is_near(from)) return {drifts};
   while (from > 0 && is_near(from - 1)) --from;
   if (from == 0) return {steady};
-  return from + window > 8 * window ? Settling{drifts} : Settling{settles, from + window};
+  return from > steps / 2 ? Settling{drifts} : Settling{settles, from + window};
 }
 
-Trial try_scheme(const Scenario& scenario, Index steps, const std::function<void()>& after_step) {
+Tryout try_scheme(const Scenario& scenario, Index steps, const std::function<void()>& after_step) {
   const Scenario call = one_call(scenario);
   Site site = site_of(scenario);
   site.solver = solver_for(scenario, site.fabric, max_ranks_for_max_min_in_a_step);
   const Layer timer(call, site);
   GatedLayer layer(call);
-  Trial trial{call.gate.name, call.placement_name()};
+  Tryout tryout{call.gate.name, call.placement_name()};
   Tally tally;
   Swing own;
   Swing drawn;
@@ -87,21 +87,23 @@ Trial try_scheme(const Scenario& scenario, Index steps, const std::function<void
   for (Index step = 0; step < steps; ++step) {
     const bool counts = step >= steps - measured;
     const Traffic traffic = layer.step(counts ? &tally : nullptr);
-    if (counts) add(timer.simulate(traffic), 1 / real(measured), trial);
-    trial.spreads.push_back(spread_of(layer.loads()));
+    if (counts) add(timer.simulate(traffic), 1 / real(measured), tryout);
+    tryout.spreads.push_back(spread_of(layer.loads()));
     own.add(layer.loads(), counts);
     drawn.add(layer.drawn_loads(), counts);
     after_step();
   }
-  trial.dropped = real(tally.missing_slots) / real(tally.tokens * call.model.top_k);
-  trial.weight_kept = tally.weight_kept / real(tally.tokens);
-  trial.nodes_per_token = real(tally.nodes) / real(tally.tokens);
-  trial.settling = settling_of(trial.spreads);
+  tryout.dropped = real(tally.missing_slots) / real(tally.tokens * call.model.top_k);
+  tryout.weight_kept = tally.weight_kept / real(tally.tokens);
+  tryout.nodes_per_token = real(tally.nodes) / real(tally.tokens);
+  tryout.settling = settling_of(tryout.spreads);
   // Loads that are drawn by chance have a variance of about their mean.
-  const double by_chance = 2 * real(measured) * mean_of(layer.drawn_loads());
-  if (steps >= least_steps_to_settle && own.sum > 9 * std::max(drawn.sum, by_chance))
-    trial.settling = {Settling::Kind::oscillates};
-  return trial;
+  const double mean = mean_of(layer.drawn_loads());
+  const double by_chance = std::max(drawn.sum / real(measured), 2 * mean);
+  if (steps >= least_steps_to_settle &&
+      std::sqrt(own.sum / real(measured)) > std::max(3 * std::sqrt(by_chance), mean / 10))
+    tryout.settling = {Settling::Kind::oscillates};
+  return tryout;
 }
 
 }  // namespace tokenyard

@@ -15,7 +15,7 @@ struct Settling {
 };
 
 /// Means over the last steps, but for `spreads`.
-struct Trial {
+struct Tryout {
   std::string gate;
   std::string placement;
   double rank_imbalance = 0;
@@ -42,6 +42,6 @@ Index measured_steps(Index steps);
 Settling settling_of(std::span<const double> spreads);
 
 /// Calls `after_step` after each.
-Trial try_scheme(const Scenario& scenario, Index steps, const std::function<void()>& after_step);
+Tryout try_scheme(const Scenario& scenario, Index steps, const std::function<void()>& after_step);
 
 }  // namespace tokenyard
