@@ -6,6 +6,7 @@
 #include "reference/exchange/exchange.h"
 #include "reference/experts/routed.h"
 #include "reference/moe_layer.h"
+#include "sim/scenario.h"
 
 namespace tokenyard::python {
 namespace {
@@ -40,6 +41,7 @@ Matrix<Index> ids_in(const ConstView& view) {
 Index local_share(Index experts, Index ranks) {
   require(ranks >= 1 && ranks <= max_capture_ranks, "there must be 1 to {} ranks, not {}",
           max_capture_ranks, ranks);
+  require(experts <= max_experts, "there may be {} experts at most, not {}", max_experts, experts);
   require(experts >= 1 && experts % ranks == 0, "{} experts do not divide among {} ranks", experts,
           ranks);
   return experts / ranks;

@@ -43,6 +43,8 @@ class Prober {
       keys.insert(key);
       walk(own, prefix + key);
     }
+    // These two are taken before the rest is read.
+    if (prefix.empty()) std::erase_if(keys, [](auto& key) { return key == "version" || key == "base"; });
     CHECK(listed(prefix + nonsense + "=1") == keys);
     ++checks["keys"];
   }
@@ -86,7 +88,7 @@ class Prober {
         {"workload.routing.layer", "workload.routing=" + folder().path() + "/loads.csv"},
         {"workload.gate.factor", "workload.gate=capacity"},
         {"workload.gate.groups", "workload.gate=loss-free"},
-        {"workload.gate.top_groups", "workload.gate=loss-free"},
+        {"workload.gate.top_groups", "workload.gate=group-limited"},
         {"workload.gate.rate", "workload.gate=loss-free"},
         {"workload.gate.steps", "workload.gate=top-k"},
         {"workload.pass", "step=none"},
