@@ -1,3 +1,4 @@
+#include "core/require.h"
 #include "io/capture_file.h"
 #include "io/fields.h"
 #include "io/inputs/logits_file.h"
@@ -8,19 +9,30 @@
 namespace tokenyard::python {
 namespace {
 
+template <class Value>
+Value field_of(nb::handle gate, const char* name, std::string_view kind) {
+  Value value{};
+  require(nb::try_cast(gate.attr(name), value), "a gate's {} must be {}, not {}", name, kind,
+          nb::repr(gate.attr(name)).c_str());
+  return value;
+}
+
 /// From a `reference.Gate`, and the function that chooses in its place, if any.
 void make_gate(Gate* self, nb::handle from, std::vector<float> bias, nb::object choose) {
-  const auto count = [&](const char* name) { return nb::cast<Index>(from.attr(name)); };
+  const auto count = [&](const char* name) {
+    return field_of<Index>(from, name, "a whole number");
+  };
   const std::vector<Choice<Gate::Score>> scores = {{"softmax", Gate::Score::softmax},
                                                    {"sigmoid", Gate::Score::sigmoid}};
-  Gate gate{.top_k = count("top_k"),
-            .score = find_named(scores, nb::cast<std::string>(from.attr("score")), "score").value,
-            .renormalize = nb::cast<bool>(from.attr("renormalize")),
-            .scale = nb::cast<double>(from.attr("scale")),
-            .bias = std::move(bias),
-            .groups = count("groups"),
-            .top_groups = count("top_groups"),
-            .group_keys = count("group_keys")};
+  Gate gate{
+      .top_k = count("top_k"),
+      .score = find_named(scores, field_of<std::string>(from, "score", "a name"), "score").value,
+      .renormalize = field_of<bool>(from, "renormalize", "True or False"),
+      .scale = field_of<double>(from, "scale", "a number"),
+      .bias = std::move(bias),
+      .groups = count("groups"),
+      .top_groups = count("top_groups"),
+      .group_keys = count("group_keys")};
   if (!choose.is_none()) {
     gate.choose = [callback = Callback(std::move(choose))](const Matrix<float>& own) {
       return callback.with([&](nb::handle function) { return ids_of(function(tensor_of(own))); });

@@ -44,7 +44,8 @@ class Prober {
       walk(own, prefix + key);
     }
     // These two are taken before the rest is read.
-    if (prefix.empty()) std::erase_if(keys, [](auto& key) { return key == "version" || key == "base"; });
+    if (prefix.empty())
+      std::erase_if(keys, [](auto& key) { return key == "version" || key == "base"; });
     CHECK(listed(prefix + nonsense + "=1") == keys);
     ++checks["keys"];
   }

@@ -168,6 +168,10 @@ ROWS = [np.ones((4, 3)), np.ones((3, 3))]
         (lambda: Plan([np.array([[1.0]])], 4), "ids must be integers"),
         (lambda: Plan(IDS, 5), "5 experts do not divide among 2 ranks"),
         (lambda: Plan(IDS, 2**40), "16384 experts at most"),
+        (
+            lambda: reference.gate(ROWS[0], Gate(1.5)),
+            "top_k must be a whole number, not 1.5",
+        ),
         (lambda: Plan([], 4), "1 to 4096 ranks"),
         (lambda: Plan(IDS[0], 4), "a list with an entry for each rank"),
         (
