@@ -6,7 +6,7 @@ namespace tokenyard {
 void require_mpi() {
   throw Unavailable(
       "this build has no MPI; install Open MPI (on Debian: openmpi-bin and libopenmpi-dev) and "
-      "run scripts/run again");
+      "build or install tokenyard again");
 }
 
 void run_in_world(std::atomic<Board::State>& /*state*/,
