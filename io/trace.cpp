@@ -17,8 +17,9 @@ class Trace {
     const auto [process, is_new_group] = groups_.emplace(group, groups_.size() + 1);
     const auto [thread, is_new] = tracks_.try_emplace({group, track}, tracks_.size() + 1, 0);
     auto& [id, free_from] = thread->second;
+    const Json place = {{"pid", process->second}, {"tid", id}};
     const auto put = [&](Json event) {
-      event.update({{"pid", process->second}, {"tid", id}});
+      event.update(place);
       text_ += (text_.empty() ? "" : ",\n") + event.dump();
     };
     if (is_new_group) put({{"ph", "M"}, {"name", "process_name"}, {"args", {{"name", group}}}});

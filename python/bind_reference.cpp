@@ -43,6 +43,7 @@ void make_gate(Gate* self, nb::handle from, std::vector<float> bias, nb::object 
 
 std::vector<std::vector<Index>> counts_of(const Exchange& exchange) {
   std::vector<std::vector<Index>> counts;
+  counts.reserve(exchange.plan->ranks.size());
   for (Index rank = 0; rank < std::ssize(exchange.plan->ranks); ++rank)
     counts.push_back(histogram(received_experts(*exchange.plan, rank), exchange.local_experts));
   return counts;
@@ -67,6 +68,7 @@ std::pair<std::vector<Named<Tensor>>, std::vector<std::string>> call(
   }
   std::vector<std::string> warnings = put_expected_outputs(capture);
   std::vector<Named<Tensor>> outputs;
+  outputs.reserve(capture.ranks.size());
   for (RankCall& rank : capture.ranks)
     outputs.push_back(capture.common.outputs.empty() ? std::move(rank.outputs)
                                                      : capture.common.outputs);

@@ -47,8 +47,8 @@ std::pair<int, double> distance_of(const Search& search, const Attempt& attempt)
 
 /// What the goal is traded against: a figure that has a limit, or else the most natural one.
 Aim rival_of(const Search& search, const Aim& goal, const std::vector<const Json*>& results) {
-  std::vector<Aim> aims;
-  for (const Search::Bound& bound : search.bounds) aims.push_back(bound.aim);
+  std::vector<Aim> aims(search.bounds.size());
+  std::ranges::transform(search.bounds, aims.begin(), &Search::Bound::aim);
   if (goal.figure.starts_with("step."))
     aims.insert(aims.end(), {{"step.time_us"}, {"step.tokens_per_second_per_gpu", true}});
   aims.insert(aims.end(),

@@ -63,8 +63,8 @@ std::string doubts_text(const Json& plan) {
   if (const Texts open = plan["candidates"][0]["start"]["unchecked"]; !open.empty())
     text += list_text("unchecked", {fmt::format("{}", fmt::join(open, "; "))});
   if (ranking[0]["sure"]) return text;
-  const auto sure = std::find_if(ranking.begin(), ranking.end(),
-                                 [](const Json& one) { return one["sure"] == true; });
+  const auto sure =
+      std::ranges::find_if(ranking, [](const Json& one) { return one["sure"] == true; });
   Texts lines = {"at the bad end of its range it breaks a limit"};
   if (sure == ranking.end()) {
     lines[0] += ", as do all the others";
@@ -85,7 +85,7 @@ std::string breaks_text(const Json& plan) {
   return list_text("broken by", names);
 }
 
-std::string table_text(std::string_view title, Cells rows, std::size_t all) {
+std::string table_text(std::string_view title, const Cells& rows, std::size_t all) {
   if (rows.size() == 1) return "";
   const std::size_t more = all - (rows.size() - 1);
   return fmt::format(
