@@ -28,6 +28,7 @@ libraries = [
 sources = files(
   'app/calibrate.cpp',
   'app/check.cpp',
+  'app/cost.cpp',
   'app/files.cpp',
   'app/plan.cpp',
   'app/processes.cpp',

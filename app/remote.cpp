@@ -32,7 +32,7 @@ std::string receive_text(Group& group, Index rank) {
 /// a model's buffers are.
 class Guarded {
  public:
-  static constexpr Index guard = 256;
+  static constexpr Index guard = guard_bytes;
   static constexpr std::byte guard_byte{0xC3};
 
   View load(const ConstView& tensor, DeviceMemory* device) {
@@ -121,11 +121,15 @@ class Worker {
         if (burst > 1 && group_.rank() == 0) usleep(1000);
         if (operation == "open") backend_.open(params);
         if (operation == "close") backend_.close();
-        if (!outputs.empty())
+        if (outputs.empty()) continue;
+        try {
           backend_.call(param<Index>(command, "handle"), operation, params, staged_inputs,
                         staged_outputs);
+        } catch (const WrongShape& misfit) {
+          trespass = fmt::format("wrong-shape rank {} {}", group_.rank(), misfit.what());
+        }
       }
-      trespass = collect(operation, inputs, outputs);
+      collect(operation, inputs, outputs, trespass);
     } catch (const InputError& error) {
       throw std::runtime_error(error.what());  // The backend's failure, not the user's.
     }
@@ -135,9 +139,8 @@ class Worker {
   }
 
  private:
-  std::string collect(const std::string& operation, const Named<ConstView>& inputs,
-                      const Named<View>& outputs) {
-    std::string trespass;
+  void collect(const std::string& operation, const Named<ConstView>& inputs,
+               const Named<View>& outputs, std::string& trespass) {
     const auto inspect = [&](const Guarded& buffer, const char* side, const std::string& name) {
       if (const auto where = buffer.overrun())
         trespass = fmt::format("overrun rank {} wrote {} its {} \"{}\"", group_.rank(), *where,
@@ -154,7 +157,6 @@ class Worker {
       buffers_[{operation, "output", name}].read(view.data);
       inspect(buffers_[{operation, "output", name}], "output", name);
     }
-    return trespass;
   }
 
   Backend& backend_;

@@ -7,13 +7,15 @@
 #include <vector>
 
 #include "backends/backend.h"
+#include "backends/mpi/launch.h"
+#include "oracle/problem.h"
 
 namespace tokenyard {
 
 struct VerifyRequest {
-  std::string backend;                       ///< A name, or the path of a plug-in.
+  std::string backend;                       ///< A name, the path of a plug-in, or Python code.
   std::string contract = {};                 ///< Empty: all that the backend serves.
-  std::string only = {};                     ///< Part of "<variant>/<case>".
+  std::vector<std::string> only = {};        ///< Each a part of "<variant>/<case>". Empty: all.
   std::optional<Index> ranks = {};           ///< Unset: those of the user's launcher, or else 4.
   std::optional<Index> ranks_per_node = {};  ///< Unset: every divisor of the ranks in turn.
   std::uint64_t seed = 1;
@@ -28,15 +30,24 @@ struct VerifyRequest {
 /// Rank 0 holds every rank's tensors.
 constexpr Index max_verify_ranks = 128;
 
-using MakeBackend = std::function<std::unique_ptr<Backend>(Group&)>;
+/// What is put to the test.
+struct Subject {
+  std::function<std::unique_ptr<Backend>(Group&)> make_backend;
+  Launcher launcher;
+};
 
-/// Throws InputError for a name that is neither built in nor a file.
-MakeBackend find_backend(const std::string& name);
+/// Throws InputError for a name that is neither built in nor a file, and Unavailable for Python
+/// code.
+Subject find_backend(const std::string& name);
+
+/// The cases that are run on a backend with these operations. Throws InputError.
+std::vector<Problem> planned_cases(const VerifyRequest& request, Index ranks,
+                                   const std::vector<std::string>& operations);
 
 /// Runs the suite, one process for each rank, and prints the report once. Returns the exit status.
 /// `arguments` are this program's own, with which it is started again for each rank unless a
 /// launcher has done so.
-int verify(const MakeBackend& make_backend, const VerifyRequest& request,
+int verify(const Subject& subject, const VerifyRequest& request,
            const std::vector<std::string>& arguments);
 
 }  // namespace tokenyard

@@ -3,6 +3,7 @@
 #include <memory>
 #include <new>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,6 +34,14 @@ inline std::shared_ptr<std::byte> aligned_host_bytes(Index bytes) {
   return {static_cast<std::byte*>(operator new(bytes, alignment)),
           [](std::byte* own) { operator delete(own, alignment); }};
 }
+
+/// Each tensor that `verify` hands to a backend lies between two runs of so many bytes.
+constexpr Index guard_bytes = 256;
+
+/// From a backend whose library makes its own outputs, after a call in which one did not fit.
+struct WrongShape : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
 
 /// One rank of an implementation under test. All ranks make the same calls in the same order.
 class Backend {

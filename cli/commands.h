@@ -34,14 +34,17 @@ struct Command {
 };
 
 struct Code;
+struct Subject;
 
-/// All of the program: runs a command, prints any error, and returns the exit status.
-int run_program(const std::vector<std::string>& words, const Code& code);
+/// All of the program: runs a command, prints any error, and returns the exit status. `subject`
+/// is what `verify` is to test, if the caller has found that.
+int run_program(const std::vector<std::string>& words, const Code& code,
+                const Subject* subject = nullptr);
 
 std::vector<Command> scenario_commands(const Code& code);
 std::vector<Command> measurement_commands();
 /// `words` are the program's arguments, with which `verify` starts it again.
-std::vector<Command> kernel_commands(const std::vector<std::string>& words);
+std::vector<Command> kernel_commands(const std::vector<std::string>& words, const Subject* subject);
 
 /// Read as in a file. CLI11 would take 010 for octal, and wrap -1 around.
 template <class Target>

@@ -8,19 +8,21 @@
 namespace tokenyard {
 namespace {
 
-Command verify_command(const std::vector<std::string>& words) {
+Command verify_command(const std::vector<std::string>& words, const Subject* subject) {
   const auto request = std::make_shared<VerifyRequest>();
   return {
       "verify",
       "Check a backend against the reference, bit for bit",
-      {{"--backend", &request->backend, "NAME|PATH", "mpi, cuda, cuda-host, or a plug-in", true},
+      {{"--backend", &request->backend, "NAME|PATH",
+        "mpi, cuda, cuda-host, a plug-in, or Python code as file.py:Class", true},
        integer_option("--ranks", request->ranks, 1, max_verify_ranks,
-                      "Processes to start (default: 4, or those of your mpirun or srun)"),
+                      "Processes to start (default: 4, or those of your mpirun, srun or torchrun)"),
        integer_option("--ranks-per-node", request->ranks_per_node, 1, max_verify_ranks,
                       "Node size, which sets the order of sums (default: each divisor)"),
        {"--contract", &request->contract, "NAME",
         "Only this contract (default: all that the backend serves)"},
-       {"--case", &request->only, "TEXT", "Only the cases with this in their names"},
+       {"--case", &request->only, "TEXT",
+        "Only the cases with this in their names; may be repeated"},
        integer_option("--seed", request->seed, 0, max_seed, "Seed of the cases (default: 1)"),
        {"--long", &request->is_long, "", "Add thousands of rounds, and buffers past 2^31 elements"},
        integer_option("--time-limit", request->time_limit, 1, 86400,
@@ -35,7 +37,10 @@ Command verify_command(const std::vector<std::string>& words) {
         {"--ranks", "--ranks-per-node", "--contract", "--case", "--seed", "--long"}},
        {"--junit", &request->junit, "FILE", "Also write the result as JUnit XML"},
        json_option(request->as_json)},
-      [=] { return verify(find_backend(request->backend), *request, words); }};
+      [=] {
+        return verify(subject != nullptr ? *subject : find_backend(request->backend), *request,
+                      words);
+      }};
 }
 
 Command check_command() {
@@ -51,8 +56,9 @@ Command check_command() {
 
 }  // namespace
 
-std::vector<Command> kernel_commands(const std::vector<std::string>& words) {
-  return {verify_command(words), check_command()};
+std::vector<Command> kernel_commands(const std::vector<std::string>& words,
+                                     const Subject* subject) {
+  return {verify_command(words, subject), check_command()};
 }
 
 }  // namespace tokenyard

@@ -44,14 +44,14 @@ void refuse_unknown_words(const CLI::App& app) {
                    {valid.begin(), valid.end()}));
 }
 
-int run(const std::vector<std::string>& arguments, const Code& code) {
+int run(const std::vector<std::string>& arguments, const Code& code, const Subject* subject) {
   CLI::App app("The Mixture-of-Experts token exchange: its right answer, and how long it takes.",
                "tokenyard");
   app.set_version_flag("--version", "tokenyard " TOKENYARD_VERSION);
   app.require_subcommand(0, 1);
   std::vector<Command> commands;
   for (const auto& some :
-       {scenario_commands(code), measurement_commands(), kernel_commands(arguments)})
+       {scenario_commands(code), measurement_commands(), kernel_commands(arguments, subject)})
     commands.insert(commands.end(), some.begin(), some.end());
   for (const Command& command : commands) {
     CLI::App& own = *app.add_subcommand(command.name, command.help);
@@ -74,9 +74,9 @@ int run(const std::vector<std::string>& arguments, const Code& code) {
 
 }  // namespace
 
-int run_program(const std::vector<std::string>& words, const Code& code) {
+int run_program(const std::vector<std::string>& words, const Code& code, const Subject* subject) {
   try {
-    return run(words, code);
+    return run(words, code, subject);
   } catch (const InputError& error) {
     std::cerr << error.what() << '\n';
     return bad_input;

@@ -17,7 +17,8 @@ enum class Purpose : std::uint8_t {
   cases,
   paths,
   layers,
-  scores
+  scores,
+  whims
 };
 
 /// A counter-based stream (Philox): the same numbers on every machine, whatever else was drawn.

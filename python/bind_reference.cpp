@@ -57,16 +57,17 @@ Tensor sources_of(const Exchange& exchange, Index rank) {
   return integer_tensor(DType::i64, {std::ssize(cells) / 3, 3}, cells);
 }
 
-/// Each rank's outputs, or one entry if they belong to no rank; and the warnings.
+/// Each rank's outputs, and the warnings.
 std::pair<std::vector<Named<Tensor>>, std::vector<std::string>> call(
     const std::string& operation, const std::string& params,
-    const std::vector<Named<ConstView>>& inputs) {
+    const std::vector<Named<ConstView>>& inputs, std::optional<std::uint64_t> adversary) {
   Capture capture{operation, parse_params(params), std::vector<RankCall>(inputs.size())};
   for (std::size_t rank = 0; rank < inputs.size(); ++rank) {
     for (const auto& [name, view] : inputs[rank])
       capture.ranks[rank].inputs[name] = Tensor::borrowing(view);
   }
-  std::vector<std::string> warnings = put_expected_outputs(capture);
+  std::vector<std::string> warnings =
+      put_expected_outputs(capture, {.needs_bounds = false, .adversary = adversary});
   std::vector<Named<Tensor>> outputs;
   outputs.reserve(capture.ranks.size());
   for (RankCall& rank : capture.ranks)
@@ -96,7 +97,7 @@ void bind_reference(nb::module_& module) {
   module.def("combine", combine_on, WithoutGil());
   module.def("experts", experts_on, WithoutGil());
   module.def("layer", layer_on, WithoutGil());
-  module.def("call", call, WithoutGil());
+  module.def("call", call, nb::arg(), nb::arg(), nb::arg(), nb::arg() = nb::none(), WithoutGil());
   module.def("write_logits", write_logits, WithoutGil());
   std::vector<std::string> names;
   for (const Operation& operation : operations()) names.emplace_back(operation.name);

@@ -7,6 +7,10 @@
 namespace tokenyard::python {
 namespace {
 
+nb::object error_class(const char* name) {
+  return nb::module_::import_("tokenyard._errors").attr(name);
+}
+
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   const auto raise = [](const char* name, const std::exception& error) {
     PyErr_SetObject(error_class(name).ptr(), text_of(error.what()).ptr());
@@ -58,8 +62,11 @@ nb::str text_of(const std::string& text) {
   return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
 }
 
-nb::object error_class(const char* name) {
-  return nb::module_::import_("tokenyard._errors").attr(name);
+void throw_as_ours(const nb::python_error& error) {
+  const auto text = [&] { return std::string(nb::str(error.value()).c_str()); };
+  if (error.matches(error_class("InputError"))) throw InputError(text());
+  if (error.matches(error_class("Unavailable"))) throw Unavailable(text());
+  if (error.matches(error_class("BackendError"))) throw std::runtime_error(text());
 }
 
 Callback::Callback(nb::object function)
@@ -79,4 +86,6 @@ NB_MODULE(_core, module) {
   bind_tensors(module);
   bind_reference(module);
   bind_questions(module);
+  bind_backend(module);
+  bind_stand_ins(module);
 }

@@ -29,22 +29,23 @@ Tensor tensor_of(const Matrix<float>& values);
 /// With a mark for each byte that is not UTF-8.
 nb::str text_of(const std::string& text);
 
-nb::object error_class(const char* name);
+/// Returns if it is none of those in `_errors.py`.
+void throw_as_ours(const nb::python_error& error);
 
 /// A Python function that may be copied, called and dropped on any thread.
 class Callback {
  public:
   explicit Callback(nb::object function);
 
-  /// Runs `call` on it with the GIL. Python's InputError becomes ours; other errors stay Python's.
+  /// Runs `call` on it with the GIL. The package's errors become ours; others stay Python's.
   template <class Call>
   auto with(const Call& call) const {
     const nb::gil_scoped_acquire gil;
     try {
       return call(*function_);
     } catch (const nb::python_error& error) {
-      if (!error.matches(error_class("InputError"))) throw;
-      throw InputError(nb::str(error.value()).c_str());
+      throw_as_ours(error);
+      throw;
     }
   }
 
@@ -54,6 +55,8 @@ class Callback {
 
 void bind_reference(nb::module_& module);
 void bind_questions(nb::module_& module);
+void bind_backend(nb::module_& module);
+void bind_stand_ins(nb::module_& module);
 
 }  // namespace tokenyard::python
 

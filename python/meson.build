@@ -16,8 +16,10 @@ nanobind = static_library(
 
 python.extension_module(
   '_core',
+  'bind_backend.cpp',
   'bind_questions.cpp',
   'bind_reference.cpp',
+  'bind_stand_ins.cpp',
   'bridge.cpp',
   'operations.cpp',
   cpp_args: version_argument,

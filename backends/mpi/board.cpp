@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <chrono>
 #include <cstring>
@@ -52,6 +53,7 @@ void Board::enter(Index rank, const std::string& activity) const {
 void Board::end(Index rank, End how, int code, const std::string& message) const {
   if (ranks_[rank].end != End::none) return;
   ranks_[rank].code = code;
+  ranks_[rank].ended = now();
   put_text(ranks_[rank].message, message);
   ranks_[rank].end = how;
 }
@@ -65,34 +67,35 @@ std::string Board::journal() const {
 }
 
 std::optional<Stop> Board::stop(double time_limit) const {
-  std::optional<Stop> hang;
-  for (Index rank = 0; rank < count_; ++rank) {
-    const Rank& one = ranks_[rank];
-    const std::string activity = one.activity.data();
-    switch (one.end.load()) {
-      case End::crashed:
-        return Stop{
-            "crash",
-            fmt::format("rank {} was ended by signal {} ({})", rank, one.code, strsignal(one.code)),
-            activity};
-      case End::exited:
-        return Stop{"crash", fmt::format("rank {} exited, with status {}", rank, one.code),
-                    activity};
-      case End::threw:
-        return Stop{"error", fmt::format("rank {} reported an error: {}", rank, one.message.data()),
-                    activity};
-      case End::bad_input:
-        return Stop{"bad-input", one.message.data(), activity};
-      case End::unavailable:
-        return Stop{"unavailable", one.message.data(), activity};
-      case End::hung:
-        hang = {"hang", fmt::format("no end after {} s", time_limit), activity};
-        break;
-      case End::none:
-        break;
-    }
+  // The others may fail for want of the first. Its death is noticed late, so that counts as first.
+  const Rank& one = *std::ranges::min_element(ranks_, ranks_ + count_, {}, [](const Rank& own) {
+    const End end = own.end;
+    return std::tuple(end == End::none, end != End::crashed && end != End::exited, own.ended);
+  });
+  const Index first = &one - ranks_;
+  const std::string activity = one.activity.data();
+  switch (one.end.load()) {
+    case End::crashed:
+      return Stop{
+          "crash",
+          fmt::format("rank {} was ended by signal {} ({})", first, one.code, strsignal(one.code)),
+          activity};
+    case End::exited:
+      return Stop{"crash", fmt::format("rank {} exited, with status {}", first, one.code),
+                  activity};
+    case End::threw:
+      return Stop{"error", fmt::format("rank {} reported an error: {}", first, one.message.data()),
+                  activity};
+    case End::bad_input:
+      return Stop{"bad-input", one.message.data(), activity};
+    case End::unavailable:
+      return Stop{"unavailable", one.message.data(), activity};
+    case End::none:
+      return std::nullopt;
+    case End::hung:
+      break;
   }
-  if (!hang) return std::nullopt;
+  Stop hang{"hang", fmt::format("no end after {} s", time_limit), activity};
   for (const auto& [state, words] :
        {std::pair{State::in_backend, "stuck in the backend's own code"},
         {State::waiting, "waiting for other ranks"},
@@ -102,8 +105,8 @@ std::optional<Stop> Board::stop(double time_limit) const {
       if (ranks_[rank].state == state) ranks.push_back(rank);
     }
     if (!ranks.empty())
-      hang->explanation += fmt::format("; {}: rank{} {}", words, ranks.size() > 1 ? "s" : "",
-                                       fmt::join(ranks, ", "));
+      hang.explanation += fmt::format("; {}: rank{} {}", words, ranks.size() > 1 ? "s" : "",
+                                      fmt::join(ranks, ", "));
   }
   return hang;
 }

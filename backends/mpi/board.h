@@ -28,7 +28,8 @@ class Board {
     std::atomic<State> state;
     std::atomic<double> since;  ///< When it entered the backend, in seconds.
     std::atomic<End> end;
-    int code;  ///< Of the signal or the exit.
+    double ended;  ///< When it did.
+    int code;      ///< Of the signal or the exit.
     std::array<char, 200> activity;
     std::array<char, 800> message;
   };

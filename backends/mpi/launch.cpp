@@ -29,46 +29,30 @@ Index integer_variable(const char* name) {
   return value == nullptr ? 0 : std::strtoll(value, nullptr, 10);
 }
 
-[[noreturn]] void become_mpirun(std::vector<std::string> command, const std::string& path) {
+[[noreturn]] void become_launcher(const Launcher& launcher, std::vector<std::string> command,
+                                  const std::string& path) {
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   setenv(board_variable, path.c_str(), 1);
-  // All ranks are on this machine, however few its cores. The user's own settings win.
-  for (const auto& [name, value] : {std::pair{"OMPI_ALLOW_RUN_AS_ROOT", "1"},
-                                    {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
-                                    {"OMPI_MCA_pml", "ob1"},
-                                    {"OMPI_MCA_btl", "self,vader"},
-                                    {"OMPI_MCA_btl_vader_single_copy_mechanism", "none"},
-                                    {"OMPI_MCA_oob_tcp_if_include", "lo"},
-                                    {"OMPI_MCA_plm_rsh_agent", ""},
-                                    {"OMPI_MCA_orte_execute_quiet", "1"}}) {
-    setenv(name, value, 0);
-  }
+  for (const auto& [name, value] : launcher.environment) setenv(name.c_str(), value.c_str(), 0);
   std::vector<char*> words;
   words.reserve(command.size() + 1);
   for (std::string& word : command) words.push_back(word.data());
   words.push_back(nullptr);
   execvp(words[0], words.data());
-  fmt::print(stderr, "mpirun: {}\n", std::generic_category().message(errno));
+  fmt::print(stderr, "{}: {}\n", words[0], std::generic_category().message(errno));
   _exit(EXIT_FAILURE);
 }
 
-RunResult start_ranks(Index ranks, double time_limit, const std::vector<std::string>& arguments) {
-  std::vector<std::string> command = {"mpirun",
-                                      "--oversubscribe",
-                                      "--host",
-                                      "localhost",
-                                      "--stdin",
-                                      "none",
-                                      "-n",
-                                      std::to_string(ranks),
-                                      std::filesystem::read_symlink("/proc/self/exe")};
+RunResult start_ranks(const Launcher& launcher, Index ranks, double time_limit,
+                      const std::vector<std::string>& arguments) {
+  std::vector<std::string> command = launcher.command(ranks);
   command.insert(command.end(), arguments.begin(), arguments.end());
   const Board board(ranks);
   const std::string path = board.path();
   const pid_t child = fork();
-  if (child == 0) become_mpirun(std::move(command), path);
+  if (child == 0) become_launcher(launcher, std::move(command), path);
   if (child < 0)
-    throw Unavailable("cannot start mpirun: " + std::generic_category().message(errno));
+    throw Unavailable("cannot start the ranks: " + std::generic_category().message(errno));
   const bool is_terminal = isatty(STDERR_FILENO) != 0;
   while (waitpid(child, nullptr, WNOHANG) == 0) {
     if (is_terminal) fmt::print(stderr, "\r\x1b[K{:.79}", board.progress().data());
@@ -76,21 +60,19 @@ RunResult start_ranks(Index ranks, double time_limit, const std::vector<std::str
   }
   if (is_terminal) fmt::print(stderr, "\r\x1b[K");
   RunResult result{true, 0, board.journal(), board.stop(time_limit)};
-  if (!result.stop && board[0].state == Board::State::absent) {
-    throw Unavailable(
-        "mpirun did not start the ranks; Open MPI's is needed (on Debian: openmpi-bin)");
-  }
+  if (!result.stop && board[0].state == Board::State::absent)
+    throw Unavailable(launcher.if_none_starts);
   return result;
 }
 
-[[noreturn]] void become_rank(const Board& board, Index rank, Index ranks,
+[[noreturn]] void become_rank(const Launcher& launcher, const Board& board, Index rank, Index ranks,
                               const std::function<void(Group&, const Board&)>& work) {
   setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   // What a backend prints must not end up inside the report.
   dup2(STDERR_FILENO, STDOUT_FILENO);
   try {
-    run_in_world(board[rank].state, [&](Group& world) {
+    launcher.join(board[rank].state, [&](Group& world) {
       require_all_joined(world, ranks);
       board[rank].state = Board::State::idle;
       work(world, board);
@@ -150,17 +132,43 @@ void require_all_joined(const Group& world, Index launched) {
       launched, world.size()));
 }
 
-RunResult run_on_ranks(Index ranks, double time_limit, const std::vector<std::string>& arguments,
-                       const std::function<void(Group&, const Board&)>& work) {
+Launcher mpi_launcher() {
   require_mpi();
-  const char* path = std::getenv(board_variable);
-  if (!launched_ranks() && path == nullptr) return start_ranks(ranks, time_limit, arguments);
-
+  std::error_code ignored;
+  const std::string program = std::filesystem::read_symlink("/proc/self/exe", ignored);
   Index rank = 0;
   for (const char* name : {"SLURM_PROCID", "PMI_RANK", "OMPI_COMM_WORLD_RANK"}) {
-    if (std::getenv(name) != nullptr)
-      rank = std::clamp<Index>(integer_variable(name), 0, ranks - 1);
+    if (std::getenv(name) != nullptr) rank = integer_variable(name);
   }
+  return {.program = {program},
+          // All ranks are on this machine, however few its cores.
+          .command = [=](Index ranks) -> Launcher::Words {
+            return {"mpirun", "--oversubscribe",     "--host", "localhost", "--stdin", "none",
+                    "-n",     std::to_string(ranks), program};
+          },
+          .environment = {{"OMPI_ALLOW_RUN_AS_ROOT", "1"},
+                          {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
+                          {"OMPI_MCA_pml", "ob1"},
+                          {"OMPI_MCA_btl", "self,vader"},
+                          {"OMPI_MCA_btl_vader_single_copy_mechanism", "none"},
+                          {"OMPI_MCA_oob_tcp_if_include", "lo"},
+                          {"OMPI_MCA_plm_rsh_agent", ""},
+                          {"OMPI_MCA_orte_execute_quiet", "1"}},
+          .if_none_starts =
+              "mpirun did not start the ranks; Open MPI's is needed (on Debian: openmpi-bin)",
+          .launched = launched_ranks(),
+          .rank = rank,
+          .join = run_in_world};
+}
+
+RunResult run_on_ranks(const Launcher& launcher, Index ranks, double time_limit,
+                       const std::vector<std::string>& arguments,
+                       const std::function<void(Group&, const Board&)>& work) {
+  const char* path = std::getenv(board_variable);
+  if (!launcher.launched && path == nullptr)
+    return start_ranks(launcher, ranks, time_limit, arguments);
+
+  const Index rank = std::clamp<Index>(launcher.rank, 0, ranks - 1);
   const Board board(ranks, path);
   sigset_t signals;
   sigset_t before;
@@ -172,7 +180,7 @@ RunResult run_on_ranks(Index ranks, double time_limit, const std::vector<std::st
     throw Unavailable("cannot start a rank: " + std::generic_category().message(errno));
   if (child == 0) {
     sigprocmask(SIG_SETMASK, &before, nullptr);
-    become_rank(board, rank, ranks, work);
+    become_rank(launcher, board, rank, ranks, work);
   }
   watch(child, board, rank, time_limit, signals);
 

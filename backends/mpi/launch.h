@@ -16,6 +16,27 @@ std::optional<Index> launched_ranks();
 /// Throws Unavailable unless the world has so many.
 void require_all_joined(const Group& world, Index launched);
 
+/// How ranks are started, and how they reach each other.
+struct Launcher {
+  using Words = std::vector<std::string>;
+
+  /// The words that run this program.
+  Words program;
+  /// The words that start it so many times on this machine.
+  std::function<Words(Index ranks)> command;
+  /// For that command. The user's own settings win.
+  std::vector<std::pair<std::string, std::string>> environment;
+  std::string if_none_starts;  ///< What the user is then told.
+  /// How many processes were started, if this is one of them, and which.
+  std::optional<Index> launched;
+  Index rank = 0;
+  /// As `run_in_world`.
+  std::function<void(std::atomic<Board::State>&, const std::function<void(Group&)>&)> join;
+};
+
+/// Throws Unavailable in a build without MPI.
+Launcher mpi_launcher();
+
 struct RunResult {
   /// One process of the run should report it. The others should end with `status`.
   bool reports = false;
@@ -28,9 +49,10 @@ struct RunResult {
 /// with all that it started, once it has been in the backend for `time_limit` seconds.
 ///
 /// A process that a launcher started joins the others. Any other starts this program again on this
-/// machine, through mpirun and with `arguments`, which must lead back to this call. Throws
+/// machine, through the launcher and with `arguments`, which must lead back to this call. Throws
 /// Unavailable if the ranks cannot be started.
-RunResult run_on_ranks(Index ranks, double time_limit, const std::vector<std::string>& arguments,
+RunResult run_on_ranks(const Launcher& launcher, Index ranks, double time_limit,
+                       const std::vector<std::string>& arguments,
                        const std::function<void(Group&, const Board&)>& work);
 
 }  // namespace tokenyard

@@ -1,10 +1,12 @@
 """The Mixture-of-Experts token exchange: its right answer, and how long it takes.
 
-The simulator is here, the reference's operations are in `tokenyard.reference`, and what needs
-PyTorch is in `tokenyard.torch`.
+The simulator is here, the reference's operations are in `tokenyard.reference`, and its layer for
+PyTorch is in `tokenyard.torch`. `tokenyard.compat` stands in for six libraries on the CPU, and
+`tokenyard.adapters` puts the real ones to the test.
 """
 
 from tokenyard import reference
+from tokenyard._backend import Backend, Call
 from tokenyard._code import Context
 from tokenyard._core import VERSION as __version__
 from tokenyard._errors import InputError, Unavailable
@@ -12,6 +14,8 @@ from tokenyard._questions import check, plan, route, simulate
 from tokenyard._result import Fields, Result
 
 __all__ = [
+    "Backend",
+    "Call",
     "Context",
     "Fields",
     "InputError",

@@ -7,6 +7,15 @@ from pathlib import Path
 
 from tokenyard import _core
 from tokenyard._code import Loader
+from tokenyard._ranks import Ranks
+
+
+def _option(words: list[str], name: str) -> str:
+    """Its value, if it is plainly there. The program itself refuses what is malformed."""
+    for word, following in zip(words, [*words[1:], ""], strict=True):
+        if word.partition("=")[0] == name:
+            return word.partition("=")[2] or following
+    return ""
 
 
 def main() -> int:
@@ -14,12 +23,18 @@ def main() -> int:
     # Python would catch the first, and ignore the second.
     for number in (signal.SIGINT, signal.SIGPIPE):
         signal.signal(number, signal.SIG_DFL)
+    backend = _option(words, "--backend")
+    has_backend = ":" in backend and not os.path.isfile(backend)
     # Only users' code needs Python, and `verify` starts its own program again.
-    if "--allow-code" not in words:
+    if not has_backend and "--allow-code" not in words:
         program = str(Path(__file__).with_name("tokenyard"))
         os.execv(program, [program, *words])
     # What that code prints must not get into the result.
     sys.stdout = sys.stderr
+    if has_backend:
+        limit = _option(words, "--time-limit")
+        seconds = int(limit) if limit.isdecimal() else _core.TIME_LIMIT
+        return _core.run_verify(words, Ranks(backend, seconds))
     return _core.run_program(words, Loader(is_allowed=False, reports_errors=True))
 
 

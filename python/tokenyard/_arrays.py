@@ -13,7 +13,7 @@ Array = Any
 """A `numpy.ndarray`, or a `torch.Tensor` on the CPU."""
 
 # The two libraries agree on these names.
-_NAMES = {
+NAMES = {
     "f64": "float64",
     "f32": "float32",
     "f16": "float16",
@@ -26,7 +26,7 @@ _NAMES = {
     **{f"i{bits}": f"int{bits}" for bits in (8, 16, 32, 64)},
     **{f"u{bits}": f"uint{bits}" for bits in (8, 16, 32, 64)},
 }
-_CODES = {name: _core.DTYPES.index(own) for own, name in _NAMES.items()}
+_CODES = {name: _core.DTYPES.index(own) for own, name in NAMES.items()}
 
 
 class Raw(NamedTuple):
@@ -68,7 +68,7 @@ def raw(array: Array) -> Raw:
 def wrap(tensor: _core.Tensor, as_torch: bool = False) -> Array:
     """A type that neither library has comes as its bytes."""
     data, shape = tensor.bytes(), tensor.shape
-    name = _NAMES.get(tensor.dtype, "uint8")
+    name = NAMES.get(tensor.dtype, "uint8")
     if tensor.dtype == "e2m1":
         shape[-1] //= 2
     if not as_torch:

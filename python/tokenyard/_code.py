@@ -165,18 +165,24 @@ class Loader:
     def placement(self, name: str, folder: str) -> Callable[..., Any]:
         return partial(_place, self._find(name, folder))
 
-    def _find(self, name: str, folder: str) -> Callable[..., Any]:
-        if name in self._given:
-            return self._given[name]
+    def lookup(self, name: str, folder: str, what: str) -> Any:
+        """What "file.py:name" or "module:name" stands for."""
         where, _, attribute = name.rpartition(":")
         module = (
             self._file(Path(folder, where))
             if where.endswith(".py")
             else self._module(where)
         )
-        function = getattr(module, attribute, None)
+        if not hasattr(module, attribute):
+            raise InputError(f"{where!r} has no {what} {attribute!r}")
+        return getattr(module, attribute)
+
+    def _find(self, name: str, folder: str) -> Callable[..., Any]:
+        if name in self._given:
+            return self._given[name]
+        function = self.lookup(name, folder, "function")
         if not callable(function):
-            raise InputError(f"{where!r} has no function {attribute!r}")
+            raise InputError(f"{name!r} is a {type(function).__name__}, not a function")
         return partial(self._guarded, function)
 
     def _module(self, name: str) -> ModuleType:
@@ -185,7 +191,7 @@ class Loader:
             first not in sys.modules and importlib.util.find_spec(first) is None
         ):
             raise InputError(
-                f"there is no module {name!r}; a file is named as file.py:function"
+                f"there is no module {name!r}; a file is named as file.py:name"
             )
         module: ModuleType = self._guarded(importlib.import_module, name)
         return module

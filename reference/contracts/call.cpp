@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/memory.h"
 #include "core/number.h"
+#include "core/random.h"
 #include "core/require.h"
 
 namespace tokenyard {
@@ -21,7 +23,8 @@ std::pair<std::string, Index> key_of(std::string_view symbol, Index rank) {
 
 }  // namespace
 
-Call::Call(const Capture& capture, Index ranks) : capture_(capture), outputs_(ranks) {}
+Call::Call(const Capture& capture, Index ranks, Manner manner)
+    : capture_(capture), manner_(manner), outputs_(ranks) {}
 
 template <class T>
 T Call::read(std::string_view name, std::string_view kind, std::optional<T> usual) {
@@ -161,6 +164,19 @@ std::optional<ConstView> Call::seen(Index rank, std::string_view name, DType dty
                                     const Shape& shape) const {
   std::optional<ConstView> view = seen(rank, name, dtype);
   return view && view->shape == shape ? view : std::nullopt;
+}
+
+Index Call::whim(Index bound, Index major, Index minor) const {
+  const auto seed = manner_.adversary;
+  return seed ? Random(*seed, Purpose::whims, major, minor).below(bound) : 0;
+}
+
+std::vector<Index> Call::any_order(Index size, Index major, Index minor) const {
+  if (const auto seed = manner_.adversary)
+    return Random(*seed, Purpose::whims, major, minor).permutation(size);
+  std::vector<Index> order(size);
+  std::iota(order.begin(), order.end(), 0);
+  return order;
 }
 
 Expected& Call::output(Index rank, const std::string& name, Expected expected) {

@@ -32,10 +32,17 @@ using Views = std::vector<ConstView>;  ///< One for each rank.
 
 inline const DTypes wide_floats = {DType::bf16, DType::f16, DType::f32};
 
+/// What the outputs are wanted for. A check takes the defaults.
+struct Manner {
+  bool needs_bounds = true;
+  /// With this seed, open orders are shuffled and what is unspecified is poisoned.
+  std::optional<std::uint64_t> adversary = {};
+};
+
 /// Whatever is missing, or has the wrong type, shape or value, throws InputError with its name.
 class Call {
  public:
-  Call(const Capture& capture, Index ranks);
+  Call(const Capture& capture, Index ranks, Manner manner = {});
 
   Index ranks() const { return std::ssize(outputs_); }
   /// The same, except for an operation whose tensors belong to no rank.
@@ -74,6 +81,13 @@ class Call {
     return capture_.find(&RankCall::outputs, rank, name) != nullptr;
   }
 
+  const Manner& manner() const { return manner_; }
+  /// For a choice that the contract leaves open, and that `major` and `minor` name: 0, or from an
+  /// adversary any number below `bound`.
+  Index whim(Index bound, Index major, Index minor) const;
+  /// Likewise for an open order: 0 to `size` - 1, which an adversary shuffles.
+  std::vector<Index> any_order(Index size, Index major, Index minor) const;
+
   // Outputs.
 
   Expected& output(Index rank, const std::string& name, Expected expected);
@@ -101,6 +115,7 @@ class Call {
   std::string place(Index rank) const;
 
   const Capture& capture_;
+  Manner manner_;
   std::vector<Named<Expected>> outputs_;
   double output_bytes_ = 0;
   std::map<std::pair<std::string, Index>, Index> sizes_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/number.h"
 #include "core/require.h"
 #include "reference/contracts/deepep/deepep.h"
 #include "reference/contracts/flashinfer/flashinfer.h"
@@ -29,13 +30,32 @@ const Contract& all_contracts() {
   return all;
 }
 
+void grow_to_least_rows(Expected& expected) {
+  Shape shape = expected.tensor.shape();
+  const Index rows = std::exchange(shape[0], expected.least_rows.value_or(0));
+  if (shape[0] <= rows) return;
+  const Tensor own = std::exchange(expected.tensor, Tensor(expected.tensor.dtype(), shape));
+  std::ranges::copy(own.view().bytes(), expected.tensor.view().data);
+  expected.leave_rows_open(rows, shape[0] - rows);
+}
+
+/// With NaNs, and with integers that are neither an index nor a small negative mark.
+void poison_unspecified(Expected& expected) {
+  const View view = expected.tensor.view();
+  const Index bytes = bits_of(view.dtype) / 8;
+  for (const Run& run : expected.unspecified) {
+    std::ranges::fill(view.bytes().subspan(run.first * bytes, run.count * bytes),
+                      is_floating(view.dtype) ? std::byte{0xFF} : std::byte{0x6B});
+  }
+}
+
 }  // namespace
 
 std::span<const Operation> operations() { return all_contracts().operations; }
 
 std::span<const Mode> modes() { return all_contracts().modes; }
 
-Answer answer(const Capture& capture) {
+Answer answer(const Capture& capture, Manner manner) {
   const Operation operation = find_named(operations(), capture.operation, "operation");
   const Index ranks = std::ssize(capture.ranks);
   require(ranks >= 1 && ranks <= max_capture_ranks, "a capture has 1 to {} ranks, not {}",
@@ -43,26 +63,21 @@ Answer answer(const Capture& capture) {
   require(ranks == 1 || operation.scope != Operation::Scope::no_rank,
           "{} is not a collective: its captures have 1 rank, not {}", operation.name, ranks);
   const bool common = operation.scope != Operation::Scope::each_rank;
-  Call call(capture, common ? 1 : ranks);
+  Call call(capture, common ? 1 : ranks, manner);
   operation.evaluate(call);
   return {call.take_outputs(), common, call.warnings(), call.unread_params()};
 }
 
-std::vector<std::string> put_expected_outputs(Capture& capture) {
+std::vector<std::string> put_expected_outputs(Capture& capture, Manner manner) {
   capture.common.outputs.clear();
   for (RankCall& rank : capture.ranks) rank.outputs.clear();
-  Answer result = answer(capture);
+  Answer result = answer(capture, manner);
   for (std::size_t rank = 0; rank < result.ranks.size(); ++rank) {
     RankCall& side = result.common ? capture.common : capture.ranks[rank];
     for (auto& [name, expected] : result.ranks[rank]) {
-      Shape shape = expected.tensor.shape();
-      if (expected.least_rows <= shape[0]) {
-        side.outputs[name] = std::move(expected.tensor);
-        continue;
-      }
-      shape[0] = expected.least_rows.value_or(0);
-      side.outputs[name] = Tensor(expected.tensor.dtype(), shape);
-      std::ranges::copy(expected.tensor.view().bytes(), side.outputs[name].view().data);
+      grow_to_least_rows(expected);
+      if (manner.adversary) poison_unspecified(expected);
+      side.outputs[name] = std::move(expected.tensor);
     }
   }
   capture.source = "tokenyard's reference";

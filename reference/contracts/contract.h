@@ -48,9 +48,9 @@ struct Answer {
 
 /// The outputs for the capture's inputs. Where the contract leaves a choice, it is made to suit the
 /// outputs that the capture has. Throws InputError if the inputs are invalid.
-Answer answer(const Capture& capture);
+Answer answer(const Capture& capture, Manner manner = {});
 
 /// Puts the reference's own outputs in place of any that the capture has. Returns the warnings.
-std::vector<std::string> put_expected_outputs(Capture& capture);
+std::vector<std::string> put_expected_outputs(Capture& capture, Manner manner = {});
 
 }  // namespace tokenyard

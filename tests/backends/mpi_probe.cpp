@@ -101,17 +101,18 @@ void exchange_once(Group& group, const Scenario& scenario) {
 int probe(const Words& words) {
   if (words.at(0) != "bytes") {
     const VerifyRequest request{.backend = "probe",
-                                .only = "nccl-ep/flat/" + words.at(1),
+                                .only = {"nccl-ep/flat/" + words.at(1)},
                                 .ranks_per_node = 4,
                                 .time_limit = 3,
                                 .save_to = words.at(2),
                                 .junit = words.at(2) + "/junit.xml"};
-    return verify([&](Group& group) { return std::make_unique<Faulty>(words, group); }, request,
-                  words);
+    return verify(
+        {[&](Group& group) { return std::make_unique<Faulty>(words, group); }, mpi_launcher()},
+        request, words);
   }
   Words warnings;
   const Scenario scenario = read_scenario(words.at(1), {words.begin() + 2, words.end()}, warnings);
-  return run_on_ranks(scenario.cluster.ranks(), 60, words,
+  return run_on_ranks(mpi_launcher(), scenario.cluster.ranks(), 60, words,
                       [&](Group& group, const Board&) { exchange_once(group, scenario); })
       .status;
 }

@@ -54,7 +54,10 @@ void ll_dispatch(Call& call) {
   };
   handle.layout.order_key = [&](const Slot& slot, const Target& target) -> Index {
     const std::optional<ConstView> runs = seen_runs(target.rank);
-    return runs ? unpack(runs->as<Index>()[target.local_expert * ranks + slot.rank]).start : 0;
+    const Index run = target.local_expert * ranks + slot.rank;
+    if (runs) return unpack(runs->as<Index>()[run]).start;
+    const Index place = call.whim(max_width, -1 - target.rank, run) * ranks + slot.rank;
+    return place * max_width + call.whim(max_width, run, slot.token);
   };
   Plan plan = plan_rows(call, handle.routing, handle.layout);
 

@@ -117,9 +117,11 @@ void combine(Call& call) {
     // As PyTorch sums on a GPU: slot k goes to accumulator k mod 4.
     output.sums.assign(tokens[rank], {.rounds_to = x[0].dtype, .terms = {4, {Sum{}}}});
     std::vector<Views> returned(tokens[rank]);
+    const std::vector<Index> order = call.any_order(top_k, rank, 0);
     back.for_each_row(rank, [&](Index slot, const Slot& source) {
+      const Index k = top_k > 4 ? order[slot % top_k] : slot % top_k;
       const ConstView& row = returned[slot / top_k].emplace_back(x[source.rank].row(source.token));
-      std::get<Sum>(output.sums[slot / top_k].terms[slot % top_k % 4].value).terms.push_back({row});
+      std::get<Sum>(output.sums[slot / top_k].terms[k % 4].value).terms.push_back({row});
     });
     for (Index token = 0; token < tokens[rank]; ++token) {
       store(evaluate(output.sums[token], hidden), sums[rank].row(token));

@@ -231,7 +231,11 @@ void prepare(Call& call) {
   const Routing routing = read_routing(call, "expert_ids", DType::i32, read_max_tokens(call));
   const Views scales =
       call.has("scales") ? call.inputs("scales", {DType::f32}, {"t", "K"}) : Views();
-  Plan plan = make_plan(routing, by_slot(ranks, slots / ranks));
+  Layout layout = by_slot(ranks, slots / ranks);
+  layout.order_key = [&](const Slot& slot, const Target& target) {
+    return call.whim(max_width, slot.rank * ranks + target.rank, slot.token);
+  };
+  Plan plan = make_plan(routing, layout);
   // Once to have rows to match with those seen, and again in the order that this gives.
   add_local_routing(call, plan, ids, scales, slots);
   follow_senders(call, plan, slots, !scales.empty());

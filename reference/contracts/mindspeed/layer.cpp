@@ -30,10 +30,10 @@ void add_result(Call& call, const std::string& name, DType /*dtype*/, const Exte
 
 /// The bound is that of separate kernels, which round more often, so it covers fused ones too.
 template <class Run>
-void run_and_bound(Arithmetic arithmetic, const Run& run) {
+void run_and_bound(const Call& call, Arithmetic arithmetic, const Run& run) {
   run(float{}, arithmetic);
   arithmetic.fused = false;
-  run(Ball{}, arithmetic);
+  if (call.manner().needs_bounds) run(Ball{}, arithmetic);
 }
 
 Arithmetic read_arithmetic(Call& call, DType values, DType weights) {
@@ -114,7 +114,7 @@ void layer(Call& call, bool with_gradients) {
 
   Arithmetic chosen = read_arithmetic(call, x, w);
   chosen.fused = chosen.fused || mc2;
-  run_and_bound(chosen, [&]<class T>(T, const Arithmetic& arithmetic) {
+  run_and_bound(call, chosen, [&]<class T>(T, const Arithmetic& arithmetic) {
     const Differentiable<Matrices<T>> slots = slot_weights<T>(weights, routing);
     const auto output =
         routed_experts(plan, load_matrices<T>(tokens), slots.value, experts, arithmetic);
@@ -143,7 +143,7 @@ void grouped_matmul(Call& call) {
     groups.push_back({std::exchange(end, end + count), count});
   }
   require(end == x.rows(), R"("group_list" counts {} rows, but "x" has {})", end, x.rows());
-  run_and_bound({}, [&]<class T>(T, const Arithmetic&) {
+  run_and_bound(call, {}, [&]<class T>(T, const Arithmetic&) {
     const auto y = tokenyard::grouped_matmul(load_matrix<T>(x), groups, weight, x.dtype);
     add_result(call, "y", x.dtype, {"n", "B"}, Matrices<T>{y.value});
     if (!call.has("grad_y")) return;
@@ -158,7 +158,7 @@ void swiglu(Call& call) {
   require(x.shape[1] % 2 == 0, "\"x\" has {} columns, which do not make two halves", x.shape[1]);
   const Extents half = {"n", x.shape[1] / 2};
   run_and_bound(
-      read_arithmetic(call, x.dtype, x.dtype), [&]<class T>(T, const Arithmetic& arithmetic) {
+      call, read_arithmetic(call, x.dtype, x.dtype), [&]<class T>(T, const Arithmetic& arithmetic) {
         const auto y = tokenyard::swiglu(load_matrix<T>(x), arithmetic);
         add_result(call, "y", x.dtype, half, Matrices<T>{y.value});
         if (!call.has("grad_y")) return;
@@ -174,17 +174,19 @@ void combine(Call& call) {
   const Views weights = call.inputs("routing_weights", wide_floats, {"t", "K"});
   const DType x = rows[0].dtype;
   const DType w = weights[0].dtype;
-  run_and_bound({x, w, call.flag("fused", false)}, [&]<class T>(T, const Arithmetic& arithmetic) {
-    const auto output =
-        weighted_combine(plan, load_matrices<T>(rows), load_matrices<T>(weights), arithmetic);
-    add_result(call, "output", w, {"t", "H"}, output.value);
-    if (!call.has("grad_output")) return;
-    const auto of = output.backward(load_matrices<T>(call.inputs("grad_output", {w}, {"t", "H"})));
-    add_result(call, "grad_routing_weights", w, {"t", "K"}, of.weights);
-    // One product for each element leaves nothing open.
-    if constexpr (std::is_same_v<T, float>)
-      add_result(call, "grad_expert_output", x, {"n", "H"}, of.rows);
-  });
+  run_and_bound(
+      call, {x, w, call.flag("fused", false)}, [&]<class T>(T, const Arithmetic& arithmetic) {
+        const auto output =
+            weighted_combine(plan, load_matrices<T>(rows), load_matrices<T>(weights), arithmetic);
+        add_result(call, "output", w, {"t", "H"}, output.value);
+        if (!call.has("grad_output")) return;
+        const auto of =
+            output.backward(load_matrices<T>(call.inputs("grad_output", {w}, {"t", "H"})));
+        add_result(call, "grad_routing_weights", w, {"t", "K"}, of.weights);
+        // One product for each element leaves nothing open.
+        if constexpr (std::is_same_v<T, float>)
+          add_result(call, "grad_expert_output", x, {"n", "H"}, of.rows);
+      });
   const SumRule weighted = [&](Index rank, Index token, const std::vector<Contribution>& returned) {
     Sum sum{w, Sum::Step::rounded_product};
     const std::vector<float> own = load(weights[rank].row(token));

@@ -93,6 +93,15 @@ Reduction reduction_of(DType dtype, DType accumulator) {
   };
 }
 
+Reduction in_order(std::vector<Index> order) {
+  return [order = std::move(order)](const std::vector<Sum::Term>& terms) {
+    Sum sum;
+    sum.terms.reserve(order.size());
+    for (const Index place : order) sum.terms.push_back(terms[place]);
+    return sum;
+  };
+}
+
 struct Collective {
   Algorithm algorithm;
   Launch launch;
@@ -174,10 +183,9 @@ void allreduce(Call& call) {
               accumulator == DType::f32,
           "an 8-bit float accumulates in itself, in float16 or in float32");
   if (!is_fp8(dtype) || start == Start::pipeline) accumulator = dtype;
-  const Reduction reduction = start != Start::in_switch ? reduction_of(dtype, accumulator)
-                                                        : [](std::vector<Sum::Term> terms) {
-                                                            return Sum{.terms = std::move(terms)};
-                                                          };
+  const Reduction reduction = start == Start::in_switch
+                                  ? in_order(call.any_order(call.ranks(), 0, 0))
+                                  : reduction_of(dtype, accumulator);
   const ReductionOrder order{slice_bytes(made.algorithm, made.launch) * 8 / bits_of(dtype),
                              made.algorithm.ring};
   tokenyard::allreduce(made.inputs, order, reduction, made.outputs);

@@ -112,8 +112,9 @@ void add_received_routing(Call& call, const Handle& handle) {
           return seen && cell < seen->size() &&
                  code_at(*seen, cell) == code_at(sent[source.rank], slot);
         });
-        weights[rank].as<float>()[cell] =
-            sent[source.rank].as<float>()[arrived == slots.end() ? slots[0] : *arrived];
+        const Index slot =
+            arrived != slots.end() ? *arrived : slots[call.whim(std::ssize(slots), rank, cell)];
+        weights[rank].as<float>()[cell] = sent[source.rank].as<float>()[slot];
         ids[rank][cell++] = expert;
       }
     });

@@ -1,0 +1,130 @@
+"""A Python backend, as `verify` sees it."""
+
+import faulthandler
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from tokenyard import _core
+from tokenyard._arrays import NAMES
+from tokenyard._backend import Backend, Call
+from tokenyard._code import Loader
+from tokenyard._errors import InputError, reported
+from tokenyard._result import Fields
+
+Guarded = dict[str, tuple[NDArray[np.uint8], str, list[int]]]
+"""By name: a tensor's bytes between their guards, its type and its shape."""
+
+
+class Host:
+    def __init__(self, name: str, time_limit: float) -> None:
+        faulthandler.enable()
+        self._time_limit = time_limit
+        with reported(InputError, f"{name}: "):
+            found = Loader(is_allowed=True).lookup(name, "", "backend")
+            self._backend = found() if callable(found) else found
+        if not isinstance(self._backend, Backend):
+            raise InputError(
+                f"{name} gives a {type(self._backend).__name__}, and not a tokenyard.Backend"
+            )
+        self.name = name
+        self.operations = self._names("operations")
+        self.omitted_outputs = self._names("omitted_outputs")
+        with reported(InputError, f"{name}: "):
+            self._device = torch.device(self._backend.device)
+        self.runs_on = f"Python, with its tensors on {self._device}"
+
+    def refuse(self, params: str) -> str | None:
+        with self._running():
+            reason = self._backend.refuse(Fields(json.loads(params)))
+        return str(reason) if reason else None
+
+    def open(self, params: str) -> None:
+        with self._running():
+            self._backend.open(Fields(json.loads(params)))
+
+    def close(self) -> None:
+        with self._running():
+            self._backend.close()
+
+    def call(
+        self,
+        handle: int,
+        operation: str,
+        params: str,
+        inputs: Guarded,
+        outputs: Guarded,
+    ) -> str | None:
+        """Returns what is wrong with an output that does not fit."""
+        # The backend gets copies, as it may keep them for longer than the caller does.
+        copies: list[tuple[torch.Tensor, torch.Tensor]] = []
+
+        def staged(side: Guarded) -> Fields:
+            tensors = Fields()
+            for name, (region, dtype, shape) in side.items():
+                theirs = torch.from_numpy(region)
+                own = theirs.to(self._device, copy=True)
+                copies.append((theirs, own))
+                inner = own[_core.GUARD_BYTES : -_core.GUARD_BYTES]
+                tensors[name] = (
+                    inner.view(getattr(torch, NAMES[dtype])).view(shape).data
+                )
+            return tensors
+
+        with self._running():
+            given, wanted = staged(inputs), staged(outputs)
+            call = Call(
+                operation, handle, Fields(json.loads(params)), given, Fields(wanted)
+            )
+            returned = self._backend.call(call)
+            if not isinstance(returned, Mapping | None):
+                raise TypeError(
+                    f"{operation} must return its outputs by name, not a {type(returned).__name__}"
+                )
+            synchronize(self._device)
+            misfit = _take({**call.outputs, **(returned or {})}, wanted)
+            for theirs, own in copies:
+                theirs.copy_(own)
+        return misfit
+
+    def _names(self, field: str) -> list[str]:
+        names = getattr(self._backend, field)
+        if isinstance(names, str) or not all(isinstance(own, str) for own in names):
+            raise InputError(f"{self.name}: {field} must be a list of names")
+        return list(names)
+
+    @contextmanager
+    def _running(self) -> Iterator[None]:
+        """Shows where a call is, just before it counts as hung."""
+        faulthandler.dump_traceback_later(0.9 * self._time_limit)
+        try:
+            with reported():
+                yield
+        finally:
+            faulthandler.cancel_dump_traceback_later()
+
+
+def synchronize(device: torch.device) -> None:
+    if device.type != "cpu":
+        torch.accelerator.synchronize(device)
+
+
+def _described(value: Any) -> str:
+    if not isinstance(value, torch.Tensor):
+        return f"a {type(value).__name__}"
+    return f"{str(value.dtype).removeprefix('torch.')} {list(value.shape)}"
+
+
+def _take(returned: Mapping[str, Any], outputs: Fields) -> str | None:
+    for name, output in outputs.items():
+        value = returned.get(name, output)
+        if _described(value) != _described(output):
+            return f'returned {_described(value)} as "{name}", which must be {_described(output)}'
+        if value is not output:
+            output.detach().copy_(value.detach())
+    return None

@@ -1,0 +1,88 @@
+"""`mscclpp_benchmark.comm`, as of microsoft/mscclpp@1f5f065d."""
+
+from typing import Any
+
+import torch
+import torch.distributed as dist
+
+from tokenyard._backend import Call
+from tokenyard._result import Fields
+from tokenyard.adapters._adapter import Adapter
+from tokenyard.adapters._recorder import Member, Seen, Tap
+from tokenyard.compat._buffers import STORED, bytes_of, dtype_of, type_name
+
+
+class MSCCLPP(Adapter):
+    _modules = "mscclpp_benchmark.comm", "mscclpp"
+    operations = "mscclpp.allreduce", "mscclpp.allgather"
+
+    def open(self, params: Fields) -> None:
+        self._comm = self._library.Comm(
+            self._named("CommGroup")(torch_group=dist.group.WORLD)
+        )
+        # Algorithms remember buffers by address, so none may be freed and made anew.
+        self._buffers: list[torch.Tensor] = []
+
+    def close(self) -> None:
+        self._comm.close()
+        self._buffers.clear()
+
+    def call(self, call: Call) -> None:
+        self._buffers += call.inputs.x, call.outputs.y
+        self._comm.run(
+            call.inputs.x,
+            self._library.TunedConfig(call.params.algorithm),
+            collective=call.operation.partition(".")[2],
+            output_tensor=call.outputs.y,
+            dtype_override=getattr(self._named("DataType"), call.params.dtype),
+        )
+
+    def _taps(self) -> list[tuple[Any, str, Tap]]:
+        def run(given: Fields) -> Seen:
+            comm, x, y = given.self, given.buffer, given.output_tensor
+            collective, dtype, accumulator = (
+                given.collective,
+                given.dtype_override,
+                given.accum_dtype,
+            )
+            case = (
+                x
+                if hasattr(x, "dtype_spec")
+                else Fields(collective=collective, input=x)
+            )
+            config = given.config or comm.resolve_config(
+                case, symmetric_memory=given.symmetric_memory
+            )
+            if case is x:
+                collective, x, y = case.collective, case.input, case.output
+                dtype, accumulator = (
+                    case.dtype_spec.mscclpp_dtype,
+                    case.dtype_spec.accum_dtype,
+                )
+            name = type_name(dtype or dtype_of(x))
+            params = {
+                "algorithm": config.algorithm,
+                "dtype": name,
+                "nblocks": config.nblocks,
+                "nthreads": config.nthreads,
+            }
+            if collective == "allreduce":
+                params["accum_dtype"] = type_name(accumulator or name)
+            copies = comm.nranks if collective == "allgather" else 1
+
+            def values(buffer: Any, times: int) -> torch.Tensor:
+                return bytes_of(buffer, self.device)[
+                    : len(bytes_of(x, self.device)) * times
+                ].view(STORED[name])
+
+            return Seen(
+                f"mscclpp.{collective}",
+                Member.counted(comm.rank, comm.nranks),
+                params,
+                lambda: {"x": values(x, 1)},
+                lambda code: (
+                    None if code != 0 else {"y": values(x if y is None else y, copies)}
+                ),
+            )
+
+        return [(self._library.Comm, "run", run)]
