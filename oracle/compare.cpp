@@ -159,11 +159,12 @@ class Comparison {
 };
 
 void compare_side(Index rank, const std::string& prefix, const Named<Expected>& expected,
-                  const RankCall& side, Verdict& verdict) {
+                  const RankCall& side, bool of_gradients, Verdict& verdict) {
   std::vector<std::string_view> names;
   names.reserve(expected.size());
   for (const auto& output : expected) names.emplace_back(output.first);
   for (const auto& [name, tensor] : side.outputs) {
+    if (name.starts_with("grad_") != of_gradients) continue;
     require(expected.contains(name), "{}this call has no output {}; it has {}",
             prefix.empty() ? "" : prefix + ": ", quote(name), fmt::join(names, ", "));
     const Index wrong_before = verdict.wrong;
@@ -241,11 +242,15 @@ Verdict check(const Capture& capture) {
   const Answer right = answer(capture);
   Verdict verdict;
   verdict.warnings = right.warnings;
-  for (Index rank = 0; rank < std::ssize(capture.ranks); ++rank) {
-    const Named<Expected>& expected = right.ranks[right.common ? 0 : rank];
-    const std::string prefix = right.common ? "" : fmt::format("rank {}", rank);
-    compare_side(rank, prefix, expected, capture.ranks[rank], verdict);
-    if (rank == 0 || !right.common) compare_side(rank, prefix, expected, capture.common, verdict);
+  // A wrong forward pass spoils its gradients too, and says more about the cause.
+  for (const bool of_gradients : {false, true}) {
+    for (Index rank = 0; rank < std::ssize(capture.ranks); ++rank) {
+      const Named<Expected>& expected = right.ranks[right.common ? 0 : rank];
+      const std::string prefix = right.common ? "" : fmt::format("rank {}", rank);
+      compare_side(rank, prefix, expected, capture.ranks[rank], of_gradients, verdict);
+      if (rank == 0 || !right.common)
+        compare_side(rank, prefix, expected, capture.common, of_gradients, verdict);
+    }
   }
   warn_of_gaps(capture, right, verdict);
   warn_of_wide_bounds(capture, right, verdict);

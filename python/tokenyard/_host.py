@@ -14,7 +14,7 @@ from tokenyard import _core
 from tokenyard._arrays import NAMES
 from tokenyard._backend import Backend, Call
 from tokenyard._code import Loader
-from tokenyard._errors import InputError, reported
+from tokenyard._errors import InputError, Unavailable, reported
 from tokenyard._result import Fields
 
 Guarded = dict[str, tuple[NDArray[np.uint8], str, list[int]]]
@@ -37,6 +37,13 @@ class Host:
         self.omitted_outputs = self._names("omitted_outputs")
         with reported(InputError, f"{name}: "):
             self._device = torch.device(self._backend.device)
+        if (
+            self._device.type != "cpu"
+            and not torch.get_device_module(self._device).is_available()
+        ):
+            raise Unavailable(
+                f"{name} runs on {self._device}, which this machine lacks"
+            )
         self.runs_on = f"Python, with its tensors on {self._device}"
 
     def refuse(self, params: str) -> str | None:

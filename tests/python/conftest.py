@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -35,3 +36,9 @@ def command():
         )
 
     return run
+
+
+@pytest.fixture
+def loopback():
+    """The environment for ranks that a test starts by itself."""
+    return {**os.environ, "GLOO_SOCKET_IFNAME": "lo", "OMP_NUM_THREADS": "1"}

@@ -1,7 +1,9 @@
 """MindSpeed-MM's `ep_dispatcher`, as of Ascend/MindSpeed-MM@57069cd5."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from typing import Any
+from unittest.mock import patch
 
 import torch
 import torch.distributed as dist
@@ -39,9 +41,28 @@ def _counts_by_name(counts: Any) -> dict[str, torch.Tensor]:
     }
 
 
+@contextmanager
+def _as_on_an_accelerator() -> Iterator[None]:
+    """Upstream counts integers by `histc`, gathers into a matrix, and asks for the current device."""
+    histc, gather = torch.histc, dist.all_gather_into_tensor
+    with (
+        patch.object(
+            torch,
+            "histc",
+            lambda ids, **bins: histc(ids.double(), **bins).to(ids.dtype),
+        ),
+        patch.object(
+            dist,
+            "all_gather_into_tensor",
+            lambda out, own, **group: gather(out.view(-1), own, **group),
+        ),
+        patch.object(torch.accelerator, "current_device_index", lambda: "cpu"),
+    ):
+        yield
+
+
 class MindSpeed(Adapter):
     _modules = ("mindspeed_mm.fsdp.distributed.expert_parallel.ep_dispatcher",)
-    device = "npu"
     operations = tuple(
         f"mindspeed.{name}"
         for name in (
@@ -59,8 +80,15 @@ class MindSpeed(Adapter):
     def __init__(
         self, library: Any = None, device: str | None = None, fused: bool = True
     ) -> None:
+        """Without an NPU, the real library runs its unfused code on the CPU."""
         super().__init__(library, device)
+        if device is None and library is None:
+            self.device = "npu" if hasattr(torch, "npu") else "cpu"
         self._fused = fused
+
+    def call(self, call: Call) -> Mapping[str, Any] | None:
+        with _as_on_an_accelerator() if self.device == "cpu" else nullcontext():
+            return super().call(call)
 
     def open(self, params: Fields) -> None:
         self._counts: dict[int, Any] = {}
