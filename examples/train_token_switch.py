@@ -3,6 +3,8 @@
 torchrun --standalone --nproc-per-node 4 examples/train_token_switch.py
 """
 
+import os
+
 import torch
 import torch.distributed as dist
 
@@ -27,15 +29,9 @@ def experts(
     return torch.einsum("eth,te->th", (rows @ up).tanh() @ down, weights)
 
 
-dist.init_process_group("gloo")
-world, rank, ranks = (
-    dist.distributed_c10d._get_default_group(),
-    dist.get_rank(),
-    dist.get_world_size(),
-)
+rank, ranks = int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])
 mine = slice(rank * TOKENS, (rank + 1) * TOKENS)
 local = slice(rank * EXPERTS // ranks, (rank + 1) * EXPERTS // ranks)
-switch = TokenSwitchNCCL(world, EXPERTS, TOKENS, ranks * TOKENS, 2 * (HIDDEN + EXPERTS))
 
 torch.manual_seed(0)
 teacher = torch.randn(HIDDEN, HIDDEN) / 4
@@ -48,6 +44,13 @@ router, up, down = (
     own.clone().requires_grad_() for own in (start[0], start[1][local], start[2][local])
 )
 optimizer = torch.optim.Adam([*whole, router, up, down], lr=0.02)
+
+# After the first optimizer, whose imports would keep the group alive and may then abort the exit.
+dist.init_process_group("gloo")
+assert dist.group.WORLD is not None
+switch = TokenSwitchNCCL(
+    dist.group.WORLD, EXPERTS, TOKENS, ranks * TOKENS, 2 * (HIDDEN + EXPERTS)
+)
 
 
 def through_the_switch(tokens: torch.Tensor) -> torch.Tensor:

@@ -39,6 +39,20 @@ def command():
 
 
 @pytest.fixture
-def loopback():
-    """The environment for ranks that a test starts by itself."""
-    return {**os.environ, "GLOO_SOCKET_IFNAME": "lo", "OMP_NUM_THREADS": "1"}
+def torchrun(tmp_path):
+    def run(ranks, *words):
+        options = [
+            "--standalone",
+            "--local-addr=127.0.0.1",
+            f"--nproc-per-node={ranks}",
+        ]
+        return subprocess.run(
+            [sys.executable, "-m", "torch.distributed.run", *options, *words],
+            cwd=tmp_path,
+            env={**os.environ, "GLOO_SOCKET_IFNAME": "lo", "OMP_NUM_THREADS": "1"},
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+
+    return run

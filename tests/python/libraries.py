@@ -78,13 +78,13 @@ def swap_rows(_, switch, routing, tokens, weights, rows, *others):
     rows.data[[0, 1]] = rows.data[[1, 0]]
 
 
-def lose_tail(_, rows, totals, indices, output, *others):
+def zero_tail(_, rows, totals, indices, output, *others):
     output[:, -4:] = 0
 
 
 def faulty():
     change(token_switch.TokenSwitchNCCL, "_dispatch", after=swap_rows)
-    change(flashinfer, "moe_comm", after=lose_tail)
+    change(flashinfer, "moe_comm", after=zero_tail)
     change(deep_gemm, "fp8_fp4_mega_moe", after=lambda _, y, *others: y.mul_(2))
     change(
         mindspeed,

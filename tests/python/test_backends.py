@@ -37,12 +37,12 @@ class Mine(MyBackend):
 
 @pytest.fixture
 def verify(command, tmp_path):
-    def run(backend, *words):
+    def run(backend, *words, ranks=2):
         done = command(
             "verify",
             "--backend",
             backend,
-            "--ranks=2",
+            f"--ranks={ranks}",
             "--format=json",
             *words,
             cwd=tmp_path,
@@ -103,15 +103,15 @@ def test_each_adapter_shows_the_fault_in_a_copy_of_its_stand_in(verify):
     expected = {
         "nccl-ep/flat": ("nccl-ep.dispatch", "rows-swapped"),
         "deepep/ll": ("deepep.ll_combine", "weights-missing"),
-        "flashinfer-mnnvl/prepare": ("flashinfer-mnnvl.alltoallv", "tail-lost"),
+        "flashinfer-mnnvl/prepare": ("flashinfer-mnnvl.alltoallv", "zeroed"),
         "mindspeed/exchange": ("mindspeed.combine", "weights-twice"),
         "mega-moe/layer": ("mega-moe.forward", "scaled"),
-        "mscclpp/collectives": ("mscclpp.allreduce", "other-order"),
+        "mscclpp/collectives": ("mscclpp.allreduce", "last-bit"),
     }
     done, report = verify(
         f"{HERE}/libraries.py:faulty",
-        "--ranks=4",
         *(f"--case={name}/uniform" for name in expected),
+        ranks=4,
     )
     assert done.returncode == 1
     assert {
@@ -178,16 +178,8 @@ def test_a_backend_that_misbehaves_is_named_with_its_rank(
 
 
 def test_under_the_users_torchrun_a_failure_is_reported_once_and_can_be_replayed(
-    misbehaving, tmp_path, loopback
+    misbehaving, tmp_path, torchrun
 ):
-    launcher = [
-        sys.executable,
-        "-m",
-        "torch.distributed.run",
-        "--standalone",
-        "--local-addr=127.0.0.1",
-        "--nproc-per-node=2",
-    ]
     words = [
         "verify",
         "--backend",
@@ -195,15 +187,16 @@ def test_under_the_users_torchrun_a_failure_is_reported_once_and_can_be_replayed
         "--case=normal/uniform",
         "--junit=out.xml",
     ]
-    options = {"cwd": tmp_path, "env": loopback, "capture_output": True, "text": True}
-    done = subprocess.run(
-        [*launcher, "-m", "tokenyard", *words], check=False, **options
-    )
+    done = torchrun(2, "-m", "tokenyard", *words)
     assert done.returncode == 1 and done.stdout.count("0 passed, 1 failed") == 1
     (failure,) = ElementTree.parse(tmp_path / "out.xml").iter("failure")
     assert failure.get("type") in ("scaled", "doubled-contribution")
     again = subprocess.run(
-        shlex.split(failure.text.rpartition("replay ")[2]), check=False, **options
+        shlex.split(failure.text.rpartition(" replay ")[2]),
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        check=False,
     )
     assert again.returncode == 1 and failure.get("type") in again.stdout
     assert not tokenyard.check(*(tmp_path / "tokenyard-failures").iterdir())

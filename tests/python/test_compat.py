@@ -195,8 +195,8 @@ def test_a_calls_cost_is_the_simulators_for_the_routing_that_it_had(rank):
         torch.ones(512, 2048).bfloat16(),
     )
 
-    def dispatch_us(ids, topology="h800"):
-        with compat.timed(topology) as cost:
+    def dispatch_us(ids):
+        with compat.timed("h800") as cost:
             buffer.dispatch(
                 x,
                 topk_idx=ids,
@@ -222,8 +222,11 @@ def test_a_calls_cost_is_the_simulators_for_the_routing_that_it_had(rank):
     )
     assert dispatch_us(torch.tensor([[0, 2]] * 512)) > 1.05 * even
     assert 0 < dispatch_us(torch.full([512, 2], -1)) < even
-    with pytest.warns(UserWarning, match="hopper"):
-        dispatch_us(routing(512, 8, 2)[0], "a100")
+    with (
+        pytest.warns(UserWarning, match="NVLink domains"),
+        compat.timed("h100-ib", gpus_per_node=2),
+    ):
+        use_flashinfer(rank)
 
 
 def test_a_bad_topology_is_refused_before_any_call():

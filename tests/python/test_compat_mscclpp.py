@@ -110,7 +110,7 @@ def test_mscclpp_has_the_librarys_errors_and_says_when_it_would_be_silently_wron
 def test_an_adversary_changes_the_order_of_the_switchs_sum(rank):
     compat.settings.adversarial, sums = True, set()
     for _ in range(12):
-        x = torch.full([16], [2.0**24, 1, 1, -(2.0**24)][rank])
+        x = torch.full([16], [2.0**24, 1.0, 1.0, -(2.0**24)][rank])
         comm().run(x, TunedConfig("default_allreduce_nvls_zero_copy"))
         sums.add(x[0].item())
     assert len(sums) > 1

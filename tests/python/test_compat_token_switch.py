@@ -1,6 +1,4 @@
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -144,19 +142,14 @@ def test_a_subclass_gets_autograd_from_its_two_methods():
     assert tokens.grad.flatten().tolist() == [3, 20]
 
 
-def test_the_example_trains_on_four_processes_as_one_process_does(loopback):
+def test_the_example_trains_on_four_processes_as_one_process_does(
+    torchrun, monkeypatch
+):
+    monkeypatch.setenv("TOKENYARD_ADVERSARIAL", "1")
     example = Path(__file__).parents[2] / "examples/train_token_switch.py"
-    launcher = [
-        sys.executable,
-        "-m",
-        "torch.distributed.run",
-        "--standalone",
-        "--local-addr=127.0.0.1",
-        "--nproc-per-node=4",
-    ]
-    printed = subprocess.check_output(
-        [*launcher, example], env={**loopback, "TOKENYARD_ADVERSARIAL": "1"}, text=True
-    )
+    done = torchrun(4, example)
+    assert done.returncode == 0, done.stderr
+    printed = done.stdout
     losses = [
         tuple(map(float, own))
         for own in re.findall(r"loss (\S+), and in one process (\S+)", printed)

@@ -3,6 +3,7 @@
 import io
 import json
 import pickle
+import weakref
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -90,7 +91,8 @@ class Group:
     """A process group, or with None this process alone."""
 
     def __init__(self, group: dist.ProcessGroup | None) -> None:
-        self._group = group
+        # A gloo group that outlives `destroy_process_group` may abort the process as Python ends.
+        self._group = None if group is None else weakref.proxy(group)
         self.rank = 0 if group is None else group.rank()
         self.size = 1 if group is None else group.size()
 
