@@ -169,7 +169,7 @@ class MindSpeed(Adapter):
 
     def _taps(self) -> list[tuple[Any, str, Tap]]:
         """Stage by stage, as the bound on a whole layer says little. MC2 has no stages."""
-        ids_of = WeakIdKeyDictionary()  # type: ignore[no-untyped-call]
+        ids_of: Any = WeakIdKeyDictionary()
 
         def seen(
             operation: str,
