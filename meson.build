@@ -117,6 +117,7 @@ sources = files(
   'oracle/variants/computing.cpp',
   'oracle/variants/exchanges.cpp',
   'reference/arithmetic/ball.cpp',
+  'reference/arithmetic/fast_fp8.cpp',
   'reference/arithmetic/multiply.cpp',
   'reference/arithmetic/quantize.cpp',
   'reference/collectives/collectives.cpp',
@@ -152,6 +153,7 @@ sources = files(
   'reference/contracts/routing/routing.cpp',
   'reference/contracts/rows.cpp',
   'reference/exchange/exchange.cpp',
+  'reference/exchange/fast_rows.cpp',
   'reference/exchange/layout.cpp',
   'reference/exchange/matrix_exchange.cpp',
   'reference/exchange/plan.cpp',
@@ -321,4 +323,5 @@ program = executable(
 
 if get_option('tests')
   subdir('tests')
+  subdir('bench')
 endif

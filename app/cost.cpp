@@ -33,14 +33,17 @@ Traffic traffic_from(const std::vector<Matrix<Index>>& ids, const Scenario& scen
 
 }  // namespace
 
-Json exchange_cost(const Asked& asked, const std::vector<Matrix<Index>>& ids, bool is_backward) {
+Json exchange_cost(const Asked& asked, const std::vector<Matrix<Index>>& ids, bool is_backward,
+                   Index most_tokens) {
   Warnings warnings;
   const Scenario forward = one_call(read_scenario(asked, {}, warnings));
   const Scenario call = is_backward ? backward_pass(forward) : forward;
   const Site site = site_of(call);
   const LayerResult layer = Layer(call, site).simulate(traffic_from(ids, call));
   const Phase& dispatch = layer.dispatch;
-  std::ranges::copy(needs_of(call).broken(), std::back_inserter(warnings));
+  Scenario fullest = call;
+  fullest.tokens_per_rank = std::max(most_tokens, call.tokens_per_rank);
+  std::ranges::copy(needs_of(fullest).broken(), std::back_inserter(warnings));
   return {
       {"prepare", part_json(layer.prepare, dispatch.trust, "")},
       {"dispatch",

@@ -271,13 +271,17 @@ int verify(const Subject& subject, const VerifyRequest& request,
   const RunResult result = run_on_ranks(subject.launcher, ranks,
                                         static_cast<double>(request.time_limit), arguments, work);
   if (!result.reports) return result.status;
-  if (result.stop && result.stop->cause == "unavailable")
-    throw Unavailable(result.stop->explanation);
-  if (result.stop && result.stop->cause == "bad-input") throw InputError(result.stop->explanation);
-
   VerifyReport report = read_journal(result.journal);
+  std::optional<Stop> stop = result.stop;
+  if (stop && (stop->cause == "unavailable" || stop->cause == "bad-input")) {
+    // Once a case has been judged, that must not be lost.
+    const bool is_early = report.count("passed") + report.count("failed") == 0;
+    if (is_early && stop->cause == "unavailable") throw Unavailable(stop->explanation);
+    if (is_early) throw InputError(stop->explanation);
+    stop->cause = "error";
+  }
   report.ranks = ranks;
-  add_stop(report, result.stop, request, command);
+  add_stop(report, stop, request, command);
   print_result(request.as_json ? verify_json(report) : verify_text(report));
   if (!request.junit.empty()) write_file(request.junit, {verify_junit(report)});
   return report.passed() ? 0 : 1;

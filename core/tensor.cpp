@@ -1,5 +1,7 @@
 #include "core/tensor.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <new>
 #include <stdexcept>
@@ -14,6 +16,12 @@ Tensor::Tensor(DType dtype, Shape shape) : dtype_(dtype), shape_(std::move(shape
   require_memory(static_cast<double>(bytes), "a tensor");
   bytes_.reset(static_cast<std::byte*>(std::calloc(std::max<Index>(bytes, 1), 1)));
   if (!bytes_) throw std::bad_alloc();
+  // Faults on small pages cost several times what writing them does. It is only advice.
+  constexpr Index huge_page = 2 << 20;
+  const auto skipped =
+      static_cast<Index>(-reinterpret_cast<std::uintptr_t>(bytes_.get()) % huge_page);
+  if (bytes >= 16 * huge_page)
+    madvise(bytes_.get() + skipped, (bytes - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
 }
 
 Tensor::Tensor(const ConstView& source) : Tensor(source.dtype, source.shape) {

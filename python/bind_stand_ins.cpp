@@ -80,12 +80,13 @@ void bind_costs(nb::module_& module) {
   module.def("gpus_per_node", [](const Asked& asked) {
     return read_topology(Field(asked.node, "cluster")["topology"].node()).gpus_per_node;
   });
-  module.def("exchange_cost", [](const Asked& asked, const nb::list& raws, bool is_backward) {
-    std::vector<Matrix<Index>> ids;
-    ids.reserve(raws.size());
-    for (const nb::handle raw : raws) ids.push_back(ids_of(raw));
-    return json_text(exchange_cost(asked, ids, is_backward));
-  });
+  module.def("exchange_cost",
+             [](const Asked& asked, const nb::list& raws, bool is_backward, Index most_tokens) {
+               std::vector<Matrix<Index>> ids;
+               ids.reserve(raws.size());
+               for (const nb::handle raw : raws) ids.push_back(ids_of(raw));
+               return json_text(exchange_cost(asked, ids, is_backward, most_tokens));
+             });
   module.def("collective_cost", [](const Asked& asked, bool gathers, Index bytes,
                                    const std::string& algorithm, Index blocks, Index threads) {
     const auto kind = gathers ? Collective::Kind::all_gather : Collective::Kind::all_reduce;

@@ -161,7 +161,11 @@ Finish mega_moe_layer(const Trip& trip) {
   return nothing_more;
 }
 
-/// Each algorithm that can run on this many ranks.
+/// What a GPU must be able to do in its switch.
+enum class Nvls : std::uint8_t { none, wide, fp8 };
+
+/// Each algorithm of that kind that can run on this many ranks.
+template <Nvls Kind>
 Finish collectives(const Trip& trip) {
   const Problem& problem = trip.problem;
   const Index count = problem.ranks * round_up(problem.hidden * problem.max_tokens, 16);
@@ -171,15 +175,21 @@ Finish collectives(const Trip& trip) {
         [&, dtype = dtype](Index rank) { return trip.values(dtype, {count}, 0, rank); });
     for (const mscclpp::Algorithm& algorithm : mscclpp::algorithms()) {
       const std::string full(algorithm.name);
-      if (!mscclpp::needs({full, problem.ranks, count * bits_of(dtype) / 8, dtype})
-               .broken()
-               .empty())
+      const bool adds_fp8 =
+          algorithm.start == mscclpp::Algorithm::Start::in_switch && dtype == e4m3fn;
+      const Nvls kind = adds_fp8                                 ? Nvls::fp8
+                        : full.find("nvls") != std::string::npos ? Nvls::wide
+                                                                 : Nvls::none;
+      if (kind != Kind || !mscclpp::needs({full, problem.ranks, count * bits_of(dtype) / 8, dtype})
+                               .broken()
+                               .empty())
         continue;
       trip.call(algorithm.start == mscclpp::Algorithm::Start::none ? "mscclpp.allgather"
                                                                    : "mscclpp.allreduce",
                 {{"x", x}}, {{"algorithm", full}, {"dtype", name}});
     }
   }
+  if (Kind != Nvls::none) return nothing_more;
   const Recorded codes =
       trip.call_once("mscclpp.fp8_encode", {{"x", trip.values(f32, {problem.hidden}, 1)}},
                      {{"format", "e4m3b15"}, {"encoder", "kernel"}});
@@ -199,8 +209,12 @@ std::vector<Variant> computing_variants() {
                    .start = start,
                    .is_routed = false};
   };
-  return {variant("deepep/casts", deepep_casts), variant("mindspeed/layer", mindspeed_layer),
-          variant("mega-moe/layer", mega_moe_layer), variant("mscclpp/collectives", collectives),
+  return {variant("deepep/casts", deepep_casts),
+          variant("mindspeed/layer", mindspeed_layer),
+          variant("mega-moe/layer", mega_moe_layer),
+          variant("mscclpp/collectives", collectives<Nvls::none>),
+          variant("mscclpp/nvls", collectives<Nvls::wide>),
+          variant("mscclpp/nvls-fp8", collectives<Nvls::fp8>),
           variant("routing/gates", gates)};
 }
 

@@ -94,7 +94,9 @@ class Host:
                     f"{operation} must return its outputs by name, not a {type(returned).__name__}"
                 )
             synchronize(self._device)
-            misfit = _take({**call.outputs, **(returned or {})}, wanted)
+            misfit = _take(
+                {**call.outputs, **(returned or {})}, wanted, self.omitted_outputs
+            )
             for theirs, own in copies:
                 theirs.copy_(own)
         return misfit
@@ -127,7 +129,12 @@ def _described(value: Any) -> str:
     return f"{str(value.dtype).removeprefix('torch.')} {list(value.shape)}"
 
 
-def _take(returned: Mapping[str, Any], outputs: Fields) -> str | None:
+def _take(
+    returned: Mapping[str, Any], outputs: Fields, omitted: list[str]
+) -> str | None:
+    for name, value in returned.items():
+        if value is not None and name not in (*outputs, *omitted):
+            return f'returned "{name}", and the outputs are {", ".join(outputs)}'
     for name, output in outputs.items():
         value = returned.get(name, output)
         if _described(value) != _described(output):

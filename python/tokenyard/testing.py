@@ -3,8 +3,10 @@
 test_mine = tokenyard.testing.suite(MyBackend, ranks=2)
 """
 
+import ctypes
 import inspect
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -24,6 +26,7 @@ __all__ = ["suite"]
 
 _ARGUMENT = "tokenyard_case"
 _UNAVAILABLE = 3
+_LIBC = ctypes.CDLL(None)
 
 
 def suite(
@@ -70,6 +73,11 @@ def suite(
     return test
 
 
+def _end_with_parent() -> None:
+    set_parent_death_signal = 1
+    _LIBC.prctl(set_parent_death_signal, signal.SIGTERM)
+
+
 def _name_of(backend: type) -> str:
     if "." in backend.__qualname__:
         raise InputError(
@@ -114,6 +122,7 @@ class _Suite:
                 text=True,
                 errors="replace",
                 check=False,
+                preexec_fn=_end_with_parent,
             )
             for case in (
                 ElementTree.parse(junit).iter("testcase") if junit.exists() else ()

@@ -2,15 +2,20 @@
 // again, and picks one at run time.
 #include <array>
 #include <cmath>
+#include <limits>
 #include <stdexcept>
 
 #include "core/parallel.h"
 #include "reference/arithmetic/matrix.h"
 
+// A tile is an array of vectors, which must then have a size. Arm uses NEON.
+#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "reference/arithmetic/multiply.cpp"
 #include <hwy/foreach_target.h>
 // After foreach_target.h.
+#include <hwy/aligned_allocator.h>
+#include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
@@ -18,52 +23,150 @@ namespace tokenyard::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// The `count` columns of the product from `first` on. Lanes are columns, so each element's sum
-/// keeps its order however wide a vector is. MulAdd would be fused on some targets only.
+/// Lanes are columns, so each element's sum keeps its order however wide a vector is.
 template <class T>
-void multiply_columns(const Matrix<T>& a, const Matrix<T>& b, Index first, Index count,
-                      Matrix<T>& product) {
-  const hn::ScalableTag<T> tag;
-  const auto lanes = static_cast<Index>(hn::Lanes(tag));
-  Matrix<T> panel{b.rows, lanes};
-  Matrix<T> sums{4, lanes};
-  for (Index column = first; column < first + count; column += lanes) {
-    const Index width = std::min(lanes, first + count - column);
-    for (Index k = 0; k < b.rows; ++k) std::copy_n(&b(k, column), width, &panel(k, 0));
-    for (Index row = 0; row < a.rows; row += 4) {
-      // Four rows at a time hide the latency of an add. Spare ones repeat the last.
-      std::array<const T*, 4> rows{};
-      for (Index i = 0; i < 4; ++i) rows[i] = a.row(std::min(row + i, a.rows - 1)).data();
-      auto sum0 = hn::Zero(tag);
-      auto sum1 = sum0;
-      auto sum2 = sum0;
-      auto sum3 = sum0;
-      for (Index k = 0; k < b.rows; ++k) {
-        const auto right = hn::LoadU(tag, &panel(k, 0));
-        sum0 = hn::Add(sum0, hn::Mul(hn::Set(tag, rows[0][k]), right));
-        sum1 = hn::Add(sum1, hn::Mul(hn::Set(tag, rows[1][k]), right));
-        sum2 = hn::Add(sum2, hn::Mul(hn::Set(tag, rows[2][k]), right));
-        sum3 = hn::Add(sum3, hn::Mul(hn::Set(tag, rows[3][k]), right));
-      }
-      hn::StoreU(sum0, tag, &sums(0, 0));
-      hn::StoreU(sum1, tag, &sums(1, 0));
-      hn::StoreU(sum2, tag, &sums(2, 0));
-      hn::StoreU(sum3, tag, &sums(3, 0));
-      for (Index i = 0; i < std::min<Index>(4, a.rows - row); ++i) {
-        std::copy_n(&sums(i, 0), width, &product(row + i, column));
+class Product {
+ public:
+  Product(const Matrix<T>& a, const Matrix<T>& b) : a_(a), b_(b) {}
+
+  Matrix<T> run() {
+    const Index padded = round_up(a_.rows, tile_rows);
+    left_ = hwy::AllocateAligned<T>(round_up(padded * b_.rows, lanes));
+    if (!left_) throw std::bad_alloc();
+    const Index depths = divide_up(b_.rows, depth);
+    std::vector<char> is_short(depths);
+    for_each_index(depths, [&](Index block) {
+      is_short[block] = static_cast<char>(pack_left(block * depth, padded));
+    });
+    Matrix<T> product{a_.rows, b_.columns};
+    const Index across = divide_up(b_.columns, block_columns);
+    for_each_index(divide_up(padded, block_rows) * across, [&](Index task) {
+      multiply_block(task / across * block_rows, task % across * block_columns, padded, is_short,
+                     product);
+    });
+    return product;
+  }
+
+ private:
+  using Tag = hn::ScalableTag<T>;
+  static constexpr Index lanes = hn::MaxLanes(Tag());
+  // A tile of sums fills the registers, a panel of `b` the first cache, and a block the second.
+  static constexpr Index tile_rows = 6;
+  static constexpr Index tile_vectors = HWY_MAX_BYTES >= 64 || HWY_ARCH_ARM_A64 ? 4 : 2;
+  static constexpr Index tile_columns = tile_vectors * lanes;
+  static constexpr Index depth = 24576 / (tile_columns * sizeof(T));
+  static constexpr Index block_rows = 64 * tile_rows;
+  static constexpr Index block_columns = 256;
+
+  /// Whether all have at most half of T's digits, and are 0 or of a middling size, as BF16, FP16
+  /// and FP8 values are. Their products are exact, so a fused multiply-add changes no bit.
+  static bool are_short(const T* values, Index count) {
+    const hn::RebindToUnsigned<Tag> bits;
+    const auto low_digits = hn::Set(bits, (1U << (std::numeric_limits<T>::digits + 1) / 2) - 1);
+    auto faults = hn::Zero(bits);
+    for (Index i = 0; i < count; i += lanes) {
+      const auto size = hn::Abs(hn::LoadU(Tag(), values + i));
+      const auto is_middling =
+          hn::And(hn::Gt(size, hn::Set(Tag(), 0x1p-60F)), hn::Lt(size, hn::Set(Tag(), 0x1p60F)));
+      const auto spare =
+          hn::Or(low_digits, hn::BitCast(bits, hn::VecFromMask(Tag(), hn::Not(is_middling))));
+      faults = hn::Or(faults, hn::And(hn::BitCast(bits, size), spare));
+    }
+    return hn::AllTrue(bits, hn::Eq(faults, hn::Zero(bits)));
+  }
+
+  /// Some columns of `a`, tile by tile, with a tile's rows side by side. Spare rows are 0.
+  bool pack_left(Index first, Index padded) {
+    const Index count = std::min(depth, b_.rows - first);
+    T* const block = left_.get() + first * padded;
+    std::fill(block + (padded - tile_rows) * count, block + round_up(padded * count, lanes), T{0});
+    for (Index row = 0; row < a_.rows; ++row) {
+      T* const to = block + row / tile_rows * tile_rows * count + row % tile_rows;
+      const T* const from = &a_(row, first);
+      for (Index k = 0; k < count; ++k) to[k * tile_rows] = from[k];
+    }
+    return are_short(block, padded * count);
+  }
+
+  /// Some rows and columns of `b`, panel by panel.
+  void pack_right(Index first, Index count, Index column, Index width, T* panels) const {
+    for (Index k = 0; k < count; ++k) {
+      const T* const from = &b_(first + k, column);
+      const T* const ahead = &b_(std::min(first + k + 4, b_.rows - 1), column);
+      for (Index i = 0; i < width; i += lanes) {
+        T* const to = panels + (i / tile_columns * count + k) * tile_columns + i % tile_columns;
+        hwy::Prefetch(ahead + i);
+        if (i + lanes <= width) {
+          hn::Store(hn::LoadU(Tag(), from + i), Tag(), to);
+        } else {
+          std::copy(from + i, from + width, to);
+        }
       }
     }
   }
+
+  template <bool Fuses>
+  static HWY_NOINLINE void add_tile(const T* HWY_RESTRICT left, const T* HWY_RESTRICT right,
+                                    Index count, T* HWY_RESTRICT tile) {
+    constexpr Index size = tile_rows * tile_vectors;
+    std::array<hn::Vec<Tag>, size> sums;
+#pragma GCC unroll 24
+    for (Index i = 0; i < size; ++i) sums[i] = hn::Load(Tag(), tile + i * lanes);
+    for (Index k = 0; k < count; ++k, left += tile_rows, right += tile_columns) {
+      hwy::Prefetch(left + 32 * tile_rows);
+#pragma GCC unroll 24
+      for (Index i = 0; i < size; ++i) {
+        const auto x = hn::Set(Tag(), left[i / tile_vectors]);
+        const auto y = hn::Load(Tag(), right + i % tile_vectors * lanes);
+        sums[i] = Fuses ? hn::MulAdd(x, y, sums[i]) : hn::Add(sums[i], hn::Mul(x, y));
+      }
+    }
+#pragma GCC unroll 24
+    for (Index i = 0; i < size; ++i) hn::Store(sums[i], Tag(), tile + i * lanes);
+  }
+
+  void multiply_block(Index row, Index column, Index padded, const std::vector<char>& is_short,
+                      Matrix<T>& product) const {
+    const Index height = std::min(block_rows, padded - row);
+    const Index width = std::min(block_columns, b_.columns - column);
+    const Index room = round_up(width, tile_columns);
+    const Index size = (height + std::min(depth, b_.rows)) * room;
+    const auto memory = hwy::AllocateAligned<T>(size);
+    if (!memory) throw std::bad_alloc();
+    std::fill_n(memory.get(), size, T{0});
+    T* const sums = memory.get();
+    T* const panels = sums + height * room;
+    for (Index first = 0; first < b_.rows; first += depth) {
+      const Index count = std::min(depth, b_.rows - first);
+      pack_right(first, count, column, width, panels);
+      for (Index i = 0; i < room; i += tile_columns) {
+        const T* const panel = panels + i * count;
+        const bool fuses = is_short[first / depth] != 0 && are_short(panel, count * tile_columns);
+        for (Index j = 0; j < height; j += tile_rows) {
+          const T* const left = left_.get() + first * padded + (row + j) * count;
+          (fuses ? add_tile<true> : add_tile<false>)(left, panel, count,
+                                                     sums + i * height + j * tile_columns);
+        }
+      }
+    }
+    for (Index j = 0; j < std::min(height, a_.rows - row); ++j) {
+      for (Index i = 0; i < width; i += tile_columns)
+        std::copy_n(sums + i * height + j * tile_columns, std::min(tile_columns, width - i),
+                    &product(row + j, column + i));
+    }
+  }
+
+  const Matrix<T>& a_;
+  const Matrix<T>& b_;
+  hwy::AlignedFreeUniquePtr<T[]> left_;  // NOLINT(modernize-avoid-c-arrays)
+};
+
+Matrix<float> multiply_floats(const Matrix<float>& a, const Matrix<float>& b) {
+  return Product(a, b).run();
 }
 
-void multiply_floats(const Matrix<float>& a, const Matrix<float>& b, Index first, Index count,
-                     Matrix<float>& product) {
-  multiply_columns(a, b, first, count, product);
-}
-
-void multiply_doubles(const Matrix<double>& a, const Matrix<double>& b, Index first, Index count,
-                      Matrix<double>& product) {
-  multiply_columns(a, b, first, count, product);
+Matrix<double> multiply_doubles(const Matrix<double>& a, const Matrix<double>& b) {
+  return Product(a, b).run();
 }
 
 }  // namespace tokenyard::HWY_NAMESPACE
@@ -79,14 +182,7 @@ HWY_EXPORT(multiply_doubles);
 template <class T, class Kernel>
 Matrix<T> multiply_with(Kernel kernel, const Matrix<T>& a, const Matrix<T>& b) {
   if (a.columns != b.rows) throw std::logic_error("the inner sizes of a product differ");
-  constexpr Index task_columns = 64;
-  Matrix<T> product{a.rows, b.columns};
-  if (a.rows == 0) return product;
-  for_each_index(divide_up(b.columns, task_columns), [&](Index task) {
-    const Index first = task * task_columns;
-    kernel(a, b, first, std::min(task_columns, b.columns - first), product);
-  });
-  return product;
+  return a.values.empty() ? Matrix<T>{a.rows, b.columns} : kernel(a, b);
 }
 
 Matrix<double> magnitudes_of(const Matrix<Ball>& balls, double radii) {

@@ -6,6 +6,7 @@
 
 #include "core/number.h"
 #include "core/parallel.h"
+#include "reference/arithmetic/fast_fp8.h"
 
 namespace tokenyard {
 
@@ -14,8 +15,11 @@ Quantized quantize(const ConstView& rows, const Quantizer& quantizer) {
   Quantized result{{quantizer.dtype, rows.shape},
                    {DType::f32, {rows.rows(), divide_up(columns, quantizer.block)}}};
   for_each_index(rows.rows(), [&](Index row) {
-    const std::vector<float> values = load(rows.row(row));
     const std::span<float> scales = result.scales.view().row(row).as<float>();
+    if (quantize_row_fast(rows.row(row), quantizer, result.codes.view().row(row).data,
+                          scales.data()))
+      return;
+    const std::vector<float> values = load(rows.row(row));
     std::vector<Index> codes(columns);
     for (Index first = 0; first < columns; first += quantizer.block) {
       const Index last = std::min(first + quantizer.block, columns);

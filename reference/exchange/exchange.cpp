@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "core/error.h"
-#include "core/number.h"
 #include "core/parallel.h"
+#include "reference/exchange/fast_rows.h"
 
 namespace tokenyard {
 namespace {
@@ -41,17 +41,35 @@ void check_shapes(const Plan& plan, std::span<const Tokens> tokens,
 
 void dispatch(const Plan& plan, std::span<const ConstView> tokens, std::span<const View> received) {
   check_shapes(plan, tokens, received);
-  for_each_index(std::ssize(plan.ranks), [&](Index rank) {
+  const Index bytes = tokens.empty() ? 0 : tokens[0].row_bytes();
+  // By sender and token, so that a token is read once for all its copies.
+  std::vector<std::vector<std::pair<Index, std::byte*>>> copies(plan.ranks.size());
+  Index total = 0;
+  for (Index rank = 0; rank < std::ssize(plan.ranks); ++rank) {
     plan.for_each_row(rank, [&](Index row, const Slot& source) {
-      std::ranges::copy(tokens[source.rank].row(source.token).bytes(),
-                        received[rank].row(row).data);
+      copies[source.rank].emplace_back(source.token, received[rank].data + row * bytes);
+      total += bytes;
     });
+  }
+  constexpr Index most_cached = 32 << 20;
+  for_each_index(std::ssize(copies), [&](Index rank) {
+    std::ranges::sort(copies[rank]);
+    for (const auto& [token, to] : copies[rank]) {
+      const std::span from(tokens[rank].data + token * bytes, bytes);
+      if (total > most_cached) {
+        stream_copy(from, to);
+      } else {
+        std::ranges::copy(from, to);
+      }
+    }
+    end_streaming();
   });
 }
 
 std::vector<Contribution> contributions(const Plan& plan, std::span<const ConstView> received,
                                         Index rank, Index token) {
   std::vector<Contribution> rows;
+  rows.reserve(plan.top_k);
   for (Index k = 0; k < plan.top_k; ++k) {
     const Slot slot{rank, token, k};
     const std::optional<Place> place = plan.places(rank, token)[k];
@@ -65,6 +83,7 @@ std::vector<Contribution> contributions(const Plan& plan, std::span<const ConstV
 SumRule in_slot_order(DType rounds_to) {
   return [=](Index /*rank*/, Index /*token*/, const std::vector<Contribution>& rows) {
     Sum sum{.rounds_to = rounds_to};
+    sum.terms.reserve(rows.size());
     for (const Contribution& row : rows) sum.terms.push_back({row.row});
     return sum;
   };
@@ -75,13 +94,8 @@ void combine(const Plan& plan, const SumRule& rule, std::span<const ConstView> r
   check_shapes(plan, tokens, received);
   for (Index rank = 0; rank < std::ssize(plan.ranks); ++rank) {
     for_each_index(plan.tokens(rank), [&](Index token) {
-      const Sum sum = rule(rank, token, contributions(plan, received, rank, token));
-      const View result = tokens[rank].row(token);
-      if (result.dtype == DType::f64) {
-        std::ranges::copy(evaluate<double>(sum, result.size()), result.as<double>().begin());
-      } else {
-        store(evaluate(sum, result.size()), result);
-      }
+      evaluate_into(rule(rank, token, contributions(plan, received, rank, token)),
+                    tokens[rank].row(token));
     });
   }
 }

@@ -225,7 +225,8 @@ std::map<std::size_t, Component> split(const FlowSet& flows,
 }  // namespace
 
 std::vector<Seconds> max_min_finish_times(const FlowSet& flows,
-                                          std::span<const BytesPerSecond> capacities) {
+                                          std::span<const BytesPerSecond> capacities,
+                                          double /*step*/) {
   std::vector<Seconds> times(flows.count());
   for (const auto& [root, component] : split(without_slack_links(flows, capacities), capacities)) {
     const std::vector<double> ends = Sharing(component.flows, component.capacities).finish_times();

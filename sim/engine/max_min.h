@@ -34,6 +34,9 @@ class FlowSet {
 ///
 /// Takes up to (flows) x (links)^2 steps for each set of links that flows tie together.
 std::vector<Seconds> max_min_finish_times(const FlowSet& flows,
-                                          std::span<const BytesPerSecond> capacities);
+                                          std::span<const BytesPerSecond> capacities,
+                                          double step = 0);
+
+constexpr double usual_step = 0.02;
 
 }  // namespace tokenyard

@@ -88,7 +88,13 @@ def test_each_adapter_passes_on_its_stand_in_under_an_adversary(verify, monkeypa
     done, report = verify(f"{HERE}/libraries.py:StandIns")
     assert done.returncode == 0, done.stdout + done.stderr
     assert {case.variant for case in report.cases if case.status == "passed"} == {
-        *("nccl-ep/flat", "mega-moe/layer", "mscclpp/collectives"),
+        *(
+            "nccl-ep/flat",
+            "mega-moe/layer",
+            "mscclpp/collectives",
+            "mscclpp/nvls",
+            "mscclpp/nvls-fp8",
+        ),
         *("deepep/normal", "deepep/ll", "deepep/ll-fp8", "deepep/ll-ue8m0"),
         *(
             "flashinfer-mnnvl/prepare",
@@ -148,6 +154,11 @@ def test_an_adapter_without_its_library_is_unavailable(verify):
             "rank 1 returned float32",
         ),
         (
+            {"after": "result['y'] = 0"},
+            "wrong-shape",
+            'returned "y", and the outputs are combined_x',
+        ),
+        (
             {"after": "call.inputs.x.zero_()"},
             "input-written",
             'rank 1 changed its input "x"',
@@ -200,6 +211,20 @@ def test_under_the_users_torchrun_a_failure_is_reported_once_and_can_be_replayed
     )
     assert again.returncode == 1 and failure.get("type") in again.stdout
     assert not tokenyard.check(*(tmp_path / "tokenyard-failures").iterdir())
+
+
+def test_a_backend_that_turns_unavailable_keeps_its_earlier_failures(
+    verify, misbehaving
+):
+    fault = {
+        "before": "if self.hidden == 7168: raise __import__('tokenyard').Unavailable('too wide')",
+        "after": "result['combined_x'] *= 2",
+    }
+    done, report = verify(
+        misbehaving(**fault), "--case=normal/uniform", "--case=normal/deepseek"
+    )
+    assert (done.returncode, report.failed) == (1, 2)
+    assert report.cases[1].failure.explanation == "too wide"
 
 
 def test_a_name_that_gives_no_backend_is_refused(verify, misbehaving, tmp_path):

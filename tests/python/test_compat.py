@@ -135,6 +135,7 @@ def use_deep_ep(rank):
     event.current_stream_wait()
     buffer.dispatch((x.to(torch.float8_e4m3fn), torch.rand(rank, 16)), handle)
     buffer.combine(rows, handle, own_weights, bias=x)
+    buffer.dispatch(x.half(), **layout)
     buffer = ep.low_latency_buffer()
     rows, _, handle, _, hook = buffer.low_latency_dispatch(
         x, ids, ep.MOST, 8, use_fp8=False, return_recv_hook=True
@@ -170,6 +171,7 @@ MINDSPEED_CALLS = [
                 "dispatch",
                 "dispatch",
                 "combine",
+                "dispatch",
                 "low_latency_dispatch",
                 "low_latency_combine",
             ],
@@ -250,7 +252,14 @@ def test_a_bad_topology_is_refused_before_any_call():
         (
             "DeepEP",
             "deep_ep",
-            ["v1_dispatch", "v1_dispatch", "v1_combine", "ll_dispatch", "ll_combine"],
+            [
+                "v1_dispatch",
+                "v1_dispatch",
+                "v1_combine",
+                "v1_dispatch",
+                "ll_dispatch",
+                "ll_combine",
+            ],
         ),
     ],
 )
@@ -303,7 +312,7 @@ def test_the_recorder_saves_the_chosen_calls_as_they_were_and_overwrites_none(
         for _ in range(3):
             comm.run(torch.ones(8))
     assert [Path(own).name for own in files] == [
-        f"group0-000001-mscclpp.allreduce-rank{rank}.safetensors"
+        f"all-000001-mscclpp.allreduce-rank{rank}.safetensors"
     ]
     dist.barrier()
     assert (
@@ -316,3 +325,34 @@ def test_the_recorder_saves_the_chosen_calls_as_they_were_and_overwrites_none(
     ):
         for _ in range(2):
             comm.run(torch.ones(8))
+
+
+@on_ranks
+def test_groups_are_recorded_apart_and_never_guessed(rank, tmp_path):
+    pair, _ = dist.new_subgroups_by_enumeration([[0, 2], [1, 3]])
+    adapter, comm = (
+        adapters.MSCCLPP(mscclpp),
+        mscclpp.Comm(mscclpp.CommGroup(torch_group=pair)),
+    )
+    with pytest.raises(tokenyard.InputError, match="`group`"), adapter.record(tmp_path):
+        comm.run(torch.randn(8))
+    with adapter.record(tmp_path, group=pair):
+        comm.run(torch.randn(8))
+        collectives.comm().run(torch.randn(8))
+    dist.barrier()
+    found = tokenyard.check(*sorted(tmp_path.iterdir()))
+    assert found and [len(call.files) for call in found.calls] == [4, 2, 2]
+
+
+@on_ranks
+def test_limits_on_a_cluster_are_those_of_the_capacity_whatever_the_default_type(rank):
+    pair, _ = dist.new_subgroups(2)
+    ids, weights = routing(3, 8, 2)
+    torch.set_default_dtype(torch.bfloat16)
+    try:
+        with compat.timed("h100") as cost:
+            switch = token_switch.TokenSwitchNCCL(pair, 8, 4, 8, 16)
+            switch.dispatch(switch.create_routing(ids), torch.ones(3, 8), weights, 8)
+    finally:
+        torch.set_default_dtype(torch.float32)
+    assert len(cost.calls) == 2

@@ -126,6 +126,8 @@ def test_deep_ep_has_the_librarys_errors_and_limits(rank):
         Buffer(world, 100)
     small, buffer = Buffer(world, 1 << 20), low_latency_buffer()
     layout = layout_of(small, ids)
+    handle = small.dispatch(x[:, :16], **layout)[4]
+    few_queues = Buffer(world, 0, 1 << 24, True, num_qps_per_rank=1)
     for call, cause in (
         (lambda: small.dispatch(x, **layout), "num_nvl_bytes"),
         (lambda: small.dispatch(x[:, :8], **layout), "multiple of 32"),
@@ -153,6 +155,14 @@ def test_deep_ep_has_the_librarys_errors_and_limits(rank):
         (
             lambda: buffer.low_latency_dispatch(x, ids, MOST, EXPERTS, use_ue8m0=True),
             "round_scale",
+        ),
+        (
+            lambda: small.dispatch(x[:, :16], handle, config=Config(24)),
+            "made with 20 SMs",
+        ),
+        (
+            lambda: few_queues.low_latency_dispatch(x, ids, MOST, EXPERTS),
+            "num_qps_per_rank",
         ),
         (lambda: Config(20, 256, 256), "NVLink chunk"),
     ):

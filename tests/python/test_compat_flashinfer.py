@@ -117,6 +117,8 @@ def test_flashinfer_has_the_librarys_errors_and_limits(rank):
         MnnvlMoe.mnnvl_moe_alltoallv(torch.ones(2, 3), info, rows_space, rank, WORLD)
     with pytest.raises(RuntimeError, match="ranks need"):
         MnnvlMoe.mnnvl_moe_alltoallv(torch.ones(2, 4), info, prepare_space, rank, WORLD)
+    with pytest.raises(RuntimeError, match="scales must be contiguous"):
+        prepared(rank, ids, weights.repeat(1, 2)[:, :TOP_K], prepare_space)
     with pytest.raises(RuntimeError, match="i32"):
         flashinfer.moe_prepare(
             ids, None, None, prepare_space, MOST, rank, WORLD, EXPERTS, EXPERTS, TOP_K

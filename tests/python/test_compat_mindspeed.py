@@ -29,7 +29,7 @@ def layer_inputs(tokens, dtype, reached=EXPERTS, local=2):
     ("forward", "params"),
     [
         ("ep_forward", {"fused": True}),
-        ("ep_forward", {"fused": False, "swiglu_limit": 0.5}),
+        ("ep_forward", {"fused": True, "swiglu_limit": 0.5}),
         ("ep_mc2_forward", {"fused": True}),
     ],
 )
@@ -134,3 +134,25 @@ assert y[0] > 0 and y[1] == 0
         env={**os.environ, "MM_FORCE_EP_BALANCE": "1"},
         check=True,
     )
+
+
+def test_the_unfused_layer_still_sums_as_the_fused_one():
+    ids, (weights, x, fc1, fc2) = layer_inputs(64, torch.bfloat16, local=EXPERTS)
+    sent, received, counts, loads = mindspeed.dispatch_preprocess(ids, EXPERTS)
+    rows, places, later = mindspeed.alltoall_dispatch(
+        x, ids, sent, received, EXPERTS, counts
+    )
+    inner = mindspeed.swiglu(mindspeed.grouped_matmul(rows, fc1, loads), fused=False)
+    steps = (
+        mindspeed.grouped_matmul(inner, fc2, loads),
+        weights,
+        later,
+        places,
+        sent,
+        received,
+        EXPERTS,
+        counts,
+    )
+    found = mindspeed.ep_forward(EXPERTS, weights, ids, x, fc1, fc2, fused=False)
+    assert same_bits(found, mindspeed.alltoall_combine(*steps))
+    assert not same_bits(found, mindspeed.alltoall_combine(*steps, fused=False))

@@ -92,6 +92,12 @@ def test_mscclpp_has_the_librarys_errors_and_says_when_it_would_be_silently_wron
     assert ours.run(case_of(x), too_many) == 4
     with pytest.raises(RuntimeError, match="error code 4.*nblocks"):
         ours.run(x, too_many)
+    assert (
+        ours.run(case_of(x.repeat(2)), TunedConfig("default_allreduce_nvls_zero_copy"))
+        == 4
+    )
+    with pytest.warns(UserWarning, match="last block"):
+        ours.run(x.repeat(16), TunedConfig("default_allreduce_nvls_warp_pipeline"))
     with pytest.raises(ValueError, match="Unknown data type"):
         ours.run(x.bfloat16())
     with pytest.raises(NotImplementedError):
@@ -111,7 +117,9 @@ def test_an_adversary_changes_the_order_of_the_switchs_sum(rank):
     compat.settings.adversarial, sums = True, set()
     for _ in range(12):
         x = torch.full([16], [2.0**24, 1.0, 1.0, -(2.0**24)][rank])
-        comm().run(x, TunedConfig("default_allreduce_nvls_zero_copy"))
+        comm().run(
+            x, TunedConfig("default_allreduce_nvls_zero_copy"), symmetric_memory=True
+        )
         sums.add(x[0].item())
     assert len(sums) > 1
 

@@ -34,14 +34,18 @@ class Adapter(Backend):
 
     @contextmanager
     def record(
-        self, folder: str | os.PathLike[str], calls: Container[int] = range(100)
+        self,
+        folder: str | os.PathLike[str],
+        calls: Container[int] = range(100),
+        group: Any = None,
     ) -> Iterator[list[str]]:
         """Saves this process's side of the library's calls in the block, and lists the files.
 
         `calls` picks them by their numbers in their group, from 0. All ranks must enter the block.
+        `group` is the calls' process group, if they are among some ranks only and the library has none.
         """
         recorder = Recorder(
-            folder, calls, f"{type(self).__name__}, as {self._library.__name__}"
+            folder, calls, group, f"{type(self).__name__}, as {self._library.__name__}"
         )
         with ExitStack() as undo:
             for owner, name, tap in self._taps():

@@ -10,7 +10,12 @@ from tokenyard._backend import Call
 from tokenyard._result import Fields
 from tokenyard.adapters._adapter import Adapter
 from tokenyard.adapters._recorder import Member, Seen, Tap
-from tokenyard.compat.deep_ep._normal import handle_parts, ranks_as_ids, unpacked_bias
+from tokenyard.compat.deep_ep._normal import (
+    as_sent,
+    handle_parts,
+    ranks_as_ids,
+    unpacked_bias,
+)
 
 _LAYOUT = (
     "num_tokens_per_rank",
@@ -21,14 +26,9 @@ _LAYOUT = (
 _FP8 = "use_fp8", "round_scale", "use_ue8m0"
 
 
-def _rows(name: str, scales: str, value: Any) -> dict[str, Any]:
-    return dict(
-        zip(
-            (name, scales),
-            value if isinstance(value, tuple) else (value, None),
-            strict=True,
-        )
-    )
+def _rows(name: str, scales_name: str, value: Any) -> dict[str, Any]:
+    rows, scales = value if isinstance(value, tuple) else (value, None)
+    return {name: as_sent(rows, scales), scales_name: scales}
 
 
 def _dispatched(result: Any) -> dict[str, Any]:
@@ -180,9 +180,7 @@ def _seen(
     buffer = given.self
     is_torch = isinstance(buffer.group, dist.ProcessGroup)
     member = (
-        Member.of(buffer.group)
-        if is_torch
-        else Member.counted(buffer.rank, buffer.group_size)
+        Member.of(buffer.group) if is_torch else Member(buffer.rank, buffer.group_size)
     )
 
     def arrived() -> Any:
@@ -246,7 +244,7 @@ def _tap_combine(given: Fields) -> Seen:
             "x": given.x,
             "topk_idx": ids,
             "topk_weights": weights,
-            **_rows("bias_0", "bias_1", unpacked_bias(given.bias)),
+            **dict(zip(("bias_0", "bias_1"), unpacked_bias(given.bias), strict=True)),
         }
 
     return _seen(

@@ -128,7 +128,7 @@ class FlashInfer(Adapter):
         def prepare(given: Fields) -> Seen:
             return Seen(
                 "flashinfer-mnnvl.prepare",
-                Member.counted(given.ep_rank, given.ep_size),
+                Member(given.ep_rank, given.ep_size),
                 {name: given[name] for name in _SIZES},
                 lambda: {
                     "expert_ids": given.experts_ids,
@@ -146,7 +146,7 @@ class FlashInfer(Adapter):
             inputs.update(
                 send_cumsum=given.send_rank_cum_sum, recv_cumsum=given.recv_rank_cum_sum
             )
-            member = Member.counted(given.ep_rank, given.ep_size)
+            member = Member(given.ep_rank, given.ep_size)
             return Seen(
                 "flashinfer-mnnvl.comm",
                 member,

@@ -16,26 +16,50 @@ class MSCCLPP(Adapter):
     _modules = "mscclpp_benchmark.comm", "mscclpp"
     operations = "mscclpp.allreduce", "mscclpp.allgather"
 
+    def refuse(self, params: Fields) -> str | None:
+        if "nvls" in params.variant and not self._named("is_nvls_supported")():
+            return "this machine has no NVLS"
+        is_old = self.device != "cpu" and torch.cuda.get_device_capability()[0] < 10
+        return (
+            "its switch cannot add FP8"
+            if is_old and params.variant.endswith("fp8")
+            else None
+        )
+
     def open(self, params: Fields) -> None:
         self._comm = self._library.Comm(
             self._named("CommGroup")(torch_group=dist.group.WORLD)
         )
         # Algorithms remember buffers by address, so none may be freed and made anew.
-        self._buffers: list[torch.Tensor] = []
+        self._buffers: list[Any] = []
 
     def close(self) -> None:
         self._comm.close()
         self._buffers.clear()
 
     def call(self, call: Call) -> None:
-        self._buffers += call.inputs.x, call.outputs.y
+        x, y = call.inputs.x, call.outputs.y
+        # This one binds whole allocations to the switch, so they must be the library's own.
+        is_symmetric = call.params.algorithm.endswith("nvls_zero_copy")
+        given = (
+            [self._library.Buffer(own.nbytes) for own in (x, y)]
+            if is_symmetric
+            else [x, y]
+        )
+        self._buffers += given
+        if is_symmetric:
+            bytes_of(given[0], self.device).copy_(x.view(torch.uint8))
         self._comm.run(
-            call.inputs.x,
-            self._library.TunedConfig(call.params.algorithm),
+            given[0],
+            self._library.TunedConfig(
+                call.params.algorithm, symmetric_memory=is_symmetric
+            ),
             collective=call.operation.partition(".")[2],
-            output_tensor=call.outputs.y,
+            output_tensor=given[1],
             dtype_override=getattr(self._named("DataType"), call.params.dtype),
         )
+        if is_symmetric:
+            y.view(torch.uint8).copy_(bytes_of(given[1], self.device))
 
     def _taps(self) -> list[tuple[Any, str, Tap]]:
         def run(given: Fields) -> Seen:
@@ -77,7 +101,7 @@ class MSCCLPP(Adapter):
 
             return Seen(
                 f"mscclpp.{collective}",
-                Member.counted(comm.rank, comm.nranks),
+                Member(comm.rank, comm.nranks),
                 params,
                 lambda: {"x": values(x, 1)},
                 lambda code: (

@@ -4,6 +4,7 @@ import functools
 import inspect
 import json
 import os
+import zlib
 from collections import Counter
 from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import contextmanager
@@ -26,29 +27,20 @@ Tensors = Mapping[str, torch.Tensor | None]
 
 @dataclass(frozen=True)
 class Member:
-    """This process in a group, which is known by the global rank of its first."""
+    """This process in a group."""
 
     rank: int
     ranks: int
-    first: int
+    processes: tuple[int, ...] = ()
+    """The group's global ranks, if the library tells them."""
 
     @staticmethod
     def of(group: dist.ProcessGroup | None) -> "Member":
         if group is None:
-            return Member.counted(0, 1)
-        return Member(group.rank(), group.size(), dist.get_global_rank(group, 0))
-
-    @staticmethod
-    def counted(rank: int, ranks: int) -> "Member":
-        """Of a group of consecutive ranks."""
-        own = (
-            dist.get_rank()
-            if dist.is_initialized()
-            else int(
-                os.environ.get("RANK") or os.environ.get("OMPI_COMM_WORLD_RANK") or rank
-            )
+            return Member(0, 1, (dist.get_rank() if dist.is_initialized() else 0,))
+        return Member(
+            group.rank(), group.size(), tuple(dist.get_process_group_ranks(group))
         )
-        return Member(rank, ranks, own - rank)
 
 
 @dataclass(frozen=True)
@@ -73,13 +65,18 @@ Tap = Callable[[Fields], Seen | None]
 
 class Recorder:
     def __init__(
-        self, folder: str | os.PathLike[str], calls: Container[int], source: str
+        self,
+        folder: str | os.PathLike[str],
+        calls: Container[int],
+        group: dist.ProcessGroup | None,
+        source: str,
     ) -> None:
         self._folder = Path(folder)
         self._folder.mkdir(parents=True, exist_ok=True)
         self._wanted = calls
         self._source = source
-        self._counts: Counter[Member] = Counter()
+        self._counts: Counter[str] = Counter()
+        self._own = None if group is None else Member.of(group)
         self.files: list[str] = []
 
     @contextmanager
@@ -102,10 +99,31 @@ class Recorder:
         finally:
             setattr(owner, name, function) if is_own else delattr(owner, name)
 
+    def _group_name(self, member: Member) -> str:
+        """Files of two groups that were taken for one would make right calls look wrong."""
+        world = (
+            dist.get_world_size()
+            if dist.is_initialized()
+            else int(
+                os.environ.get("WORLD_SIZE")
+                or os.environ.get("OMPI_COMM_WORLD_SIZE")
+                or member.ranks
+            )
+        )
+        if member.ranks == world:
+            return "all"
+        known = member if member.processes else self._own
+        if known is None or (known.rank, known.ranks) != (member.rank, member.ranks):
+            raise InputError(
+                f"a call is among {member.ranks} of {world} processes, and the library does not say which; give their process group to `record` as `group`"
+            )
+        return f"group{zlib.crc32(repr(known.processes).encode()):08x}"
+
     def _through(self, seen: Seen, run: Callable[[], Any]) -> Any:
         member = seen.member
-        number = self._counts[member]
-        self._counts[member] += 1
+        group = self._group_name(member)
+        number = self._counts[group]
+        self._counts[group] += 1
         if number not in self._wanted or _is_in_graph():
             result = run()
             seen.note(result)
@@ -113,7 +131,7 @@ class Recorder:
         # Sorted by name, a call's files come together.
         path = (
             self._folder
-            / f"group{member.first}-{number:06}-{seen.operation}-rank{member.rank}.safetensors"
+            / f"{group}-{number:06}-{seen.operation}-rank{member.rank}.safetensors"
         )
         if path.exists():
             raise InputError(f"{path} is there already; record into an empty folder")

@@ -141,6 +141,8 @@ class Exchange:
     sms: int | None = None
     intermediate: int | None = None
     expert_dtype: str = "bf16"
+    most_tokens: int = 0
+    """That the library was set up for, if it was."""
 
     def charge(
         self,
@@ -173,7 +175,9 @@ class Exchange:
         raws = [raw(own.long()) for own in ids]
         for cost in _open:
             asked = cost._scenario(len(ids), model, max(map(len, ids)), exchange)
-            cost._add(name, _core.exchange_cost(asked, raws, backward), part)
+            cost._add(
+                name, _core.exchange_cost(asked, raws, backward, self.most_tokens), part
+            )
 
 
 def pairs_in_row(rows: torch.Tensor) -> int:

@@ -10,7 +10,7 @@ import torch.distributed as dist
 
 from tokenyard._result import Fields
 from tokenyard.compat._cost import is_timed
-from tokenyard.compat._group import Group, evaluate_all, require, require_tensor
+from tokenyard.compat._group import Group, Inputs, evaluate_all, require, require_tensor
 
 
 @dataclass
@@ -47,6 +47,10 @@ class Mapping:
     @property
     def tp_rank(self) -> int:
         return self.rank % self.tp_size
+
+    @property
+    def tp_group(self) -> list[int]:
+        return [self.rank - self.tp_rank + own for own in range(self.tp_size)]
 
     @property
     def moe_ep_rank(self) -> int:
@@ -146,6 +150,18 @@ class Step:
             follower()
 
 
+def require_dense(inputs: Inputs) -> None:
+    """The kernels ignore the strides of all but the rows that they move."""
+    for name, tensor in inputs.items():
+        is_dense = (
+            tensor is None or name in ("input", "output") or tensor.is_contiguous()
+        )
+        require(
+            is_dense,
+            f"{name} must be contiguous; upstream would misread it without a word",
+        )
+
+
 def launch(
     step: Step, workspace: torch.Tensor, size: int, rank: int, ranks: int
 ) -> None:
@@ -157,6 +173,7 @@ def launch(
         len(workspace) >= ranks and 8 * workspace.shape[1] >= size,
         f"the workspace is {list(workspace.shape)}, and {ranks} ranks need {size} bytes each",
     )
+    require_dense(step.inputs)
     operation = f"flashinfer-mnnvl.{step.operation}"
     if workspace.data_ptr() in _groups:
         group = _groups[workspace.data_ptr()][0]

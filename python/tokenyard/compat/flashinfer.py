@@ -25,6 +25,7 @@ from tokenyard.compat._mnnvl import (
     TorchDistBackend,
     afterwards,
     launch,
+    require_dense,
 )
 from tokenyard.compat._settings import unspecified
 
@@ -104,6 +105,7 @@ def moe_comm_prepare_indices(
         "gathered_target_rank_ids": gathered_target_rank_ids,
         "token_count_cumsum": real_rank_token_count_cum_sum,
     }
+    require_dense(inputs)
     own = evaluate_all(
         "flashinfer-mnnvl.prepare_indices",
         [inputs] * ep_size,
@@ -149,6 +151,7 @@ def moe_local_gather(
         "gathered_expert_ids": gathered_expert_ids,
         "gathered_scales": gathered_scales,
     }
+    require_dense(inputs)
     own = ALONE.run(
         "flashinfer-mnnvl.local_gather",
         inputs,

@@ -320,8 +320,8 @@ def ep_forward(
     )
     tokens = hidden_states.view(-1, hidden_states.shape[-1])
     sent, received, counts, loads = dispatch_preprocess(ids, num_experts, ep_group)
-    shared = sent, received, num_experts, counts, ep_group, fused
-    rows, places, later_places = alltoall_dispatch(tokens, ids, *shared)
+    shared = sent, received, num_experts, counts, ep_group
+    rows, places, later_places = alltoall_dispatch(tokens, ids, *shared, fused)
     inner = clamp_swiglu(
         grouped_matmul(rows, fc1_weight, loads, fused), -1, fused, swiglu_limit
     )
@@ -330,6 +330,7 @@ def ep_forward(
         "mindspeed", num_experts, tokens.shape[1], intermediate=fc2_weight.shape[1]
     )
     _charged(rows, exchange, Group(ep_group), ids, "experts", ("experts", "experts"))
+    # Upstream does not pass `fused` on to this step.
     return alltoall_combine(rows, weights, later_places, places, *shared)
 
 

@@ -36,6 +36,7 @@ __all__ = [
     "TunedConfig",
     "TunedConfigBySize",
     "TunedConfigStore",
+    "is_nvls_supported",
     "normalize_sku",
 ]
 
@@ -45,6 +46,11 @@ _INVALID_ARGUMENT = 4
 _WITHOUT_NVLS = ("A100", "MI300X")
 
 DataType = enum.Enum("DataType", list(STORED))  # type: ignore[misc]
+
+
+def is_nvls_supported() -> bool:
+    """But for a `Comm` whose hardware profile says otherwise."""
+    return True
 
 
 class CommGroup:
@@ -65,6 +71,8 @@ class CommGroup:
             == (self.my_rank, self.nranks),
             "the stand-in runs over torch.distributed, whose group must have the ranks of mpi_comm",
         )
+
+        self.nranks_per_node = self.nranks_per_ipc_domain = self.nranks
 
     def barrier(self) -> None:
         self.communicator.gather("barrier", None)
@@ -245,6 +253,9 @@ class Comm:
             hasattr(buffer, name) for name in ("input", "output", "dtype_spec")
         )
         if is_case:
+            symmetric_memory = symmetric_memory or getattr(
+                buffer, "symmetric_memory", False
+            )
             config = config or self.resolve_config(
                 buffer, symmetric_memory=symmetric_memory
             )
@@ -288,6 +299,16 @@ class Comm:
         if collective == "allreduce":
             params["accum_dtype"] = type_name(accum_dtype or dtype)
         try:
+            if algorithm.endswith("nvls_zero_copy") and not (
+                symmetric_memory or config.symmetric_memory
+            ):
+                raise Invalid(f"{algorithm} needs symmetric_memory")
+            if (
+                _adds_in_switch(algorithm)
+                and dtype == "float8_e4m3fn"
+                and self.hardware_profile.sku == "H100"
+            ):
+                raise Invalid("an H100's switch cannot add FP8")
             inputs = {"x": x.view(STORED[dtype])}
             found = self.comm_group.communicator.run(
                 f"mscclpp.{collective}", inputs, _warn, **params
@@ -307,6 +328,10 @@ class Comm:
 
     def close(self) -> None:
         self.algorithms = {}
+
+
+def _adds_in_switch(algorithm: str) -> bool:
+    return "nvls" in algorithm and not algorithm.endswith("packet")
 
 
 def _warn(limit: str) -> None:

@@ -139,7 +139,7 @@ class TokenSwitchNCCL(TokenSwitch):
         )
         self._max_recv_tokens_per_rank = max_recv_tokens_per_rank
         self.__row_bytes = max_token_bytes
-        self.__experts = num_experts
+        self.__experts, self.__most_tokens = num_experts, max_dispatch_tokens_per_rank
         self.__group = Group(process_group)
         self.__params = {
             "num_experts": num_experts,
@@ -201,7 +201,7 @@ class TokenSwitchNCCL(TokenSwitch):
         inputs = {
             "topk_idx": ids,
             "tokens": rows,
-            "topk_weights": torch.zeros(ids.shape),
+            "topk_weights": torch.zeros(ids.shape, dtype=torch.float32),
         }
         return self.__run("dispatch", inputs).expert_counts
 
@@ -231,9 +231,12 @@ class TokenSwitchNCCL(TokenSwitch):
         return self.__group.run(f"nccl-ep.{way}", inputs, **params)
 
     def __charge(self, name: str, part: str, ids: torch.Tensor, hidden: int) -> None:
-        Exchange("nccl-ep-high-throughput", self.__experts, hidden).charge(
-            self.__group, name, part, ids
-        )
+        Exchange(
+            "nccl-ep-high-throughput",
+            self.__experts,
+            hidden,
+            most_tokens=self.__most_tokens,
+        ).charge(self.__group, name, part, ids)
 
 
 def _require_contiguous(tensor: torch.Tensor) -> None:

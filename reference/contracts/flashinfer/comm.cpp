@@ -6,6 +6,7 @@
 #include "reference/arithmetic/ball.h"
 #include "reference/contracts/flashinfer/flashinfer.h"
 #include "reference/contracts/rows.h"
+#include "reference/exchange/fast_rows.h"
 
 namespace tokenyard::flashinfer {
 namespace {
@@ -124,7 +125,7 @@ void combine(Call& call) {
       std::get<Sum>(output.sums[slot / top_k].terms[k % 4].value).terms.push_back({row});
     });
     for (Index token = 0; token < tokens[rank]; ++token) {
-      store(evaluate(output.sums[token], hidden), sums[rank].row(token));
+      evaluate_into(output.sums[token], sums[rank].row(token));
       if (top_k <= 4) continue;  // Every order that PyTorch has is then left to right.
       for (const Totals& column : totals_of(returned[token], hidden)) {
         const double error = static_cast<double>(top_k) * 0x1p-24 * column.magnitudes;

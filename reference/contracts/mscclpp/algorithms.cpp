@@ -123,8 +123,10 @@ std::span<const Algorithm> algorithms() {
       {"default_allreduce_rsag_zero_copy", aligned_slices, true, 1, false, rsag_zero_copy},
       {"default_allreduce_rsag_pipeline", pipeline, true, 1, false, rsag_pipeline},
       {"default_allreduce_nvls_zero_copy", in_switch, false, 16, true, nvls_zero_copy},
-      {"default_allreduce_nvls_warp_pipeline", in_switch, false, 16, true, nvls_pipeline<4>},
-      {"default_allreduce_nvls_block_pipeline", in_switch, false, 16, true, nvls_pipeline<5>},
+      {"default_allreduce_nvls_warp_pipeline", in_switch, false, 16, true, nvls_pipeline<4>,
+       [](const Launch& launch) { return launch.blocks; }},
+      {"default_allreduce_nvls_block_pipeline", in_switch, false, 16, true, nvls_pipeline<5>,
+       [](const Launch& launch) { return 2 * launch.ranks; }},
       {"default_allgather_fullmesh", none, false, 16, false, gather_fullmesh},
       {"default_allgather_fullmesh2", none, false, 4, false, gather_fullmesh2},
   }};
@@ -134,6 +136,12 @@ std::span<const Algorithm> algorithms() {
 Needs needs(Launch launch) {
   const Algorithm algorithm = find_named(algorithms(), launch.algorithm, "algorithm");
   Needs all = algorithm.prepare(launch);
+  if (algorithm.copying_blocks != nullptr) {
+    const Index blocks = algorithm.copying_blocks(launch);
+    const Index slice = launch.bytes / launch.ranks;
+    all.add({at_least("the bytes of a rank's slice that are left for its last block",
+                      slice - (blocks - 1) * round_up(divide_up(slice, blocks), 16), 1)});
+  }
   return all.add({at_least("the rank count", launch.ranks, 2),
                   at_most("the rank count", launch.ranks, 72),
                   at_most("nthreads", launch.threads, 1024),

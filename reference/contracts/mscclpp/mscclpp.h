@@ -40,6 +40,9 @@ struct Algorithm {
   /// Fills in the default launch size and rounds the blocks as upstream does. Returns the limits
   /// for which it reports an error, and the scratch memory.
   Needs (*prepare)(Launch& launch);
+  /// If blocks share out each rank's slice, how many. The size of one that gets nothing wraps
+  /// around.
+  Index (*copying_blocks)(const Launch& launch) = nullptr;
 
   bool covers(const Launch& launch) const {
     return launch.bytes % (granule * (per_rank ? launch.ranks : 1)) == 0;

@@ -59,6 +59,7 @@ class Base:
             self.nvshmem_qp_depth = int(os.environ.get("NVSHMEM_QP_DEPTH", "1024"))
         self.runtime: Any = Group(group)
         self.runtime.gather("Buffer", None)
+        self._queue_pairs = num_qps_per_rank
         self._latest = EventHandle()
         self._memory: dict[bool, torch.Tensor] = {}
 

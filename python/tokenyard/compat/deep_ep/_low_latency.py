@@ -91,6 +91,7 @@ class LowLatency(Base):
             num_experts,
             x.shape[1],
             dispatch_dtype="fp8" if use_fp8 else "bf16",
+            most_tokens=most,
         )
         exchange.charge(group, "low_latency_dispatch", "prepared_dispatch", topk_idx)
         if use_fp8:
@@ -153,7 +154,7 @@ class LowLatency(Base):
         tokens = group.run(
             "deepep.ll_combine", inputs, _enforce, num_experts=experts, max_tokens=most
         ).combined_x
-        Exchange("deepep-low-latency", experts, hidden).charge(
+        Exchange("deepep-low-latency", experts, hidden, most_tokens=most).charge(
             group, "low_latency_combine", "combine", topk_idx
         )
         if out is not None:
@@ -199,6 +200,10 @@ class LowLatency(Base):
         )
         require(
             not is_late_twice, "async_finish and return_recv_hook exclude each other"
+        )
+        require(
+            self._queue_pairs >= experts // group.size,
+            f"num_qps_per_rank is {self._queue_pairs}, and each local expert needs one",
         )
         if waits is not None:
             require_tensor("the statistics of waits", waits, torch.int64, group.size)

@@ -33,6 +33,11 @@ def ranks_as_ids(
     return torch.nn.functional.pad(ids, (0, top_k - ranks), value=-1)
 
 
+def as_sent(rows: torch.Tensor, scales: torch.Tensor | None) -> torch.Tensor:
+    """In a type that the contract takes. The kernel copies bytes, whatever theirs."""
+    return rows.view(torch.bfloat16 if scales is None else torch.float8_e4m3fn)
+
+
 def handle_parts(handle: Any) -> tuple[torch.Tensor, int]:
     """`is_token_in_rank`, and the count of received rows."""
     return (
@@ -128,7 +133,7 @@ class Normal(Base):
             assert topk_idx is None and topk_weights is None, (
                 "a dispatch with a handle takes no top-k"
             )
-            goes, room = handle_parts(handle)
+            goes, room = self._opened(handle, config)
             counts = new_handle = None
         else:
             assert (
@@ -170,8 +175,7 @@ class Normal(Base):
         if topk_weights is not None:
             require_tensor("topk_weights", topk_weights, torch.float32, None, None)
         inputs = {
-            # The kernel copies bytes, whatever their type.
-            "x": rows.view(torch.bfloat16 if scales is None else torch.float8_e4m3fn),
+            "x": as_sent(rows, scales),
             "sf": scales,
             "topk_idx": ranks_as_ids(goes) if topk_idx is None else topk_idx,
             "topk_weights": topk_weights,
@@ -215,7 +219,7 @@ class Normal(Base):
             previous_event, async_finish, allocate_on_comm_stream
         )
         config = config or self.get_combine_config(group.size)
-        goes, room = handle_parts(handle)
+        goes, room = self._opened(handle, config)
         require_tensor("x", x, torch.bfloat16, room, None)
         biases = dict(zip(("bias_0", "bias_1"), unpacked_bias(bias), strict=True))
         for name, own in biases.items():
@@ -246,6 +250,14 @@ class Normal(Base):
             "allocate_on_comm_stream needs previous_event and async_finish",
         )
         return self._begin(previous_event)
+
+    def _opened(self, handle: Any, config: Config) -> tuple[torch.Tensor, int]:
+        sms = 2 * handle[1].shape[1]
+        require(
+            sms == config._sms,
+            f"the handle was made with {sms} SMs, and the config has {config._sms}",
+        )
+        return handle_parts(handle)
 
     def _check_layout(
         self,
@@ -342,6 +354,11 @@ class Normal(Base):
             require(
                 self.num_nvl_bytes > 0 and self.num_rdma_bytes > 0,
                 "several nodes need both num_nvl_bytes and num_rdma_bytes",
+            )
+            pairs = self._queue_pairs
+            require(
+                pairs == config._sms // 2 or pairs >= config._sms,
+                f"num_qps_per_rank is {pairs}, and must be half of the {config._sms} SMs, or at least all",
             )
             return
         each = counter_bytes + config._nvlink_ring * (row_bytes + 4)
