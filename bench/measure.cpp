@@ -119,7 +119,7 @@ Json write_large_capture(const std::string& operation, const std::string& path) 
   }
   if (operation == "deepep.dispatch")
     capture.params.insert({{"max_tokens", tokens}, {"ranks_per_node", ranks}});
-  put_expected_outputs(capture);
+  put_expected_outputs(capture, {.adversary = 1});
   write_capture(path, capture);
   return Json::object();
 }

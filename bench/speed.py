@@ -128,7 +128,8 @@ def scenario(
     protocol: str = "deepep-low-latency",
     **network: object,
 ) -> Path:
-    """Without PCIe, whose links would only slow SimGrid down."""
+    """Without PCIe, whose links would only slow SimGrid down. Leaf switches are full."""
+    network = {"nodes_per_leaf": min(32, max(4, ranks // 8)), **network}
     return saved(
         {
             "model": {

@@ -5,7 +5,11 @@
 namespace tokenyard {
 
 void for_each_index(Index count, const std::function<void(Index)>& task) {
-  tbb::parallel_for(Index{0}, count, task);
+  if (count == 1) {
+    task(0);
+  } else {
+    tbb::parallel_for(Index{0}, count, task);
+  }
 }
 
 }  // namespace tokenyard

@@ -1,8 +1,10 @@
 #include "core/tensor.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <new>
 #include <stdexcept>
 #include <utility>
@@ -10,6 +12,24 @@
 #include "core/memory.h"
 
 namespace tokenyard {
+namespace {
+
+/// From the start of its first page.
+std::span<std::byte> pages_of(std::byte* bytes, std::size_t count) {
+  const std::size_t skipped = reinterpret_cast<std::uintptr_t>(bytes) % sysconf(_SC_PAGESIZE);
+  return {bytes - skipped, count + skipped};
+}
+
+}  // namespace
+
+void Tensor::Free::operator()(std::byte* bytes) const {
+  if (mapped_bytes > 0) {
+    const std::span pages = pages_of(bytes, mapped_bytes);
+    munmap(pages.data(), pages.size());
+  } else if (!is_borrowed) {
+    std::free(bytes);
+  }
+}
 
 Tensor::Tensor(DType dtype, Shape shape) : dtype_(dtype), shape_(std::move(shape)) {
   const Index bytes = byte_size(dtype_, shape_);
@@ -32,8 +52,21 @@ Tensor Tensor::borrowing(const ConstView& source) {
   Tensor tensor;
   tensor.dtype_ = source.dtype;
   tensor.shape_ = source.shape;
-  tensor.bytes_ = {const_cast<std::byte*>(source.data), Free{true}};
+  tensor.bytes_ = {const_cast<std::byte*>(source.data), Free{true, 0}};
   return tensor;
+}
+
+Tensor Tensor::mapping(const View& source) {
+  Tensor tensor = borrowing(source);
+  tensor.bytes_.get_deleter().mapped_bytes = source.bytes().size();
+  tensor.is_as_in_file_ = true;
+  return tensor;
+}
+
+void Tensor::set_aside() const {
+  if (!is_as_in_file_ || !bytes_) return;
+  const std::span pages = pages_of(bytes_.get(), bytes_.get_deleter().mapped_bytes);
+  madvise(pages.data(), pages.size(), MADV_DONTNEED);
 }
 
 void Tensor::reshape(Shape shape) {

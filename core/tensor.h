@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdlib>
 #include <memory>
 
 #include "core/view.h"
@@ -17,6 +16,9 @@ class Tensor {
   explicit Tensor(const ConstView& source);
   /// With no copy: the bytes must outlive it, and it must not be written to.
   static Tensor borrowing(const ConstView& source);
+  /// Takes over a private mapping of a file, which ends where `source` does and starts in its first
+  /// page.
+  static Tensor mapping(const View& source);
   Tensor(const Tensor& other) : Tensor(other.view()) {}
   Tensor(Tensor&&) = default;
   Tensor& operator=(const Tensor& other) { return *this = Tensor(other); }
@@ -25,7 +27,10 @@ class Tensor {
 
   DType dtype() const { return dtype_; }
   const Shape& shape() const { return shape_; }
-  View view() { return {bytes_.get(), dtype_, shape_}; }
+  View view() {
+    if (is_as_in_file_) is_as_in_file_ = false;
+    return {bytes_.get(), dtype_, shape_};
+  }
   ConstView view() const { return {bytes_.get(), dtype_, shape_}; }
 
   /// The new shape must hold as many elements.
@@ -33,18 +38,21 @@ class Tensor {
 
   bool operator==(const Tensor& other) const;
 
+  /// Gives back the memory of what can be read from its file again.
+  void set_aside() const;
+
  private:
   struct Free {
     bool is_borrowed;
+    std::size_t mapped_bytes;
 
-    void operator()(std::byte* bytes) const {
-      if (!is_borrowed) std::free(bytes);
-    }
+    void operator()(std::byte* bytes) const;
   };
 
   DType dtype_ = DType::f32;
   Shape shape_ = {0};
   std::unique_ptr<std::byte, Free> bytes_;
+  bool is_as_in_file_ = false;
 };
 
 /// Of each tensor in a list.

@@ -1,10 +1,15 @@
 #include "io/safetensors.h"
 
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
+#include <optional>
 #include <system_error>
 
 #include "core/require.h"
@@ -53,6 +58,22 @@ std::ifstream open(const std::string& path) {
 void read_bytes(std::ifstream& file, void* into, Index count) {
   require(count == 0 || file.read(static_cast<char*>(into), count).good(),
           "cannot be read to its end");
+}
+
+/// A large tensor is not copied, if it is aligned and its file can be mapped.
+std::optional<Tensor> mapped(const std::string& path, const StoredTensor& stored) {
+  constexpr Index least_bytes = 4 << 20;
+  const Index bytes = byte_size(stored.dtype, stored.shape);
+  if (bytes < least_bytes || stored.start % divide_up(bits_of(stored.dtype), 8) != 0)
+    return std::nullopt;
+  const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return std::nullopt;
+  const Index skipped = stored.start % sysconf(_SC_PAGESIZE);
+  void* const start = mmap(nullptr, skipped + bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE, file,
+                           stored.start - skipped);
+  close(file);
+  if (start == MAP_FAILED) return std::nullopt;
+  return Tensor::mapping({static_cast<std::byte*>(start) + skipped, stored.dtype, stored.shape});
 }
 
 std::vector<Index> sizes_in(const json& entry, const char* key) {
@@ -146,6 +167,10 @@ Named<Tensor> read_safetensors(const std::string& path, const SafetensorsHeader&
   std::ifstream file = open(path);
   Named<Tensor> tensors;
   for (const auto& [name, stored] : header.tensors) {
+    if (std::optional<Tensor> large = mapped(path, stored)) {
+      tensors[name] = *std::move(large);
+      continue;
+    }
     const auto bytes = (tensors[name] = Tensor(stored.dtype, stored.shape)).view().bytes();
     file.seekg(stored.start);
     read_bytes(file, bytes.data(), std::ssize(bytes));

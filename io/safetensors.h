@@ -22,6 +22,7 @@ struct SafetensorsHeader {
 /// Throws InputError, which does not name the file, unless the tensors fill the rest of it exactly.
 SafetensorsHeader read_safetensors_header(const std::string& path);
 
+/// While they live, the file may be replaced, but not changed in place.
 Named<Tensor> read_safetensors(const std::string& path, const SafetensorsHeader& header);
 
 /// Whole or not at all.

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "core/number.h"
+#include "core/parallel.h"
 #include "core/require.h"
 #include "reference/contracts/contract.h"
 
@@ -120,12 +121,28 @@ class Comparison {
     });
   }
 
-  void compare_bits(const Run& run) {
-    verdict_.compared += run.count;
+  bool has_same_bytes(const Run& run) const {
     const Index bits = bits_of(format_);
     const Index start = run.first * bits / 8;
     const Index end = divide_up((run.first + run.count) * bits, 8);
-    if (std::memcmp(want_.data + start, got_.data + start, end - start) == 0) return;
+    return std::memcmp(want_.data + start, got_.data + start, end - start) == 0;
+  }
+
+  void compare_bits(const Run& run) {
+    verdict_.compared += run.count;
+    constexpr Index piece_size = 1 << 18;
+    const auto piece = [&](Index i) {
+      return Run{run.first + i * piece_size, std::min(piece_size, run.count - i * piece_size)};
+    };
+    std::vector<char> is_same(divide_up(run.count, piece_size));
+    for_each_index(std::ssize(is_same),
+                   [&](Index i) { is_same[i] = static_cast<char>(has_same_bytes(piece(i))); });
+    for (Index i = 0; i < std::ssize(is_same); ++i) {
+      if (is_same[i] == 0) compare_values(piece(i));
+    }
+  }
+
+  void compare_values(const Run& run) {
     for (Index i = run.first; i < run.first + run.count; ++i) {
       const std::uint64_t right = code_at(want_, i);
       const std::uint64_t given = code_at(got_, i);
@@ -171,6 +188,7 @@ void compare_side(Index rank, const std::string& prefix, const Named<Expected>& 
     Comparison comparison(prefix.empty() ? name : fmt::format("{}, {}", prefix, name),
                           expected.at(name), tensor.view(), verdict);
     comparison.run();
+    tensor.set_aside();
     if (verdict.wrong > wrong_before && std::ranges::count(verdict.wrong_outputs, name) == 0) {
       verdict.wrong_outputs.push_back(name);
     }

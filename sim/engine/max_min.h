@@ -29,14 +29,17 @@ class FlowSet {
   std::vector<std::size_t> ends_ = {0};
 };
 
-/// When each flow ends if links are shared max-min fairly at every moment. Exact up to rounding.
-/// A flow with no bytes or no links ends at 0. Capacities must be positive and finite.
+/// When each flow ends if links are shared max-min fairly at every moment. A flow with no bytes or
+/// no links ends at 0. Capacities must be positive and finite.
 ///
-/// Takes up to (flows) x (links)^2 steps for each set of links that flows tie together.
+/// With a `step` of 0 it is exact up to rounding, and takes up to (flows) x (links)^2 operations
+/// for each set of links that flows tie together. Otherwise rates are found afresh only when the
+/// time has grown by that share, which takes some hundreds of (flows + links^2).
 std::vector<Seconds> max_min_finish_times(const FlowSet& flows,
                                           std::span<const BytesPerSecond> capacities,
                                           double step = 0);
 
+/// docs/simulator.md has its errors.
 constexpr double usual_step = 0.02;
 
 }  // namespace tokenyard

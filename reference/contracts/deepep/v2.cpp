@@ -57,17 +57,45 @@ std::optional<Tensor> claimed_rows(const Call& call, Index rank, Index rows) {
   return integer_tensor(DType::i32, {rows}, numbers);
 }
 
+/// Rows are in any order unless `is_sorted`.
+Plan plan_in_any_order(const Call& call, const Handle& handle, Layout layout, bool is_sorted) {
+  if (!is_sorted) {
+    layout.order_key = [&](const Slot& slot, const Target& target) {
+      return call.whim(max_width, target.rank, handle.number_of(slot));
+    };
+  }
+  return make_plan(handle.routing, layout);
+}
+
+/// Orders a rank's rows by their tokens' numbers alone, before any is moved, and returns whether
+/// all are then as seen. Numbers are distinct, so no other output could change that order.
+bool follow_numbers(Plan& plan, const Handle& handle, Index rank,
+                    const std::optional<ConstView>& seen) {
+  Tensor numbers = integer_tensor(DType::i32, {plan.received_rows(rank)},
+                                  token_numbers(plan, rank, handle.max_tokens));
+  if (!seen || seen->size() < numbers.view().size()) return false;
+  follow_order(plan, rank, std::array{Clue{numbers.view(), *seen}});
+  return std::ranges::equal(numbers.view().bytes(),
+                            seen->bytes().first(numbers.view().bytes().size()));
+}
+
 /// Returns the names of the outputs that have one row for each slot.
 std::vector<std::string> add_expanded_rows(Call& call, const Handle& handle, const Plan& listed) {
   const Index alignment = call.integer("expert_alignment", 1, max_width, 1);
-  Plan plan =
-      make_plan(handle.routing, by_expert(read_layout(call), handle.local_experts, alignment));
+  const bool is_sorted = call.flag("deterministic", false);
+  Plan plan = plan_in_any_order(
+      call, handle, by_expert(read_layout(call), handle.local_experts, alignment), is_sorted);
+  std::vector<Index> unsettled;
+  for (Index rank = 0; rank < call.ranks() && !is_sorted; ++rank) {
+    const std::optional<Tensor> claims = claimed_rows(call, rank, plan.received_rows(rank));
+    if (!claims || !follow_numbers(plan, handle, rank, claims->view())) unsettled.push_back(rank);
+  }
   std::vector<std::string> names = send_payload(call, plan);
   if (call.has("topk_weights")) {
     send_slots(call, plan, names.emplace_back("recv_topk_weights"),
                call.inputs("topk_weights", {DType::f32}, {"t", "K"}));
   }
-  for (Index rank = 0; rank < call.ranks() && !call.flag("deterministic", false); ++rank) {
+  for (const Index rank : unsettled) {
     const Index rows = plan.received_rows(rank);
     Tensor numbers =
         integer_tensor(DType::i32, {rows}, token_numbers(plan, rank, handle.max_tokens));
@@ -256,8 +284,14 @@ void add_host_counts(Call& call, const Handle& handle, const Plan& plan,
 void v2_dispatch(Call& call) {
   const Handle handle = make_handle(call);
   const bool sorted = call.flag("deterministic", false) && !handle.expanded;
-  Plan plan =
-      plan_rows(call, handle.routing, by_sender(read_layout(call), sorted ? 1 : handle.groups()));
+  Plan plan = plan_in_any_order(call, handle,
+                                by_sender(read_layout(call), sorted ? 1 : handle.groups()), sorted);
+  call.bind("n", [&](Index rank) { return plan.received_rows(rank); });
+  std::vector<Index> unsettled;
+  for (Index rank = 0; rank < call.ranks() && !sorted; ++rank) {
+    if (!follow_numbers(plan, handle, rank, call.seen(rank, "recv_src", DType::i32)))
+      unsettled.push_back(rank);
+  }
   call.integer_outputs("recv_src", DType::i32, {"n"},
                        [&](Index rank) { return token_numbers(plan, rank, handle.max_tokens); });
   call.integer_outputs("psum_rank", DType::i32, {handle.groups()}, [&](Index rank) {
@@ -273,9 +307,7 @@ void v2_dispatch(Call& call) {
   std::vector<std::string> listed =
       handle.expanded ? std::vector<std::string>{"recv_slots"} : payload;
   listed.insert(listed.begin(), "recv_src");
-  for (Index rank = 0; rank < call.ranks() && !sorted; ++rank) {
-    follow_outputs(call, plan, rank, listed);
-  }
+  for (const Index rank : unsettled) follow_outputs(call, plan, rank, listed);
   add_host_counts(call, handle, plan, listed, payload);
 }
 
