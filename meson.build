@@ -188,6 +188,7 @@ sources = files(
   'sim/detail.cpp',
   'sim/doubts.cpp',
   'sim/draws.cpp',
+  'sim/engine/filling.cpp',
   'sim/engine/loads.cpp',
   'sim/engine/max_min.cpp',
   'sim/engine/router.cpp',

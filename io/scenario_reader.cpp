@@ -169,8 +169,11 @@ void read_simulation(const Field& field, Scenario& scenario) {
   field.allow_keys({"solver"});
   const auto solver = field.find("solver");
   if (!solver) return;
-  scenario.solver = solver->choice<std::optional<Solver>>(
-      {{"auto", std::nullopt}, {"bound", Solver::bound}, {"max-min", Solver::max_min}}, "solver");
+  scenario.solver = solver->choice<std::optional<Solver>>({{"auto", std::nullopt},
+                                                           {"bound", Solver::bound},
+                                                           {"max-min", Solver::max_min},
+                                                           {"stepped", Solver::stepped}},
+                                                          "solver");
   at_place<Misfit>(solver->place(), [&] { validate(scenario); });
 }
 

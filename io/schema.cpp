@@ -246,8 +246,8 @@ Keys sections() {
                            {"expert_kernel", one_of(names_in(expert_kernels),
                                                     "Default: by protocol and weights")}})},
       {"step", step()},
-      {"simulation",
-       object({{"solver", one_of({"auto", "bound", "max-min"}, "How links are shared")}})}};
+      {"simulation", object({{"solver", one_of({"auto", "bound", "max-min", "stepped"},
+                                               "How links are shared")}})}};
 }
 
 /// Adds each key under `schema`, dotted, with a reference to its own schema.

@@ -97,9 +97,8 @@ std::string layer_text(const LayerResult& result) {
   text += fmt::format("imbalance  rank {} has {:.2f}x the mean load, expert {} has {:.2f}x\n",
                       result.rank_imbalance.busiest, result.rank_imbalance.max_over_mean,
                       result.expert_imbalance.busiest, result.expert_imbalance.max_over_mean);
-  text += fmt::format("solver     {}\n", result.solver == Solver::bound
-                                             ? "bound: the time of the busiest resource"
-                                             : "max-min: links are shared fairly");
+  text +=
+      fmt::format("solver     {}: {}\n", named(result.solver).name, named(result.solver).meaning);
   if (result.prepare > Seconds{0}) {
     text += fmt::format("prepare    {:.1f} us of dispatch is counts and indices\n",
                         microseconds(result.prepare));
@@ -202,7 +201,7 @@ Json simulation_json(const Simulation& simulation) {
   json["experts"]["kernel"] = result.expert_kernel;
   json["imbalance"] = {{"ranks", imbalance_json(result.rank_imbalance)},
                        {"experts", imbalance_json(result.expert_imbalance)}};
-  json["solver"] = result.solver == Solver::bound ? "bound" : "max-min";
+  json["solver"] = named(result.solver).name;
   if (scenario.routing.recorded) json["layer"]["id"] = scenario.routing.recorded->id;
   if (simulation.step && scenario.step) json["step"] = step_json(*scenario.step, *simulation.step);
   if (simulation.start.memory) json["memory"] = memory_json(*simulation.start.memory);

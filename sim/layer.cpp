@@ -85,10 +85,8 @@ Speeds speeds_of(const Scenario& scenario) {
 Solver solver_for(const Scenario& scenario, const Fabric& fabric, Index most_ranks) {
   if (scenario.solver) return *scenario.solver;
   // On a full core the bound is within about 1% of fair sharing, and far cheaper.
-  if (fabric.has_full_core()) return Solver::bound;
-  // Hashing makes every uplink a link of its own, and the solver's time grows with their square.
-  const bool is_hashed = scenario.cluster.topology.network.paths == FatTree::Paths::hashed;
-  return fabric.ranks() <= most_ranks / (is_hashed ? 2 : 1) ? Solver::max_min : Solver::bound;
+  if (fabric.has_full_core() || fabric.ranks() > most_ranks) return Solver::bound;
+  return fabric.ranks() <= usual_ranks_for_max_min ? Solver::max_min : Solver::stepped;
 }
 
 Schedule schedule_of(const Exchange& exchange, Part part) {

@@ -70,9 +70,10 @@ Site::Pace pace_of(const Topology& topology, std::string_view arithmetic = "bf16
 enum class Part : std::uint8_t { prepare, dispatch, experts, combine, layer, round_trip };
 
 Speeds speeds_of(const Scenario& scenario);
-/// The scenario's, or else the one that suits the fabric, which is max-min up to `most_ranks` only.
+/// The scenario's, or else the one that suits the fabric, which shares links up to `most_ranks`
+/// only.
 Solver solver_for(const Scenario& scenario, const Fabric& fabric,
-                  Index most_ranks = max_ranks_for_max_min);
+                  Index most_ranks = max_ranks_for_stepped);
 Schedule schedule_of(const Exchange& exchange, Part part);
 Phase phase_of(Schedule schedule, const Site& site, const Constants& constants);
 

@@ -132,7 +132,7 @@ Traffic traffic_of(const Scenario& scenario) {
   };
   Traffic traffic(copies.placement(), scenario.cluster.domain_size());
   traffic.add_drawn(scenario.routing, scenario.is_placed_by_load ? to_copies : draw,
-                    scenario.model.top_k, scenario.batches(drawn));
+                    scenario.model.top_k, scenario.batches(drawn), scenario.is_placed_by_load);
   if (drawn < tokens) traffic.scale(real(tokens) / real(drawn));
   return traffic;
 }

@@ -18,8 +18,11 @@ void validate_size(const Scenario& scenario) {
   const Index ranks = scenario.cluster.ranks();
   const Index slots = ranks * scenario.tokens_per_rank * scenario.model.top_k;
   require(slots <= max_slots, "ranks x tokens x top-k is {}; the limit is {}", slots, max_slots);
-  require(scenario.solver != Solver::max_min || ranks <= max_ranks_for_max_min,
-          "max-min is limited to {} ranks, and the cluster has {}", max_ranks_for_max_min, ranks);
+  if (const Solver solver = scenario.solver.value_or(Solver::bound); solver != Solver::bound) {
+    const Index most = solver == Solver::max_min ? max_ranks_for_max_min : max_ranks_for_stepped;
+    require(ranks <= most, "{} is limited to {} ranks, and the cluster has {}", named(solver).name,
+            most, ranks);
+  }
   require(scores_in(scenario) <= max_scores,
           "the gate would be shown {:.3g} scores, and the limit is {:.3g}; set fewer "
           "workload.gate.steps{}",

@@ -132,8 +132,10 @@ constexpr Index max_layers = 1024;
 constexpr Index max_context = 1 << 24;
 constexpr Index max_slots = Index{1} << 30;  ///< Ranks x tokens x top-k.
 constexpr Index max_ranks_for_max_min = 256;
-/// Unless it is asked for. A step times every layer several times over.
-constexpr Index max_ranks_for_max_min_in_a_step = 32;
+constexpr Index max_ranks_for_stepped = 1024;
+// Unless a solver is asked for. A step times every layer several times over.
+constexpr Index usual_ranks_for_max_min = 32;
+constexpr Index usual_ranks_for_sharing_in_a_step = 128;
 /// Of a step, which may take a few minutes: draws x MoE layers x pairs of ranks that exchange.
 constexpr Index max_step_work = Index{1} << 32;
 constexpr Index max_gate_steps = 100'000;

@@ -51,7 +51,7 @@ Simulation times_of(const Scenario& scenario, const Draws& draws,
   const std::shared_ptr<const Traffic> traffic = draws.shown();
   Simulation result{scenario, Layer(call, site).simulate(*traffic), traffic};
   if (scenario.step) {
-    site.solver = solver_for(scenario, site.fabric, max_ranks_for_max_min_in_a_step);
+    site.solver = solver_for(scenario, site.fabric, usual_ranks_for_sharing_in_a_step);
     result.step = simulate_step(scenario, *scenario.step, site, draws, faster);
   }
   for (std::size_t i = 0; i < faster.size(); ++i) {

@@ -76,7 +76,7 @@ Settling settling_of(std::span<const double> spreads) {
 Tryout try_scheme(const Scenario& scenario, Index steps, const std::function<void()>& after_step) {
   const Scenario call = one_call(scenario);
   Site site = site_of(scenario);
-  site.solver = solver_for(scenario, site.fabric, max_ranks_for_max_min_in_a_step);
+  site.solver = solver_for(scenario, site.fabric, usual_ranks_for_sharing_in_a_step);
   const Layer timer(call, site);
   GatedLayer layer(call);
   Tryout tryout{call.gate.name, call.placement_name()};

@@ -1,7 +1,11 @@
 #include "reference/exchange/traffic.h"
 
 #include <algorithm>
+#include <mutex>
+#include <numeric>
 #include <utility>
+
+#include "core/parallel.h"
 
 namespace tokenyard {
 
@@ -12,42 +16,61 @@ Traffic::Traffic(Placement placement, Index domain_size)
       slots_to_expert_(ranks() * placement_.experts()),
       tokens_to_rank_(ranks() * ranks()),
       tokens_to_domain_(ranks() * domains()),
-      expert_loads_(placement_.experts()),
-      rank_tokens_(ranks()),
-      last_at_rank_(ranks()),
-      last_at_domain_(domains()) {
+      tally_(empty_tally()) {
   for (Index rank = 0; rank < ranks(); ++rank) domain_of_.push_back(rank / domain_size);
 }
 
-void Traffic::add(Index source, std::span<const Index> ids) {
-  const Index token = ++added_;
+Traffic::Tally Traffic::empty_tally() const {
+  using List = std::vector<Index>;
+  return {List(placement_.experts()), List(ranks()), List(ranks()), List(domains())};
+}
+
+void Traffic::add(Index source, std::span<const Index> ids) { add(source, ids, tally_); }
+
+void Traffic::add(Index source, std::span<const Index> ids, Tally& tally) {
+  const Index token = ++tally.added;
   ++tokens_[source];
   std::int32_t* const to_expert = &slots_to_expert_[source * placement_.experts()];
   std::int32_t* const to_rank = &tokens_to_rank_[source * ranks()];
-  std::int32_t* const to_domain = &tokens_to_domain_[source * std::ssize(last_at_domain_)];
+  std::int32_t* const to_domain = &tokens_to_domain_[source * std::ssize(tally.last_at_domain)];
   // Without branches, which random ids would defeat.
   for (const Index expert : ids) {
     if (expert < 0) continue;
     const Index rank = placement_.rank_of.at(expert);
     const Index domain = domain_of_[rank];
-    const int is_new = static_cast<int>(std::exchange(last_at_rank_[rank], token) != token);
+    const int is_new = static_cast<int>(std::exchange(tally.last_at_rank[rank], token) != token);
     ++to_expert[expert];
-    ++expert_loads_[expert];
+    ++tally.expert_loads[expert];
     to_rank[rank] += is_new;
-    rank_tokens_[rank] += is_new;
-    to_domain[domain] += static_cast<int>(std::exchange(last_at_domain_[domain], token) != token);
+    tally.rank_tokens[rank] += is_new;
+    to_domain[domain] +=
+        static_cast<int>(std::exchange(tally.last_at_domain[domain], token) != token);
   }
 }
 
 void Traffic::add_drawn(const RoutingRule& rule, const DrawToken& draw, Index top_k,
-                        std::span<const Index> tokens_by_rank) {
-  std::vector<Index> ids(top_k);
-  for (Index source = 0, before = 0; source < ranks(); before += tokens_by_rank[source++]) {
-    for (Index token = 0; token < tokens_by_rank[source]; ++token) {
-      draw(first_token(rule, source, before) + token, ids);
-      add(source, ids);
+                        std::span<const Index> tokens_by_rank, bool in_order) {
+  std::vector<Index> before(ranks() + 1);
+  std::partial_sum(tokens_by_rank.begin(), tokens_by_rank.end(), before.begin() + 1);
+  constexpr Index least_tokens = 1 << 14;
+  const Index parts =
+      in_order ? 1
+               : std::clamp<Index>(before.back() / least_tokens, 1, std::min<Index>(ranks(), 64));
+  std::mutex mutex;
+  for_each_index(parts, [&](Index part) {
+    const DrawToken own = draw;
+    Tally tally = empty_tally();
+    std::vector<Index> ids(top_k);
+    for (Index source = part * ranks() / parts; source < (part + 1) * ranks() / parts; ++source) {
+      for (Index token = 0; token < tokens_by_rank[source]; ++token) {
+        own(first_token(rule, source, before[source]) + token, ids);
+        add(source, ids, tally);
+      }
     }
-  }
+    const std::scoped_lock lock(mutex);
+    for (const auto list : {&Tally::expert_loads, &Tally::rank_tokens})
+      std::ranges::transform(tally_.*list, tally.*list, (tally_.*list).begin(), std::plus{});
+  });
 }
 
 void Traffic::scale(double factor) {
@@ -66,8 +89,8 @@ void Traffic::scale(double factor) {
       for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += table[first + i];
     }
   };
-  sum_columns(slots_to_expert_, expert_loads_);
-  sum_columns(tokens_to_rank_, rank_tokens_);
+  sum_columns(slots_to_expert_, tally_.expert_loads);
+  sum_columns(tokens_to_rank_, tally_.rank_tokens);
 }
 
 std::vector<Index> Traffic::slots_from(Index source) const {
@@ -81,7 +104,7 @@ std::vector<Index> Traffic::slots_from(Index source) const {
 std::vector<Index> Traffic::rank_loads() const {
   std::vector<Index> loads(ranks());
   for (Index expert = 0; expert < placement_.experts(); ++expert) {
-    loads[placement_.rank_of[expert]] += expert_loads_[expert];
+    loads[placement_.rank_of[expert]] += tally_.expert_loads[expert];
   }
   return loads;
 }

@@ -19,9 +19,10 @@ class Traffic {
   /// Counts one token of `source`. A negative id selects nothing.
   void add(Index source, std::span<const Index> ids);
 
-  /// Counts the tokens of `draw_routing` as they are drawn.
+  /// Counts the tokens of `draw_routing` as they are drawn. Unless they must be drawn `in_order`,
+  /// each thread takes a copy of `draw`.
   void add_drawn(const RoutingRule& rule, const DrawToken& draw, Index top_k,
-                 std::span<const Index> tokens_by_rank);
+                 std::span<const Index> tokens_by_rank, bool in_order = false);
 
   /// Multiplies every count, for traffic that was drawn from a part of the tokens.
   void scale(double factor);
@@ -45,14 +46,27 @@ class Traffic {
   /// The slots that `source` sends to each rank.
   std::vector<Index> slots_from(Index source) const;
   /// The slots that each expert, or each rank, gets from all sources.
-  const std::vector<Index>& expert_loads() const { return expert_loads_; }
+  const std::vector<Index>& expert_loads() const { return tally_.expert_loads; }
   std::vector<Index> rank_loads() const;
   /// The tokens that have an expert on each rank.
-  const std::vector<Index>& rank_tokens() const { return rank_tokens_; }
+  const std::vector<Index>& rank_tokens() const { return tally_.rank_tokens; }
 
  private:
   // 32 bits hold what one rank sends, and halve tables that grow with the square of the ranks.
   using Counts = std::vector<std::int32_t>;
+
+  /// All that two sources would both write to.
+  struct Tally {
+    std::vector<Index> expert_loads;
+    std::vector<Index> rank_tokens;
+    // The number of the last token counted for each rank and domain.
+    std::vector<Index> last_at_rank;
+    std::vector<Index> last_at_domain;
+    Index added = 0;
+  };
+
+  Tally empty_tally() const;
+  void add(Index source, std::span<const Index> ids, Tally& tally);
 
   Placement placement_;
   Index domain_size_;
@@ -60,13 +74,8 @@ class Traffic {
   Counts slots_to_expert_;
   Counts tokens_to_rank_;
   Counts tokens_to_domain_;
-  std::vector<Index> expert_loads_;
-  std::vector<Index> rank_tokens_;
   std::vector<Index> domain_of_;
-  // The number of the last token counted for each rank and domain.
-  Index added_ = 0;
-  std::vector<Index> last_at_rank_;
-  std::vector<Index> last_at_domain_;
+  Tally tally_;
 };
 
 Traffic count_traffic(const Routing& routing, const Placement& placement, Index domain_size);

@@ -90,7 +90,8 @@ class Reducer {
     Demand& demand = stage_.legs.emplace_back();
     std::vector<double> loads(fabric_.resources().size());
     Router router(fabric_, loads);
-    if (solver_ == Solver::max_min) {
+    if (solver_ != Solver::bound) {
+      demand.step = stage_.all_legs.step = solver_ == Solver::stepped ? usual_step : 0;
       router.add_each(leg, {&demand.flows, &stage_.all_legs.flows});
     } else {
       router.add(leg);

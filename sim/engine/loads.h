@@ -16,7 +16,24 @@ namespace tokenyard {
 enum class Solver : std::uint8_t {
   bound,    ///< As long as the busiest resource needs. Never too slow; microseconds to evaluate.
   max_min,  ///< Until the last one ends under max-min fair sharing of the links.
+  stepped,  ///< The same, with rates found afresh in steps of time: within about 0.2%.
 };
+
+struct NamedSolver {
+  std::string_view name;
+  Solver solver;
+  std::string_view meaning;
+};
+
+/// In the order of Solver.
+inline constexpr std::array solvers = {
+    NamedSolver{"bound", Solver::bound, "the time of the busiest resource"},
+    NamedSolver{"max-min", Solver::max_min, "links are shared fairly"},
+    NamedSolver{"stepped", Solver::stepped, "links are shared fairly, to within about 0.2%"}};
+
+constexpr const NamedSolver& named(Solver solver) {
+  return solvers.at(static_cast<std::size_t>(solver));
+}
 
 /// The most loaded resource of one kind. All of a kind share a rate, so no constant changes which.
 struct Peak {
@@ -43,7 +60,8 @@ struct Demand {
   std::vector<LoadedChain> chains;
   /// The latency of each set of link kinds that a path crosses.
   std::vector<Costs> paths;
-  FlowSet flows;  ///< Kept for the max-min solver only.
+  FlowSet flows;    ///< Kept only if links are to be shared.
+  double step = 0;  ///< Of that solver.
   /// Without flows: what fair sharing adds, as a share of the busiest link's time.
   double sharing_loss = 0;
 };

@@ -5,12 +5,15 @@
 
 #include <algorithm>
 #include <boost/pending/disjoint_sets.hpp>
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <limits>
 #include <map>
 #include <queue>
 #include <utility>
+
+#include "sim/engine/filling.h"
 
 namespace tokenyard {
 namespace {
@@ -24,138 +27,172 @@ class Sharing {
  public:
   Sharing(const FlowSet& flows, std::vector<double> capacities)
       : flows_(flows),
+        links_(capacities.size()),
         capacities_(std::move(capacities)),
-        links_(capacities_.size()),
-        unfinished_(capacities_.size()),
-        members_(flows.count()) {
-    for (Link& link : links_) link.members_crossing.resize(links_.size());
-    for (FlowId flow = 0; flow < std::ssize(members_); ++flow) {
+        unfinished_(Filling::padded(std::ssize(links_))),
+        crossing_(links_.size() * unfinished_.size()),
+        owners_(flows.count(), unowned()),
+        ends_at_(flows.count()),
+        times_(flows.count()) {
+    capacities_.resize(unfinished_.size());
+    for (FlowId flow = 0; flow < std::ssize(owners_); ++flow) {
+      ends_at_[flow] = flows.size(flow).value;
       for (const ResourceId link : flows.path(flow)) {
         links_[link].flows.push_back(flow);
         ++unfinished_[link];
       }
-      join(flow, flows.path(flow).front(), flows.size(flow).value);
     }
   }
 
-  std::vector<double> finish_times() {
-    std::vector<double> times(members_.size());
-    double now = 0;
-    for (std::size_t left = times.size(); left > 0;) {
-      share_links();
+  std::vector<double> finish_times(double share_of_time) {
+    const double least_step = share_of_time * early_time();
+    for (share_links(); !bottlenecks_.empty(); share_links()) {
       double step = std::numeric_limits<double>::infinity();
-      for (const ResourceId link : bottlenecks_) step = std::min(step, time_to_next_end(link));
-      now += step;
-      for (const ResourceId id : bottlenecks_) {
-        // Flows that end within rounding error of each other end in one event.
-        while (links_[id].size > 0 && time_to_next_end(id) <= step + now * 1e-13) {
-          const FlowId flow = links_[id].ends.top().second;
-          leave(flow);
-          for (const ResourceId link : flows_.path(flow)) --unfinished_[link];
-          times[flow] = now;
-          --left;
-        }
-        links_[id].served += links_[id].rate * step;
-      }
+      for (const ResourceId link : bottlenecks_)
+        step = std::min(step, bytes_to_next_end(link) / links_[link].rate);
+      const bool is_exact = step >= std::max(share_of_time * now_, least_step);
+      if (!is_exact) step = std::max(share_of_time * now_, least_step);
+      for (const ResourceId link : bottlenecks_)
+        is_exact ? advance(link, step) : advance_as_one(link, step);
+      now_ += step;
     }
-    return times;
+    return std::move(times_);
   }
 
  private:
-  static constexpr ResourceId no_link = -1;
-
   struct Link {
+    double size = 0;    ///< How many flows are its members.
+    double rate = 0;    ///< Of each member.
+    double served = 0;  ///< Bytes that a member from the start would have sent.
+    /// The least `ends_at_` of its members, if that is known, and else NaN.
+    double next_end = NAN;
+    LeastFirst ends;  ///< Members by `ends_at_`. Those that left are dropped when they surface.
     std::vector<FlowId> flows;  ///< All that cross it.
-    double size = 0;            ///< How many are its members.
-    double rate = 0;            ///< Of each member.
-    double served = 0;          ///< Bytes that a member from the start would have sent.
-    bool settled = false;
-    LeastFirst ends;  ///< Members by `ends_at`. Those that left are dropped when they surface.
-    std::vector<double> members_crossing;  ///< For each link, how many members cross it.
   };
 
-  struct Member {
-    ResourceId owner = no_link;
-    double ends_at = 0;  ///< On the owner's scale of `served`.
-  };
+  // The owners of flows before the first round, and after their end.
+  ResourceId unowned() const { return static_cast<ResourceId>(links_.size()); }
+  ResourceId ended() const { return unowned() + 1; }
+
+  /// For each link, how many members of `owner` cross it.
+  float* crossing(ResourceId owner) { return &crossing_[owner * unfinished_.size()]; }
+
+  /// A quarter of what the median link needs for its own flows. Little ends for good before that.
+  double early_time() const {
+    std::vector<double> times(links_.size());
+    for (FlowId flow = 0; flow < std::ssize(owners_); ++flow) {
+      for (const ResourceId link : flows_.path(flow))
+        times[link] += flows_.size(flow).value / capacities_[link];
+    }
+    std::ranges::nth_element(times, times.begin() + std::ssize(times) / 2);
+    return times[times.size() / 2] / 4;
+  }
 
   void join(FlowId flow, ResourceId id, double bytes_left) {
     Link& owner = links_[id];
-    members_[flow] = {id, owner.served + bytes_left};
-    owner.ends.emplace(members_[flow].ends_at, flow);
+    owners_[flow] = id;
+    owner.ends.emplace(ends_at_[flow] = owner.served + bytes_left, flow);
+    owner.next_end = NAN;
     ++owner.size;
-    for (const ResourceId link : flows_.path(flow)) ++owner.members_crossing[link];
+    for (const ResourceId link : flows_.path(flow)) ++crossing(id)[link];
   }
 
   /// Returns the bytes that the flow has left.
   double leave(FlowId flow) {
-    Link& owner = links_[std::exchange(members_[flow].owner, no_link)];
-    for (const ResourceId link : flows_.path(flow)) --owner.members_crossing[link];
+    const ResourceId id = std::exchange(owners_[flow], ended());
+    if (id == unowned()) return ends_at_[flow];
+    Link& owner = links_[id];
+    for (const ResourceId link : flows_.path(flow)) --crossing(id)[link];
     if (--owner.size == 0) owner.ends = {};
-    return members_[flow].ends_at - owner.served;
+    owner.next_end = NAN;
+    return ends_at_[flow] - owner.served;
   }
 
-  double time_to_next_end(ResourceId id) {
+  /// Brings that member to the top of the link's `ends`.
+  double bytes_to_next_end(ResourceId id) {
     Link& link = links_[id];
-    for (;; link.ends.pop()) {
+    while (std::isnan(link.next_end)) {
       const auto [ends_at, flow] = link.ends.top();
-      if (members_[flow].owner == id && members_[flow].ends_at == ends_at) {
-        return std::max(ends_at - link.served, 0.0) / link.rate;
+      if (owners_[flow] == id && ends_at_[flow] == ends_at) {
+        link.next_end = ends_at;
+      } else {
+        link.ends.pop();
       }
+    }
+    return std::max(link.next_end - link.served, 0.0);
+  }
+
+  void end_next(ResourceId id, double time) {
+    const FlowId flow = links_[id].ends.top().second;
+    leave(flow);
+    for (const ResourceId link : flows_.path(flow)) --unfinished_[link];
+    times_[flow] = time;
+  }
+
+  /// Flows that end within rounding error of each other end in one event.
+  void advance(ResourceId id, double step) {
+    Link& link = links_[id];
+    while (link.size > 0 && bytes_to_next_end(id) <= link.rate * (step + (now_ + step) * 1e-13))
+      end_next(id, now_ + step);
+    link.served += link.rate * step;
+  }
+
+  /// Over many ends. The members keep their total rate, so what one frees goes to the others.
+  void advance_as_one(ResourceId id, double step) {
+    Link& link = links_[id];
+    const double total_rate = link.rate * link.size;
+    for (double time = 0; link.size > 0;) {
+      const double rate = total_rate / link.size;
+      const double bytes = bytes_to_next_end(id);
+      if (bytes > rate * (step - time)) {
+        link.served += rate * (step - time);
+        return;
+      }
+      link.served += bytes;
+      time += bytes / rate;
+      end_next(id, now_ + time);
     }
   }
 
   void adopt_unsettled_flows(ResourceId id) {
-    std::erase_if(links_[id].flows, [&](FlowId flow) { return members_[flow].owner == no_link; });
-    for (const FlowId flow : links_[id].flows) {
-      const ResourceId owner = members_[flow].owner;
-      if (owner != id && !links_[owner].settled) join(flow, id, leave(flow));
+    Link& link = links_[id];
+    if (real(std::ssize(link.flows)) > 1.25 * unfinished_[id])
+      std::erase_if(link.flows, [&](FlowId flow) { return owners_[flow] == ended(); });
+    for (const FlowId flow : link.flows) {
+      if (is_settled_[owners_[flow]] != 0) continue;
+      join(flow, id, leave(flow));
+      if (link.size == filling_.unsettled(id)) return;
     }
   }
 
-  /// Progressive filling: the link with the least to give each unsettled flow settles them all.
   void share_links() {
-    spare_ = capacities_;
-    unsettled_ = unfinished_;
+    is_settled_.assign(ended() + 1, 0);
+    is_settled_[ended()] = 1;
     bottlenecks_.clear();
-    std::vector<Keyed> shares;
-    for (ResourceId id = 0; id < std::ssize(links_); ++id) {
-      links_[id].settled = false;
-      if (unsettled_[id] > 0) shares.emplace_back(spare_[id] / unsettled_[id], id);
-    }
-
-    // A link's share only grows as others settle, so it is brought up to date when it surfaces.
-    LeastFirst queue(std::greater<>(), std::move(shares));
-    while (!queue.empty()) {
-      const auto [earlier_share, id] = queue.top();
-      queue.pop();
-      if (unsettled_[id] == 0) continue;
-      const double share = std::max(spare_[id] / unsettled_[id], earlier_share);
-      if (!queue.empty() && share > queue.top().first) {
-        queue.emplace(share, id);
-        continue;
-      }
+    double share = 0;
+    for (ResourceId id = filling_.start(capacities_, unfinished_); id != Filling::no_link;
+         id = filling_.settle(id, share, crossing(id))) {
       Link& link = links_[id];
-      if (link.size != unsettled_[id]) adopt_unsettled_flows(id);
-      link.settled = true;
-      link.rate = share;
+      is_settled_[id] = 1;
+      if (link.size != filling_.unsettled(id)) adopt_unsettled_flows(id);
+      // Shares only grow, but for rounding.
+      link.rate = share = std::max(share, filling_.share(id));
       bottlenecks_.push_back(id);
-      for (std::size_t other = 0; other < spare_.size(); ++other) {
-        spare_[other] -= share * link.members_crossing[other];
-        unsettled_[other] -= link.members_crossing[other];
-      }
     }
   }
 
-  // Counts are doubles, which hold them exactly, so that the loop above runs on vectors.
   const FlowSet& flows_;
-  std::vector<double> capacities_;
   std::vector<Link> links_;
-  std::vector<double> unfinished_;
-  std::vector<Member> members_;
-  std::vector<double> spare_;
-  std::vector<double> unsettled_;
+  std::vector<double> capacities_;
+  std::vector<float> unfinished_;
+  std::vector<float> crossing_;
+  std::vector<ResourceId> owners_;
+  std::vector<double> ends_at_;  ///< On the owner's scale of `served`.
+  std::vector<double> times_;
+  Filling filling_;
   std::vector<ResourceId> bottlenecks_;
+  std::vector<char> is_settled_;  ///< By owner.
+  double now_ = 0;
 };
 
 /// Drops each link whose flows all cross another that is no faster, such as the PCIe before a NIC:
@@ -225,11 +262,11 @@ std::map<std::size_t, Component> split(const FlowSet& flows,
 }  // namespace
 
 std::vector<Seconds> max_min_finish_times(const FlowSet& flows,
-                                          std::span<const BytesPerSecond> capacities,
-                                          double /*step*/) {
+                                          std::span<const BytesPerSecond> capacities, double step) {
   std::vector<Seconds> times(flows.count());
   for (const auto& [root, component] : split(without_slack_links(flows, capacities), capacities)) {
-    const std::vector<double> ends = Sharing(component.flows, component.capacities).finish_times();
+    const std::vector<double> ends =
+        Sharing(component.flows, component.capacities).finish_times(step);
     for (std::size_t flow = 0; flow < ends.size(); ++flow) {
       times[component.original_flows[flow]] = {ends[flow]};
     }

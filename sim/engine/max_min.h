@@ -34,12 +34,12 @@ class FlowSet {
 ///
 /// With a `step` of 0 it is exact up to rounding, and takes up to (flows) x (links)^2 operations
 /// for each set of links that flows tie together. Otherwise rates are found afresh only when the
-/// time has grown by that share, which takes some hundreds of (flows + links^2).
+/// time has grown by that share, which takes up to a few thousand times (flows + links^2).
 std::vector<Seconds> max_min_finish_times(const FlowSet& flows,
                                           std::span<const BytesPerSecond> capacities,
                                           double step = 0);
 
 /// docs/simulator.md has its errors.
-constexpr double usual_step = 0.02;
+constexpr double usual_step = 0.005;
 
 }  // namespace tokenyard

@@ -56,8 +56,9 @@ double sharing_loss(const Demand& demand, const Fabric& fabric, const ByKind<dou
   for (const Resource& resource : fabric.resources()) {
     capacities.push_back({rates[resource.kind] * resource.width});
   }
-  return std::max(std::ranges::max(max_min_finish_times(demand.flows, capacities)) / bound - 1,
-                  0.0);
+  return std::max(
+      std::ranges::max(max_min_finish_times(demand.flows, capacities, demand.step)) / bound - 1,
+      0.0);
 }
 
 bool is_pipelined(const LoadedStage& loaded) {

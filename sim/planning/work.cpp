@@ -17,19 +17,20 @@ constexpr Seconds per_score{15e-9};
 constexpr Seconds per_pair{25e-9};
 constexpr Seconds per_layer{100e-6};
 constexpr Seconds per_candidate{2e-3};
-constexpr Seconds per_cubed_rank{0.7e-6};
-constexpr Seconds per_cubed_rank_if_hashed{7e-6};
+constexpr Seconds per_stepped_flow{2e-6};
+constexpr Seconds per_cubed_rank{0.2e-6};
 
-/// What the max-min solver takes for one layer, if it is used.
+/// What sharing the links takes for one layer, if that is done.
 Seconds sharing_time(const Scenario& scenario, Index most_ranks) {
   const Cluster& cluster = scenario.cluster;
   // These two spare most candidates the making of a fabric.
-  if (cluster.ranks() > max_ranks_for_max_min) return {};
+  if (cluster.ranks() > max_ranks_for_stepped) return {};
   if (!scenario.solver && rewirings_of(scenario).empty()) return {};
   const Fabric fabric(cluster, 0);
-  if (solver_for(scenario, fabric, most_ranks) == Solver::bound) return {};
+  const Solver solver = solver_for(scenario, fabric, most_ranks);
+  if (solver == Solver::bound) return {};
   const double group = real(scenario.expert_group_size());
-  return (fabric.has_hashed_paths() ? per_cubed_rank_if_hashed : per_cubed_rank) * group * group *
+  return (solver == Solver::stepped ? per_stepped_flow : per_cubed_rank * group) * group *
          real(cluster.ranks());
 }
 
@@ -67,8 +68,8 @@ Effort effort_of(const Scenario& scenario) {
   const double runs = real(1 + std::ssize(rewirings_of(scenario)));
   const double passes = layers * (scenario.is_training() ? 2 : 1);
   Seconds timing = per_candidate + (per_layer + per_pair * pairs) * runs * (1 + passes) +
-                   sharing_time(scenario, max_ranks_for_max_min);
-  if (scenario.step) timing += sharing_time(scenario, max_ranks_for_max_min_in_a_step) * passes;
+                   sharing_time(scenario, max_ranks_for_stepped);
+  if (scenario.step) timing += sharing_time(scenario, usual_ranks_for_sharing_in_a_step) * passes;
   return {draws_key(scenario), per_slot * slots + per_score * scores_in(scenario), timing,
           scenario.step.has_value()};
 }
