@@ -22,6 +22,20 @@ std::shared_ptr<const Traffic> Draws::of(Index layer, Index draw) const {
   return traffic;
 }
 
+Fabric Draws::fabric(const Cluster& cluster) const {
+  constexpr std::size_t most_kept = 16;
+  std::unique_lock lock(mutex_);
+  for (const auto& [own, kept] : fabrics_) {
+    if (own == cluster) return kept;
+  }
+  lock.unlock();
+  Fabric made(cluster, call_.routing.seed);
+  lock.lock();
+  if (fabrics_.size() == most_kept) fabrics_.pop_front();
+  fabrics_.emplace_back(cluster, made);
+  return made;
+}
+
 std::string draws_key(const Scenario& scenario) {
   const Scenario call = one_call(scenario);
   const Model& model = call.model;

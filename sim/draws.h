@@ -1,12 +1,15 @@
-// The traffic of a scenario's layers. Drawing it is most of a simulation's work.
+// What a sweep's candidates share: the traffic of their layers, whose drawing is most of a
+// simulation's work, and the paths through their clusters.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <string>
 
 #include "reference/exchange/traffic.h"
+#include "sim/fabric/fabric.h"
 #include "sim/scenario.h"
 
 namespace tokenyard {
@@ -20,11 +23,14 @@ class Draws {
   std::shared_ptr<const Traffic> shown() const { return of(-1, 0); }
   /// Of a layer of a step.
   std::shared_ptr<const Traffic> of(Index layer, Index draw) const;
+  /// With the paths that the seed picks.
+  Fabric fabric(const Cluster& cluster) const;
 
  private:
   Scenario call_;
   mutable std::mutex mutex_;
   mutable std::map<std::pair<Index, Index>, std::shared_ptr<const Traffic>> kept_;
+  mutable std::deque<std::pair<Cluster, Fabric>> fabrics_;
 };
 
 /// All that the traffic depends on: scenarios with the same key can share their Draws. A file of

@@ -42,10 +42,14 @@ Site::Pace experts_pace(const Scenario& scenario) {
   return pace_of(topology, arithmetic_for(topology.gpu, scenario.model.expert_format));
 }
 
+Site site_on(const Fabric& fabric, const Scenario& scenario) {
+  return {fabric, solver_for(scenario, fabric), {experts_pace(scenario)}};
+}
+
 /// The layer and the step, on the scenario's own hardware and on the faster ones.
 Simulation times_of(const Scenario& scenario, const Draws& draws,
                     const std::vector<Upgrade>& faster) {
-  Site site = site_of(scenario);
+  Site site = site_on(draws.fabric(scenario.cluster), scenario);
   for (const Upgrade& upgrade : faster) site.paces.push_back(experts_pace(upgrade.scenario));
   const Scenario call = one_call(scenario);
   const std::shared_ptr<const Traffic> traffic = draws.shown();
@@ -71,8 +75,7 @@ Simulation times_of(const Scenario& scenario, const Draws& draws,
 }  // namespace
 
 Site site_of(const Scenario& scenario) {
-  const Fabric fabric(scenario.cluster, scenario.routing.seed);
-  return {fabric, solver_for(scenario, fabric), {experts_pace(scenario)}};
+  return site_on(Fabric(scenario.cluster, scenario.routing.seed), scenario);
 }
 
 Simulation simulate(const Scenario& scenario) { return simulate(scenario, Draws(scenario)); }

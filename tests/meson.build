@@ -65,6 +65,7 @@ executable(
   'reference/digest_test.cpp',
   'reference/draw_test.cpp',
   'reference/exchange_test.cpp',
+  'reference/kernels_test.cpp',
   'reference/moe_layer_test.cpp',
   'reference/sum_test.cpp',
   'sim/accuracy_test.cpp',

@@ -98,7 +98,7 @@ Index fold_columns(Tag tag, const Sum& sum, std::span<const Operand> rows, const
         const auto codes = hn::ShiftRight<16>(hn::BitCast(hn::RebindToUnsigned<Tag>(), total));
         hn::StoreU(hn::TruncateTo(half, codes), half, reinterpret_cast<std::uint16_t*>(out) + at);
       } else {
-        hn::StoreU(total, tag, reinterpret_cast<float*>(out) + at);
+        hn::StoreU(narrowed(tag, total, false), tag, reinterpret_cast<float*>(out) + at);
       }
     }
   }

@@ -17,6 +17,8 @@ struct Constant {
   Unit unit = Unit::share;
   double value = 1;
   bool is_stated = false;  ///< By the topology itself, so that no calibration changes it.
+
+  bool operator==(const Constant&) const = default;
 };
 
 /// Sorted by name. Every topology has the same ones, so a position means the same in each.

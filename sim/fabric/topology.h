@@ -26,6 +26,8 @@ struct Gpu {
   BytesPerSecond hbm;
   std::optional<Bytes> memory;
   Named<FlopsPerSecond> peak_flops;  ///< Dense; by "bf16", "fp8" and "fp4".
+
+  bool operator==(const Gpu&) const = default;
 };
 
 struct NamedGeneration {
@@ -52,6 +54,8 @@ struct Nvlink {
   BytesPerSecond bandwidth;
   Wiring wiring = Wiring::switched;
   Index domain = 8;  ///< GPUs. Whole nodes, or an equal part of one.
+
+  bool operator==(const Nvlink&) const = default;
 };
 
 struct NamedNicKind {
@@ -64,6 +68,8 @@ struct Nic {
   std::string kind;  ///< One of `nic_kinds`.
   BytesPerSecond bandwidth;
   Index per_node = 8;  ///< Consecutive GPUs share one equally.
+
+  bool operator==(const Nic&) const = default;
 };
 
 struct FatTree {
@@ -83,6 +89,8 @@ struct FatTree {
   std::optional<Index> nodes_per_pod;
   double oversubscription = 1;       ///< Down over up, at a leaf.
   double core_oversubscription = 1;  ///< The same at a spine.
+
+  bool operator==(const FatTree&) const = default;
 };
 
 struct Topology {
@@ -104,6 +112,8 @@ struct Topology {
   Index rails() const;
   Index leaf_downlinks() const;
   Index spine_downlinks() const;  ///< With three levels.
+
+  bool operator==(const Topology&) const = default;
 };
 
 /// A part that is slow, or lost.
@@ -115,6 +125,8 @@ struct Fault {
   double speed = 0;  ///< The share that is left.
 
   bool is_loss_of(Part lost) const { return part == lost && speed == 0; }
+
+  bool operator==(const Fault&) const = default;
 };
 
 /// In the order of Fault::Part.
@@ -145,6 +157,8 @@ struct Cluster {
   /// The same for ranks that reach each other without a NIC.
   Index domain_size() const;
   bool needs_network() const { return ranks() > domain_size(); }
+
+  bool operator==(const Cluster&) const = default;
 };
 
 }  // namespace tokenyard

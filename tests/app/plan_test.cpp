@@ -205,8 +205,9 @@ TEST_CASE("a mistake in a search is an error with its place, and no rejected can
        "workload.seed: " +
            hundred + "\n  model.top_k: [5, 6, 7, 8]",
        "1212 candidates of this search would take"},
-      {"  cluster.nodes: [16]\n  model.top_k: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12]\n  "
-       "cluster.topology.network.paths: [hashed]\n  workload.seed: " +
+      {"  cluster.nodes: [32]\n  model.top_k: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12]\n  "
+       "simulation.solver: [max-min]\n  model.hidden: [2048, 2560, 4096, 5120, 7168]\n  "
+       "workload.seed: " +
            hundred,
        "simulation.solver: bound"},
   };

@@ -58,6 +58,30 @@ TEST_CASE("check passes a right capture, and names the first wrong value of a wr
   CHECK(mixed.out.ends_with("1 passed, 1 failed, 1 refused\n"));
 }
 
+TEST_CASE("in a capture of large tensors, the first wrong value is still the one named") {
+  const Files files;
+  const Tensor x = noise(DType::bf16, {1100, 4096}, 1);
+  Floats both_experts(2200);
+  for (std::size_t i = 1; i < both_experts.size(); i += 2) both_experts[i] = 1;
+  Capture capture =
+      answered(call_of("deepep.v1_dispatch", 2, {{"num_experts", 2}},
+                       {{"topk_idx", {table(DType::i64, 2, both_experts)}}, {"x", {x}}}));
+  // Its 36 MB are streamed past the caches, and its tensors are mapped from the file.
+  for (const Index half : {0, 1}) {
+    CHECK(Tensor(output(capture, "recv_x", 1).view().slice(1100 * half, 1100)) == x);
+  }
+  const std::string right = files.put("right", capture);
+  CHECK(run_check({right}).status == 0);
+
+  Capture read = read_capture({right});
+  for (const Index row : {2199, 1500, 700}) set(output(read, "recv_x", 1), row * 4096 + 5, 99);
+  for (int time = 0; time < 2; ++time) {
+    CHECK(difference(read) == has("row 700, column 5"));
+    CHECK(check(read).wrong == 3);
+  }
+  CHECK(run_check({right}).status == 0);
+}
+
 TEST_CASE("the files of the ranks make one capture, in any order") {
   const Files files;
   Capture capture = answered(two_ranks());

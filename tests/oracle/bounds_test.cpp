@@ -158,7 +158,7 @@ TEST_CASE("stage by stage, MindSpeed's bounds stay useful at a model's size") {
   CHECK(check_sound(combine, {{model_hidden, {{"expert_output", 1}, {"output", 1}}},
                               {8, {{"selected_experts", 1}, {"routing_weights", 1}}}}));
   CHECK(wrong_without(combine, "expert_output", 0, model_hidden) ==
-        Words{"grad_routing_weights", "output"});
+        Words{"output", "grad_routing_weights"});
   CHECK(wrong_without(combine, "expert_output", 5) == Words{"output"});
 }
 

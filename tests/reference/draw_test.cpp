@@ -167,14 +167,20 @@ TEST_CASE("traffic scaled up from a part of the tokens keeps its totals") {
   CHECK(traffic.tokens(3) == 25);
 }
 
-TEST_CASE("counting while drawing gives the traffic of the drawn routing") {
+TEST_CASE("counting while drawing, in parts, gives the traffic of the drawn routing") {
   const Placement placement = place_in_blocks(30, 6);
-  const RoutingRule rule{.kind = zipf, .seed = 7};
-  const Traffic drawn = draw_traffic(rule, placement, 4, 25, 2);
-  const Traffic counted =
-      count_traffic(draw_routing(rule, placement, 4, std::vector<Index>(6, 25)), placement, 2);
-  for (Index source = 0; source < 6; ++source)
-    CHECK(drawn.slots_from(source) == counted.slots_from(source));
+  for (const RoutingKind kind : {uniform, balanced, zipf, group_limited}) {
+    const RoutingRule rule{.kind = kind, .groups = 3, .top_groups = 2, .seed = 7};
+    const Traffic drawn = draw_traffic(rule, placement, 4, 11'001, 2);
+    const Traffic counted = count_traffic(
+        draw_routing(rule, placement, 4, std::vector<Index>(6, 11'001)), placement, 2);
+    CHECK(drawn.expert_loads() == counted.expert_loads());
+    CHECK(drawn.rank_tokens() == counted.rank_tokens());
+    for (Index source = 0; source < 6; ++source) {
+      CHECK(drawn.slots_from(source) == counted.slots_from(source));
+      CHECK(drawn.tokens_to_domain(source, 1) == counted.tokens_to_domain(source, 1));
+    }
+  }
 }
 
 TEST_CASE("a rule that cannot fill a token's slots is refused") {

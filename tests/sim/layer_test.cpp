@@ -69,6 +69,9 @@ TEST_CASE("fair sharing is near the bound on a full core, and is chosen on a thi
   settings.emplace_back(".network.oversubscription=2");
   CHECK(with("auto").solver == Solver::max_min);
   CHECK(ms(with("auto").dispatch) > 1.02 * ms(with("bound").dispatch));
+  settings.emplace_back("cluster.nodes=16");
+  CHECK(with("auto").solver == Solver::stepped);
+  CHECK(ms(with("auto").dispatch) == near(ms(with("max-min").dispatch), 0.005));
 }
 
 TEST_CASE("a resource's busy time adds up over the stages") {
@@ -132,7 +135,7 @@ TEST_CASE("what would stop the library, or bend the result, is a warning") {
   CHECK(text(warnings_of({"workload.pass=backward"})) == has("has no backward pass"));
   CHECK(text(warnings_of({"exchange.protocol=mnnvl-one-sided"})) == has("NVLink domains"));
   CHECK(text(warnings_of({"model.expert_dtype=nvfp4"})) == has("no fp4 rate"));
-  CHECK(text(warnings_of({"cluster.nodes=64", "cluster.topology.network.paths=hashed"})) ==
+  CHECK(text(warnings_of({"cluster.nodes=160", "cluster.topology.network.paths=hashed"})) ==
         has("lower bound"));
 }
 

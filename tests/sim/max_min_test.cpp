@@ -14,14 +14,15 @@ struct Transfer {
   std::vector<ResourceId> path;
 };
 
-std::vector<double> solve(const std::vector<double>& links,
-                          const std::vector<Transfer>& transfers) {
+std::vector<double> solve(const std::vector<double>& links, const std::vector<Transfer>& transfers,
+                          double step = 0) {
   FlowSet flows;
   for (const Transfer& transfer : transfers) flows.add({transfer.bytes}, transfer.path);
   std::vector<BytesPerSecond> capacities(links.size());
   for (std::size_t link = 0; link < links.size(); ++link) capacities[link] = {links[link]};
   std::vector<double> times;
-  for (const Seconds time : max_min_finish_times(flows, capacities)) times.push_back(time.value);
+  for (const Seconds time : max_min_finish_times(flows, capacities, step))
+    times.push_back(time.value);
   return times;
 }
 
@@ -66,6 +67,42 @@ TEST_CASE("an even all-to-all takes one rank's bytes over one link's rate") {
 
 TEST_CASE("a flow with no bytes or no links ends at once, and slows nobody") {
   CHECK(solve({2}, {{0, {0}}, {5, {}}, {4, {0}}}) == std::vector<double>{0, 0, 2});
+}
+
+/// Links 0 to 47 leave the ranks, 48 to 95 reach them, and the rest join leaves of 8.
+std::vector<Transfer> skewed_all_to_all(Random& random, double exponent) {
+  std::vector<Transfer> transfers;
+  const std::vector<Index> places = random.permutation(48);
+  for (ResourceId from = 0; from < 48; ++from) {
+    for (ResourceId to = 0; to < 48; ++to) {
+      const double bytes = 1e8 * (1 + random.unit()) * std::pow(1 + real(places[to]), -exponent);
+      transfers.push_back({bytes, {from, 48 + to}});
+      if (from / 8 != to / 8) transfers.back().path = {from, 96 + from / 8, 102 + to / 8, 48 + to};
+    }
+  }
+  return transfers;
+}
+
+TEST_CASE("in steps, the last flow ends within 0.5% of the exact time, and each rank's within 5%") {
+  for (int set = 0; set < 12; ++set) {
+    CAPTURE(set);
+    Random random(set, Purpose::cases);
+    std::vector<double> links(96, 50e9);
+    links.resize(108, 400e9 / (1 + set % 4));
+    const std::vector<Transfer> transfers = skewed_all_to_all(random, 0.6 * (set % 3));
+    const auto by_receiver = [&](double step) {
+      const std::vector<double> times = solve(links, transfers, step);
+      std::vector<double> ends(48);
+      for (std::size_t i = 0; i < times.size(); ++i)
+        ends[i % 48] = std::max(ends[i % 48], times[i]);
+      return ends;
+    };
+    const std::vector<double> exact = by_receiver(0);
+    const std::vector<double> stepped = by_receiver(usual_step);
+    CHECK(std::ranges::max(stepped) == near(std::ranges::max(exact), 0.005));
+    CHECK(worst_error(stepped, exact) < 0.05);
+    CHECK(worst_error(by_receiver(0.5), exact) > worst_error(stepped, exact));
+  }
 }
 
 TEST_CASE("every flow of random sets ends when SimGrid says" *
