@@ -87,10 +87,11 @@ Index fold_columns(Tag tag, const Sum& sum, std::span<const Operand> rows, const
       high = hn::Mul(hn::Set(tag, rows[0].weight), load_at(tag, rows[0], column + second));
     }
     for (const Operand& row : rows.subspan(starts ? 1 : 0)) {
-      hwy::Prefetch(row.data + column * (row.is_bf16 ? 2 : 4) + 512);
+      hwy::Prefetch(row.data + column * (row.is_bf16 ? 2 : 4) + 1024);
       low = taken<Step>(tag, low, row, column, to_bf16);
       high = taken<Step>(tag, high, row, column + second, to_bf16);
     }
+    hwy::Prefetch(out + column * (stores_bf16 ? 2 : 4) + 1024);
     for (const Index at : {column, column + second}) {
       const auto total = narrowed(tag, at == column ? low : high, to_bf16 || stores_bf16);
       if (stores_bf16) {
