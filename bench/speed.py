@@ -103,7 +103,7 @@ def run(*words: object, before: str = "", tries: int = 3) -> tuple[float, int]:
     runs = []
     for _ in range(tries):
         start = time.perf_counter()
-        command = [*before.split(), BUILD / "tokenyard", *map(str, words)]
+        command = [*before.split(), str(BUILD / "tokenyard"), *map(str, words)]
         process = subprocess.Popen(
             command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
         )
