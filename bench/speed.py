@@ -216,6 +216,7 @@ def errors() -> None:
             (128, 1.0, 4, "hashed"),
             (1024, 0.25, 4, "adaptive"),
             (128, 0, 1, "hashed"),
+            (2048, 2.5, 1, "adaptive"),
         )
     ]
     total = on_a_rank = 0.0

@@ -77,15 +77,16 @@ class Sharing {
   /// For each link, how many members of `owner` cross it.
   float* crossing(ResourceId owner) { return &crossing_[owner * unfinished_.size()]; }
 
-  /// A quarter of what the median link needs for its own flows. Little ends for good before that.
+  /// Half of what the least loaded eighth of the links need for their own flows. Few ranks are
+  /// done before that.
   double early_time() const {
     std::vector<double> times(links_.size());
     for (FlowId flow = 0; flow < std::ssize(owners_); ++flow) {
       for (const ResourceId link : flows_.path(flow))
         times[link] += flows_.size(flow).value / capacities_[link];
     }
-    std::ranges::nth_element(times, times.begin() + std::ssize(times) / 2);
-    return times[times.size() / 2] / 4;
+    std::ranges::nth_element(times, times.begin() + std::ssize(times) / 8);
+    return times[times.size() / 8] / 2;
   }
 
   void join(FlowId flow, ResourceId id, double bytes_left) {

@@ -89,7 +89,7 @@ TEST_CASE("in steps, the last flow ends within 0.5% of the exact time, and each 
     Random random(set, Purpose::cases);
     std::vector<double> links(96, 50e9);
     links.resize(108, 400e9 / (1 + set % 4));
-    const std::vector<Transfer> transfers = skewed_all_to_all(random, 0.6 * (set % 3));
+    const std::vector<Transfer> transfers = skewed_all_to_all(random, 1.25 * (set % 3));
     const auto by_receiver = [&](double step) {
       const std::vector<double> times = solve(links, transfers, step);
       std::vector<double> ends(48);
