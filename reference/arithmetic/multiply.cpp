@@ -1,6 +1,5 @@
 // Highway compiles the part in HWY_NAMESPACE once for each instruction set, by including this file
 // again, and picks one at run time.
-#include <array>
 #include <cmath>
 #include <limits>
 #include <stdexcept>
@@ -109,7 +108,8 @@ class Product {
   static HWY_NOINLINE void add_tile(const T* HWY_RESTRICT left, const T* HWY_RESTRICT right,
                                     Index count, T* HWY_RESTRICT tile) {
     constexpr Index size = tile_rows * tile_vectors;
-    std::array<hn::Vec<Tag>, size> sums;
+    // The constructor of a std::array would lack the instruction set, which fails on Arm.
+    hn::Vec<Tag> sums[size];  // NOLINT(modernize-avoid-c-arrays)
 #pragma GCC unroll 24
     for (Index i = 0; i < size; ++i) sums[i] = hn::Load(Tag(), tile + i * lanes);
     for (Index k = 0; k < count; ++k, left += tile_rows, right += tile_columns) {

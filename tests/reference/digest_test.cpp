@@ -72,7 +72,8 @@ TEST_CASE("the reference gives the same bits on every instruction set and thread
   }
   hwy::SetSupportedTargetsForTest(0);
   MESSAGE("instruction sets:", tried);
-  CHECK((tried.ends_with("SCALAR") || tried.ends_with("EMU128")));
+  // Down to the least that the architecture has.
+  CHECK((tried.ends_with("SCALAR") || tried.ends_with("EMU128") || tried.ends_with("NEON")));
 }
 
 }  // namespace
