@@ -1,5 +1,10 @@
 // The best time of Eigen's FP32 product of the given sizes. A program of its own, as it is compiled
 // for this very CPU, with FMA.
+#ifndef __clang__
+// GCC 12 warns of its own AVX-512 headers.
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+
 #include <Eigen/Core>
 #include <chrono>
 #include <iostream>

@@ -1,10 +1,9 @@
 executable('measure', 'measure.cpp', dependencies: tokenyard)
 
-# GCC 12 warns of its own AVX-512 headers.
 executable(
   'eigen-product',
   'eigen_product.cpp',
-  cpp_args: cpp.get_supported_arguments('-march=native', '-ffp-contract=fast', '-DNDEBUG', '-Wno-maybe-uninitialized'),
+  cpp_args: cpp.get_supported_arguments('-march=native', '-ffp-contract=fast', '-DNDEBUG'),
   dependencies: dependency('eigen3', include_type: 'system'),
   override_options: ['optimization=3'],
   build_by_default: false,

@@ -53,24 +53,24 @@ void quantize_values(std::span<const T> values, const Quantizer& quantizer, std:
   const hn::Rebind<std::uint8_t, Floats> bytes;
   const std::size_t lanes = hn::Lanes(Floats());
   const std::size_t block = quantizer.block;
+  std::vector<float> multipliers(values.size() / block);
   // In three passes, so that one block's divisions do not hold up the next block.
-  for (std::size_t first = 0; first < values.size(); first += block) {
+  for (std::size_t n = 0; n < multipliers.size(); ++n) {
     auto most = hn::Zero(Bits());
-    for (std::size_t i = first; i < first + block; i += lanes) {
+    for (std::size_t i = n * block; i < (n + 1) * block; i += lanes) {
       const auto size = magnitudes(bits_at(&values[i]));
       most = hn::Max(most, hn::IfThenZeroElse(are_nans(size), size));
     }
-    scales[first / block] = std::bit_cast<float>(hn::GetLane(hn::MaxOfLanes(Bits(), most)));
+    scales[n] = std::bit_cast<float>(hn::GetLane(hn::MaxOfLanes(Bits(), most)));
   }
-  std::vector<float> multipliers(values.size() / block);
   for (std::size_t i = 0; i < multipliers.size(); ++i) {
     const BlockScale scale = quantizer.scale(scales[i]);
     scales[i] = scale.stored;
     multipliers[i] = scale.multiplier;
   }
-  for (std::size_t first = 0; first < values.size(); first += block) {
-    const auto multiplier = hn::Set(Floats(), multipliers[first / block]);
-    for (std::size_t i = first; i < first + block; i += lanes) {
+  for (std::size_t n = 0; n < multipliers.size(); ++n) {
+    const auto multiplier = hn::Set(Floats(), multipliers[n]);
+    for (std::size_t i = n * block; i < (n + 1) * block; i += lanes) {
       hwy::Prefetch(values.data() + values.size() + i);  // The next row.
       const auto scaled = hn::Mul(hn::BitCast(Floats(), bits_at(&values[i])), multiplier);
       hn::StoreU(hn::DemoteTo(bytes, e4m3_codes(scaled)), bytes, codes + i);
