@@ -296,6 +296,10 @@ def alltoall_combine(
     )
 
 
+def _ids_in_use(num_experts: int, selected: torch.Tensor) -> torch.Tensor:
+    return force_ep_balance(num_experts, selected) if FORCE_EP_BALANCE else selected
+
+
 def ep_forward(
     num_experts: int,
     routing_weights: torch.Tensor,
@@ -308,11 +312,7 @@ def ep_forward(
     swiglu_limit: float = 0.0,
 ) -> torch.Tensor:
     """The whole layer, as [tokens, hidden]. The weights may have a column for every expert."""
-    ids = (
-        force_ep_balance(num_experts, selected_experts)
-        if FORCE_EP_BALANCE
-        else selected_experts
-    )
+    ids = _ids_in_use(num_experts, selected_experts)
     weights = (
         routing_weights
         if routing_weights.shape == ids.shape
@@ -348,11 +348,7 @@ def ep_mc2_forward(
     """The same layer, with the exchange fused into the products, and within that operator's limits."""
     if not fused:
         raise ValueError("ep mc2 only support fused = True")
-    ids = (
-        force_ep_balance(num_experts, selected_experts)
-        if FORCE_EP_BALANCE
-        else selected_experts
-    )
+    ids = _ids_in_use(num_experts, selected_experts)
     group = Group(ep_group or dist.group.WORLD)
     inputs = {
         "hidden_states": hidden_states.view(-1, hidden_states.shape[-1]),
