@@ -23,7 +23,7 @@ Traffic traffic_from(const std::vector<Matrix<Index>>& ids, const Scenario& scen
   const Index experts = scenario.model.experts;
   require(std::ssize(ids) == ranks, "{} ranks made the call, and the cluster has {}", ids.size(),
           ranks);
-  Traffic traffic(place_in_blocks(experts, ranks), scenario.cluster.nvlink_domain_size());
+  Traffic traffic(place_in_blocks(experts, ranks), scenario.cluster.domain_size());
   for (Index rank = 0; rank < ranks; ++rank) {
     for (const Index id : ids[rank].values) require(id < experts, "there is no expert {}", id);
     for (Index token = 0; token < ids[rank].rows; ++token) traffic.add(rank, ids[rank].row(token));

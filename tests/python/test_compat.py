@@ -3,6 +3,7 @@
 import ast
 import importlib
 import inspect
+import warnings
 from pathlib import Path
 
 import pytest
@@ -197,8 +198,8 @@ def test_a_calls_cost_is_the_simulators_for_the_routing_that_it_had(rank):
         torch.ones(512, 2048).bfloat16(),
     )
 
-    def dispatch_us(ids):
-        with compat.timed("h800") as cost:
+    def dispatch_us(ids, topology="h800"):
+        with compat.timed(topology) as cost:
             buffer.dispatch(
                 x,
                 topk_idx=ids,
@@ -224,6 +225,13 @@ def test_a_calls_cost_is_the_simulators_for_the_routing_that_it_had(rank):
     )
     assert dispatch_us(torch.tensor([[0, 2]] * 512)) > 1.05 * even
     assert 0 < dispatch_us(torch.full([512, 2], -1)) < even
+    # Without NVLink, the GPUs of a node still reach each other without a NIC.
+    scenario["cluster"]["topology"] = over_pcie = {"base": "h800", "nvlink": "none"}
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        assert dispatch_us(routing(512, 8, 2)[0], over_pcie) == pytest.approx(
+            tokenyard.simulate(scenario).dispatch.time_us, rel=0.03
+        )
     with (
         pytest.warns(UserWarning, match="NVLink domains"),
         compat.timed("h100-ib", gpus_per_node=2),
