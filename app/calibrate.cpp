@@ -13,7 +13,7 @@
 #include "io/output.h"
 #include "io/source.h"
 #include "io/topology_reader.h"
-#include "sim/doubts.h"
+#include "sim/protocols/protocol.h"
 
 namespace tokenyard {
 namespace {

@@ -51,29 +51,34 @@ int write_expected(const std::vector<Paths>& calls, const std::string& path, std
   if (!is_checked) warn(files, warnings, log);
   write_capture(path, capture);
   print_result(fmt::format("wrote the reference's outputs to {}\n", printable(path)));
-  return is_right ? 0 : 1;
+  return is_right ? fine : failed;
 }
 
 }  // namespace
 
 int check_files(const CheckRequest& request, std::ostream& log) {
+  if (request.as_json) {
+    require(!request.write_expected, "--write-expected has no result in JSON");
+    const auto make = [&] { return check_report(request.paths); };
+    return deliver(make, {Delivery::Format::json}, "", log) ? fine : failed;
+  }
   const std::vector<Paths> calls = group_by_call(request.paths);
   if (request.write_expected) return write_expected(calls, *request.write_expected, log);
-  Index passed = 0;
-  Index failed = 0;
+  Index right = 0;
+  Index wrong = 0;
   for (const Paths& files : calls) {
     try {
-      ++(report(files, read_capture(files), log) ? passed : failed);
+      ++(report(files, read_capture(files), log) ? right : wrong);
     } catch (const InputError& error) {
       log << error.what() << '\n';
     }
   }
-  const Index refused = std::ssize(calls) - passed - failed;
+  const Index refused = std::ssize(calls) - right - wrong;
   if (calls.size() > 1) {
-    print_result(fmt::format("{} passed, {} failed{}\n", passed, failed,
+    print_result(fmt::format("{} passed, {} failed{}\n", right, wrong,
                              refused > 0 ? fmt::format(", {} refused", refused) : ""));
   }
-  return refused > 0 ? 2 : failed > 0 ? 1 : 0;
+  return refused > 0 ? bad_input : wrong > 0 ? failed : fine;
 }
 
 Report check_report(const std::vector<std::string>& paths) {
@@ -92,6 +97,7 @@ Report check_report(const std::vector<std::string>& paths) {
       report.warnings.push_back(printable(name_of(files)) + ": " + warning);
     if (verdict.wrong > 0) report.failure = "a capture is wrong";
   }
+  report.json["ok"] = report.failure.empty();
   report.json["warnings"] = report.warnings;
   return report;
 }

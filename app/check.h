@@ -13,6 +13,7 @@ struct CheckRequest {
   std::vector<std::string> paths;
   /// Where to write the reference's outputs. The capture then needs none of its own.
   std::optional<std::string> write_expected;
+  bool as_json = false;  ///< One capture that is refused then ends the command.
 };
 
 /// Prints a verdict for each call, and sends warnings and the causes of refusals to `log`. Returns

@@ -2,7 +2,7 @@
 
 #include "core/require.h"
 #include "sim/circumstances.h"
-#include "sim/doubts.h"
+#include "sim/protocols/protocol.h"
 #include "sim/simulation.h"
 
 namespace tokenyard {

@@ -13,7 +13,7 @@ namespace tokenyard {
 
 void inspect_file(const std::string& name, bool as_json, std::ostream& log) {
   const Json facts = inspect(name);
-  print_result(as_json ? json_text(facts) : inspection_text(facts));
+  print_result(as_json ? result_text(facts) : inspection_text(facts));
   for (const Json& warning : facts["warnings"])
     log << "warning: " << warning.get<std::string>() << '\n';
 }

@@ -15,7 +15,7 @@ bool deliver(const std::function<Report()>& make, const Delivery& delivery,
   if (!delivery.html.empty()) write_file(delivery.html, {report.html()});
   if (!delivery.trace.empty()) write_file(delivery.trace, {report.trace()});
   print_result(delivery.format == text   ? report.text
-               : delivery.format == json ? json_text(report.json)
+               : delivery.format == json ? result_text(report.json)
                                          : report.csv());
   for (const std::string& warning : report.warnings) log << "warning: " << warning << '\n';
   if (!report.failure.empty()) log << report.failure << '\n';

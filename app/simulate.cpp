@@ -47,6 +47,7 @@ Report plan_report(const Asked& asked, const std::vector<std::string>& settings,
         fmt::format("no candidate meets the limits; the closest fails as {}",
                     fmt::join(found->at("rejected")[0]["reasons"].get<Warnings>(), "; "));
   }
+  report.json["warnings"] = report.warnings;
   report.csv = [=] { return plan_csv(*found); };
   report.html = [=] {
     std::optional<Simulation> best;
@@ -81,6 +82,7 @@ Report comparison_report(const std::vector<Asked>& scenarios,
     for (const std::string& warning : one.simulation.warnings)
       report.warnings.push_back(fmt::format("in {}: {}", printable(one.name), warning));
   }
+  report.json["warnings"] = report.warnings;
   return report;
 }
 

@@ -91,10 +91,7 @@ void check_request(const VerifyRequest& request, Index ranks) {
     throw InputError(
         unknown_name("contract", request.contract, {contracts.begin(), contracts.end()}));
   }
-  std::error_code ignored;
-  require(
-      request.junit.empty() || fs::is_directory(fs::absolute(request.junit).parent_path(), ignored),
-      "the folder of {} does not exist", quote(request.junit));
+  check_outputs({request.junit}, {request.replay, request.backend});
 }
 
 /// Rank 0's part.
@@ -164,7 +161,8 @@ class Conductor {
       fs::create_directories(request_.save_to, ignored);
       write_capture(path, capture);
     } catch (const InputError& error) {
-      result.failure.capture = error.what();
+      result.failure.capture = "";
+      result.failure.explanation += fmt::format(" (not saved: {})", error.what());
       result.failure.replay = command_ + rerun_options(request_, result, problem.ranks);
     }
     return result;
@@ -284,7 +282,7 @@ int verify(const Subject& subject, const VerifyRequest& request,
   add_stop(report, stop, request, command);
   print_result(request.as_json ? verify_json(report) : verify_text(report));
   if (!request.junit.empty()) write_file(request.junit, {verify_junit(report)});
-  return report.passed() ? 0 : 1;
+  return report.passed() ? fine : failed;
 }
 
 }  // namespace tokenyard

@@ -11,8 +11,6 @@
 
 namespace tokenyard {
 
-enum ExitStatus : std::uint8_t { fine = 0, failed = 1, bad_input = 2, unavailable = 3 };
-
 /// Without a leading dash it is positional. A list that is not may be repeated.
 struct Argument {
   using Reader = std::function<void(const std::string&)>;

@@ -50,7 +50,8 @@ Command check_command() {
           {{"CAPTURE", &request->paths, "",
             "Safetensors files: one for each call, or one for each rank of a call", true},
            {"--write-expected", [=](const std::string& path) { request->write_expected = path; },
-            "FILE", "Also write the inputs with the reference's outputs, as a capture"}},
+            "FILE", "Also write the inputs with the reference's outputs, as a capture"},
+           json_option(request->as_json)},
           [=] { return check_files(*request, std::cerr); }};
 }
 

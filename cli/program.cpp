@@ -1,6 +1,7 @@
 #include <sysexits.h>
 
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <iostream>
 
 #include "cli/commands.h"
@@ -75,6 +76,8 @@ int run(const std::vector<std::string>& arguments, const Code& code, const Subje
 }  // namespace
 
 int run_program(const std::vector<std::string>& words, const Code& code, const Subject* subject) {
+  // A limit on the size of files is then reported as a full disk is.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     return run(words, code, subject);
   } catch (const InputError& error) {

@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 #include <numeric>
 
 namespace tokenyard {
@@ -17,7 +16,9 @@ std::string prefix(const Location& place) {
   return fmt::format("{}:{}:{}", printable(place.source), place.line, place.column);
 }
 
-bool same_letter(unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); }
+char lower(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
@@ -25,7 +26,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   for (const char letter : a) {
     std::size_t diagonal = row[0]++;
     for (std::size_t j = 1; j <= b.size(); ++j) {
-      const std::size_t replaced = diagonal + (same_letter(letter, b[j - 1]) ? 0 : 1);
+      const std::size_t replaced = diagonal + (lower(letter) == lower(b[j - 1]) ? 0 : 1);
       diagonal = row[j];
       row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
     }
@@ -43,7 +44,7 @@ InputError::InputError(const Location& place, const std::string& cause)
 std::string printable(std::string_view text) {
   std::string shown;
   for (const unsigned char letter : text) {
-    if (std::iscntrl(letter) != 0) {
+    if (letter < ' ' || letter == 0x7F) {
       shown += fmt::format("\\x{:02x}", letter);
     } else {
       shown += static_cast<char>(letter);
@@ -55,6 +56,16 @@ std::string printable(std::string_view text) {
 std::string quote(std::string_view text) {
   return fmt::format("\"{}{}\"", printable(text.substr(0, longest_quote)),
                      text.size() > longest_quote ? "..." : "");
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lowered(text);
+  std::ranges::transform(text, lowered.begin(), lower);
+  return lowered;
+}
+
+bool same_name(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, {}, lower, lower);
 }
 
 std::string unknown_name(std::string_view what, std::string_view name,

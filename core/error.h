@@ -1,11 +1,14 @@
 #pragma once
 
+#include <cstdint>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace tokenyard {
+
+enum ExitStatus : std::uint8_t { fine = 0, failed = 1, bad_input = 2, unavailable = 3 };
 
 /// A place in the user's input. Lines and columns count from 1; line 0 means all of `source`.
 struct Location {
@@ -43,7 +46,12 @@ std::string quote(std::string_view text);
 std::string unknown_name(std::string_view what, std::string_view name,
                          const std::vector<std::string_view>& valid);
 
-/// The entry of `table` whose member `name` matches. Throws InputError if there is none.
+/// In ASCII's letters alone, whatever the locale.
+std::string lower_case(std::string_view text);
+bool same_name(std::string_view a, std::string_view b);
+
+/// The entry of `table` whose member `name` matches. Throws InputError if there is
+/// none.
 template <class Table>
 const auto& find_named(const Table& table, std::string_view name, std::string_view what) {
   std::vector<std::string_view> valid;

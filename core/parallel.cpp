@@ -1,6 +1,7 @@
 #include "core/parallel.h"
 
 #include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
 
 namespace tokenyard {
 
@@ -11,5 +12,7 @@ void for_each_index(Index count, const std::function<void(Index)>& task) {
     tbb::parallel_for(Index{0}, count, task);
   }
 }
+
+Index thread_count() { return tbb::this_task_arena::max_concurrency(); }
 
 }  // namespace tokenyard

@@ -10,4 +10,7 @@ namespace tokenyard {
 /// places, which is what keeps results the same on any number of threads.
 void for_each_index(Index count, const std::function<void(Index)>& task);
 
+/// How many of them may run at once.
+Index thread_count();
+
 }  // namespace tokenyard

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -17,6 +18,7 @@ namespace {
 struct Unit {
   std::string name;
   double factor;
+  bool in_any_case = true;  ///< Not where a letter's case tells bits from bytes.
 };
 
 struct Reading {
@@ -42,25 +44,47 @@ std::optional<Reading> split(std::string_view text) {
   return Reading{number, parts[2]};
 }
 
-double parse_quantity(std::string_view text, const std::vector<Unit>& units,
-                      std::string_view expected) {
+/// Why a number that has no unit of `units` is not guessed at. Empty if it is plainly something
+/// else.
+std::string_view doubt_about(const std::string& written, const std::vector<Unit>& units) {
+  const auto is_known = [&](const std::string& name) {
+    return std::ranges::any_of(units, [&](const Unit& unit) { return same_name(unit.name, name); });
+  };
+  if (written.empty()) return "it has no unit";
+  if (written.starts_with(',')) return "a comma may mark thousands or a fraction";
+  if (is_known(written)) return "in this spelling it may be bits or bytes";
+  if (is_known(written + "/s"))
+    return "it is a size, which a data sheet may mean as bits or as bytes a second";
+  if (is_known("") && (same_name(written, "k") || same_name(written, "m")))
+    return "its letter may count in 1000s or in 1024s";
+  return "";
+}
+
+double parse_quantity(std::string_view text, const std::vector<Unit>& units, std::string_view what,
+                      std::string_view advice) {
+  std::string_view doubt;
   if (const auto reading = split(text)) {
-    for (const Unit& unit : units) {
-      const double value = reading->number * unit.factor;
-      if (unit.name == reading->unit && std::isfinite(value)) return value;
+    const auto unit = std::ranges::find_if(units, [&](const Unit& own) {
+      return own.in_any_case ? same_name(own.name, reading->unit) : own.name == reading->unit;
+    });
+    if (unit == units.end()) {
+      doubt = doubt_about(reading->unit, units);
+    } else if (std::isfinite(reading->number * unit->factor)) {
+      return reading->number * unit->factor;
     }
   }
-  throw InputError(fmt::format("{} is not {}", quote(text), expected));
+  throw InputError(fmt::format("{} is not {}{}{}; {}", quote(text), what, doubt.empty() ? "" : ": ",
+                               doubt, advice));
 }
 
 std::vector<Unit> with_prefixes(const std::vector<Unit>& bases) {
-  const std::vector<Unit> prefixes = {{"", 1},        {"k", 1e3},     {"M", 1e6},
-                                      {"G", 1e9},     {"T", 1e12},    {"P", 1e15},
-                                      {"Mi", 0x1p20}, {"Gi", 0x1p30}, {"Ti", 0x1p40}};
+  const std::vector<Unit> prefixes = {{"", 1},        {"k", 1e3},    {"M", 1e6},     {"G", 1e9},
+                                      {"T", 1e12},    {"P", 1e15},   {"Ki", 0x1p10}, {"Mi", 0x1p20},
+                                      {"Gi", 0x1p30}, {"Ti", 0x1p40}};
   std::vector<Unit> units;
   for (const Unit& prefix : prefixes) {
     for (const Unit& base : bases) {
-      units.push_back({prefix.name + base.name, prefix.factor * base.factor});
+      units.push_back({prefix.name + base.name, prefix.factor * base.factor, base.in_any_case});
     }
   }
   return units;
@@ -74,28 +98,31 @@ double parse_number(std::string_view text) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), plain);
   if (error == std::errc() && end == text.data() + text.size() && std::isfinite(plain))
     return plain;
-  return parse_quantity(text, {{"", 1}}, "a plain number, such as 4096 or 1.5");
+  return parse_quantity(text, {{"", 1}}, "a plain number", "write it out, as 4096 or 1.5");
 }
 
 Seconds parse_time(std::string_view text) {
   return {parse_quantity(
       text, {{"ns", 1e-9}, {"us", 1e-6}, {"µs", 1e-6}, {"μs", 1e-6}, {"ms", 1e-3}, {"s", 1}},
-      "a time; give it in ns, us, ms or s, as in \"2.7 us\"")};
+      "a time", "give it in ns, us, ms or s, as in \"2.7 us\"")};
 }
 
 Bytes parse_size(std::string_view text) {
-  return {parse_quantity(text, with_prefixes({{"B", 1}}), R"(a size, such as "80 GiB")")};
+  return {
+      parse_quantity(text, with_prefixes({{"B", 1, false}}), "a size", R"(write it as "80 GiB")")};
 }
 
 BytesPerSecond parse_bandwidth(std::string_view text) {
   return {parse_quantity(
-      text, with_prefixes({{"B/s", 1}, {"b/s", 0.125}, {"bit/s", 0.125}, {"bps", 0.125}}),
-      R"(a bandwidth; write bits as "400 Gb/s" or bytes as "50 GB/s", for one direction)")};
+      text,
+      with_prefixes(
+          {{"B/s", 1, false}, {"b/s", 0.125, false}, {"bit/s", 0.125}, {"bps", 0.125, false}}),
+      "a bandwidth", R"(write bits as "400 Gb/s" or bytes as "50 GB/s", for one direction)")};
 }
 
 FlopsPerSecond parse_flops(std::string_view text) {
-  return {parse_quantity(text, with_prefixes({{"FLOPS", 1}, {"FLOP/s", 1}}),
-                         "a rate of arithmetic, such as \"989 TFLOPS\"")};
+  return {parse_quantity(text, with_prefixes({{"FLOPS", 1}, {"FLOP/s", 1}}), "a rate of arithmetic",
+                         "write it as \"989 TFLOPS\"")};
 }
 
 std::string to_text(Bytes size) {

@@ -7,6 +7,7 @@
 
 #include "io/fields.h"
 #include "io/presets.h"
+#include "io/source.h"
 
 namespace tokenyard {
 namespace {
@@ -206,7 +207,7 @@ void read_constants(const Field& root, Topology& topology) {
 std::string calibrated_topology_text(const Base& base, const Calibration& calibration) {
   YAML::Emitter out;
   out << YAML::Comment("Written by tokenyard calibrate.") << YAML::BeginMap;
-  out << "version" << 1 << "base" << base.name;
+  out << "version" << format_version << "base" << base.name;
   if (base.nic) {
     out << "nic" << YAML::Flow << YAML::BeginMap << "bandwidth"
         << fmt::format("{:g} Gb/s", base.nic->value * 8 / 1e9) << YAML::EndMap;

@@ -11,24 +11,58 @@ namespace {
 
 constexpr std::size_t max_columns = 256;
 
+std::string key_of(const std::string& heading) {
+  return lower_case(boost::replace_all_copy(heading, " ", "_"));
+}
+
+std::optional<std::size_t> start_of_headings(std::string_view text, std::string_view heading) {
+  constexpr std::size_t most_title_bytes = 1 << 14;
+  text = text.substr(0, most_title_bytes);
+  for (std::size_t start = 0; start < text.size();) {
+    const std::string_view line = text.substr(start, text.find_first_of("\r\n", start) - start);
+    std::vector<std::string> cells;
+    boost::split(cells, line, boost::is_any_of(",;\t"));
+    const auto is_it = [&](const std::string& cell) {
+      return key_of(boost::trim_copy_if(cell, boost::is_any_of("\" "))) == heading;
+    };
+    if (!boost::trim_left_copy(cells[0]).starts_with('#') && std::ranges::any_of(cells, is_it))
+      return start;
+    start += line.size() + 1;
+  }
+  return std::nullopt;
+}
+
+void check_version(const std::string& titles, const std::string& source) {
+  static const std::regex tag(R"(tokenyard-table/(\d{1,9}))", std::regex::icase);
+  std::smatch found;
+  if (!std::regex_search(titles, found, tag) || found[1] == "1") return;
+  throw InputError(
+      {source}, fmt::format("{} needs a newer tokenyard; this one reads version 1", found.str()));
+}
+
 }  // namespace
 
-CsvReader::CsvReader(std::string_view text, const std::string& source)
+bool has_heading(std::string_view text, std::string_view heading) {
+  return start_of_headings(text, heading).has_value();
+}
+
+CsvReader::CsvReader(std::string_view text, const std::string& source, std::string_view heading)
     : text_(text), place_{source, 1, 1}, headings_{{source}} {
   if (text_.find('\0') != std::string_view::npos) {
     throw InputError({source}, "the file is not UTF-8 text; save it as CSV in UTF-8");
   }
+  const std::size_t start = start_of_headings(text, heading).value_or(0);
+  check_version(std::string(text.substr(0, start)), source);
+  while (text.size() - text_.size() < start) take();
   const std::size_t first = text_.find_first_of(",;\t");
   if (first != std::string_view::npos) separator_ = text_[first];
-  // Excel's way to name the separator.
-  if (text_.starts_with("sep=")) cells();
-  for (const Node& heading : cells()) {
-    keys_.push_back(boost::to_lower_copy(heading.text.value_or("")));
+  for (const Node& cell : cells()) {
+    keys_.push_back(key_of(cell.text.value_or("")));
     if (keys_.back().empty()) continue;
     if (headings_.find(keys_.back()) != nullptr) {
-      throw InputError(heading.place, "the column " + quote(keys_.back()) + " is repeated");
+      throw InputError(cell.place, "the column " + quote(keys_.back()) + " is repeated");
     }
-    headings_.child(keys_.back(), heading.place);
+    headings_.child(keys_.back(), cell.place);
   }
   if (keys_.empty()) throw InputError({source}, "the file is empty");
 }
@@ -112,7 +146,9 @@ void respell_decimal_comma(Node& cell) {
 
 std::string csv_cell(std::string_view text) {
   std::string cell = printable(text);
-  if (cell.find_first_of("=+-@") == 0) cell.insert(0, "'");
+  if (cell.find_first_of("=+-@") == cell.find_first_not_of(' ') &&
+      !boost::all(cell, boost::is_space()))
+    cell.insert(0, "'");
   if (cell.find_first_of(",;\"") == std::string::npos) return cell;
   return '"' + boost::replace_all_copy(cell, "\"", "\"\"") + '"';
 }

@@ -9,12 +9,15 @@
 
 namespace tokenyard {
 
+/// Whether one of the first lines, which may be titles, has this heading in any case.
+bool has_heading(std::string_view text, std::string_view heading);
+
 /// A table with a row of headings, split by commas, semicolons or tabs. Throws InputError for an
-/// open quote, a repeated heading, or a row of another length.
+/// open quote, a repeated heading, a row of another length, or a title that names a later version.
 class CsvReader {
  public:
-  /// `text` must outlive the reader.
-  CsvReader(std::string_view text, const std::string& source);
+  /// `text` must outlive the reader. The lines before the one with `heading` are titles.
+  CsvReader(std::string_view text, const std::string& source, std::string_view heading);
 
   /// A key for each heading, in lower case. The values are empty.
   const Node& headings() const { return headings_; }

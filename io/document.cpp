@@ -129,7 +129,8 @@ class Builder final : public YAML::EventHandler {
       entry.value = std::move(node);
     } else {
       if (!node.text) throw InputError(node.place, "a key must be a name");
-      const auto [first, is_new] = parent.line_of_key.emplace(*node.text, node.place.line);
+      const std::string key = lower_case(*node.text);
+      const auto [first, is_new] = parent.line_of_key.emplace(key, node.place.line);
       if (!is_new) {
         throw InputError(node.place, fmt::format("the key {} is repeated; the first is on line {}",
                                                  quote(*node.text), std::max(first->second, 1)));
@@ -137,7 +138,7 @@ class Builder final : public YAML::EventHandler {
       if (parent.line_of_key.size() > max_keys) {
         throw InputError(node.place, fmt::format("a mapping may have at most {} keys", max_keys));
       }
-      parent.node.entries.push_back({*node.text, node.place, {}});
+      parent.node.entries.push_back({key, node.place, {}});
     }
   }
 
@@ -199,6 +200,8 @@ void emit(const Node& node, YAML::Emitter& out) {
 }  // namespace
 
 bool Node::is_empty() const { return !text && entries.empty() && !is_list; }
+
+bool Node::is_none() const { return same_name(text.value_or(""), "none") && entries.empty(); }
 
 const Node* Node::find(std::string_view key) const {
   const auto found = std::ranges::find(entries, key, &Entry::key);
@@ -267,7 +270,7 @@ void assign(Node& root, const std::vector<std::string>& settings) {
       throw InputError(place, "expected KEY=VALUE, as in cluster.nodes=4");
     }
     Node* node = &root;
-    std::istringstream keys(path);
+    std::istringstream keys(lower_case(path));
     for (std::string key; std::getline(keys, key, '.');) node = &node->child(key, place);
     *node = parse(setting.substr(path.size() + 1), Builder(place.source, "", false));
   }

@@ -1,4 +1,4 @@
-// YAML and JSON as a tree in which every key and value knows its place.
+// YAML and JSON as a tree in which every key and value knows its place. Keys are in lower case.
 #pragma once
 
 #include <optional>
@@ -30,6 +30,8 @@ struct Node {
   bool is_list = false;  ///< Its entries have no keys.
 
   bool is_empty() const;
+  /// Whether it is just the word by which something is switched off.
+  bool is_none() const;
   const Node* find(std::string_view key) const;
   /// The entry for `key`, which is added empty if it is missing.
   Node& child(const std::string& key, const Location& key_place);

@@ -66,10 +66,10 @@ class Field {
     return value;
   }
 
-  /// The entry of `table` that this value names.
+  /// The entry of `table` that this value names, in any case.
   template <class Table>
   auto one_of(const Table& table, std::string_view what) const {
-    const std::string& name = text();
+    const std::string name = lower_case(text());
     return at_place(place(), [&] { return find_named(table, name, what); });
   }
 

@@ -78,8 +78,7 @@ Cluster read_cluster(const Row& row, Topology topology) {
   }
   if (const auto speed = row.find("nic_gbps"); speed && topology.nic) {
     const double per_gpu = speed->number(0, 1e5) * 1e9 / 8;
-    if (per_gpu > 0)
-      topology.nic->bandwidth = {per_gpu * real(topology.gpus_per_node / topology.nic->per_node)};
+    if (per_gpu > 0) topology.nic->bandwidth = {per_gpu * real(topology.gpus_per_nic())};
   }
   Cluster cluster{std::move(topology), nodes, per_node};
   at_place(row["ranks"].place(), [&] { validate(cluster); });
@@ -223,7 +222,7 @@ bool is_read(const TableKind& kind, std::string_view column) {
 /// Names in lower case, and numbers with a decimal point.
 void respell(Node::Entry& cell, bool has_decimal_commas) {
   const std::string text = cell.value.text.value_or("");
-  const std::string lower = boost::to_lower_copy(text);
+  const std::string lower = lower_case(text);
   if (cell.key == "id" || cell.key == "source" || (cell.key == "system" && !is_shipped(lower)))
     return;
   cell.value.text = lower;
@@ -257,7 +256,7 @@ class Reader {
 
  private:
   void read_table(const TextFile& file) {
-    CsvReader csv(file.text, file.path);
+    CsvReader csv(file.text, file.path, "ranks");
     const TableKind kind = kind_of(csv.headings());
     for (const Node::Entry& heading : csv.headings().entries) {
       // Published tables have these two, on which no prediction depends.

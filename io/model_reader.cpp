@@ -58,7 +58,7 @@ void read_layers(const Field& root, Model& model) {
 
 RowFormat read_format(const Field& parent, std::string_view key) {
   const auto field = parent.find(key);
-  return field ? field->one_of(row_formats, "dtype") : row_formats[0];
+  return field ? field->one_of(row_formats, "dtype") : wide;
 }
 
 Model read_model(const Node& node, bool for_a_step, Warnings& warnings) {

@@ -1,12 +1,16 @@
 #include "io/output.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
+#include <mutex>
 #include <random>
+#include <set>
 #include <system_error>
 
 #include "core/require.h"
@@ -34,6 +38,27 @@ bool put(std::string_view text, std::FILE* file) {
   return text.empty() || std::fwrite(text.data(), 1, text.size(), file) == text.size();
 }
 
+/// A file in `folder` that has no name, so that nothing is left of it if the process is killed.
+/// Null where the file system has none, as on NFS.
+std::FILE* open_nameless(const fs::path& folder) {
+  if (access("/proc/self/fd", X_OK) != 0) return nullptr;
+  const int file = open((folder / ".").c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+  return file < 0 ? nullptr : fdopen(file, "wb");
+}
+
+bool give_name(std::FILE* nameless, const fs::path& name) {
+  const std::string own = fmt::format("/proc/self/fd/{}", fileno(nameless));
+  return linkat(AT_FDCWD, own.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+}
+
+fs::path full_path(const std::string& path) {
+  std::error_code ignored;
+  return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+}
+
+std::mutex inputs_mutex;
+std::set<std::string> inputs_read;
+
 }  // namespace
 
 void print_result(std::string_view text) {
@@ -41,13 +66,18 @@ void print_result(std::string_view text) {
 }
 
 void write_file(const std::string& path, const std::vector<std::string_view>& parts) {
+  check_outputs({path}, {});
   const fs::path target = target_of(path);
   const fs::path draft =
       target.parent_path() / fmt::format(".tokenyard-{:08x}.part", std::random_device()());
-  std::FILE* file = std::fopen(draft.c_str(), "wbx");
+  std::FILE* nameless = open_nameless(target.parent_path());
+  std::FILE* file = nameless != nullptr ? nameless : std::fopen(draft.c_str(), "wbx");
   if (file == nullptr) throw unwritable(path, std::generic_category().message(errno));
+  if (struct stat earlier{}; stat(target.c_str(), &earlier) == 0)
+    fchmod(fileno(file), earlier.st_mode & 0777U);
   const bool whole = std::ranges::all_of(parts, [&](auto part) { return put(part, file); }) &&
-                     std::fflush(file) == 0 && fsync(fileno(file)) == 0;
+                     std::fflush(file) == 0 && fsync(fileno(file)) == 0 &&
+                     (nameless == nullptr || give_name(file, draft));
   if (std::fclose(file) == 0 && whole && std::rename(draft.c_str(), target.c_str()) == 0) return;
   const std::string cause = std::generic_category().message(errno);
   std::error_code ignored;
@@ -55,19 +85,23 @@ void write_file(const std::string& path, const std::vector<std::string_view>& pa
   throw unwritable(path, cause);
 }
 
+void keep_from_outputs(const std::string& input) {
+  const std::scoped_lock lock(inputs_mutex);
+  inputs_read.insert(full_path(input));
+}
+
 void check_outputs(const std::vector<std::string>& outputs, std::vector<std::string> inputs) {
+  const std::scoped_lock lock(inputs_mutex);
+  inputs.insert(inputs.end(), inputs_read.begin(), inputs_read.end());
   std::error_code ignored;
-  const auto whole = [&](const std::string& path) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
-  };
   for (const std::string& output : outputs) {
     if (output.empty()) continue;
     if (access((target_of(output).parent_path() / ".").c_str(), W_OK) != 0)
       throw unwritable(output, std::generic_category().message(errno));
     for (const std::string& input : inputs) {
       // Two names of one file, or the same name of one that is not there yet.
-      const bool is_same = std::filesystem::equivalent(input, output, ignored) ||
-                           (!input.empty() && whole(input) == whole(output));
+      const bool is_same = fs::equivalent(input, output, ignored) ||
+                           (!input.empty() && full_path(input) == full_path(output));
       if (!is_same) continue;
       throw InputError(
           {output}, "this output would replace another file of the command; choose another name");

@@ -13,6 +13,10 @@ void print_result(std::string_view text);
 /// of that name as it was.
 void write_file(const std::string& path, const std::vector<std::string_view>& parts);
 
+/// For the rest of the process, no output may replace this file. Any file may name others, so only
+/// their readers know all that a command depends on.
+void keep_from_outputs(const std::string& input);
+
 /// Before a long run. Throws InputError if an output plainly cannot be written, or is the same file
 /// as another or as an input. Empty names are none.
 void check_outputs(const std::vector<std::string>& outputs, std::vector<std::string> inputs);

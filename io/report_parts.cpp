@@ -37,7 +37,10 @@ std::string columns_text(const Cells& rows) {
 std::string shell_word(const std::string& text) {
   const bool is_plain =
       !text.empty() && boost::all(text, boost::is_alnum() || boost::is_any_of("._=-/:"));
-  return is_plain ? text : "'" + boost::replace_all_copy(printable(text), "'", R"('\'')") + "'";
+  if (is_plain) return text;
+  if (printable(text) == text) return "'" + boost::replace_all_copy(text, "'", R"('\'')") + "'";
+  const std::string escaped = boost::replace_all_copy(text, "\\", "\\\\");
+  return "$'" + printable(boost::replace_all_copy(escaped, "'", "\\'")) + "'";
 }
 
 std::string settings_text(const std::vector<std::string>& settings) {
@@ -61,6 +64,12 @@ Json whole_if_it_is(double value) {
 
 std::string json_text(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string result_text(const Json& result) {
+  Json whole = {{"version", result_version}};
+  whole.update(result);
+  return json_text(whole);
 }
 
 }  // namespace tokenyard

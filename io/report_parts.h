@@ -36,4 +36,10 @@ Json whole_if_it_is(double value);
 /// Indented, with a mark for each byte that is not UTF-8.
 std::string json_text(const Json& json);
 
+/// Of all commands' JSON. Within a version, fields are only added.
+constexpr int result_version = 1;
+
+/// The same, with the version as its first field.
+std::string result_text(const Json& result);
+
 }  // namespace tokenyard

@@ -20,7 +20,9 @@ Json tryout_json(const Tryout& tryout) {
   const Settling& settling = tryout.settling;
   return {{"gate", tryout.gate},
           {"placement", tryout.placement},
-          {"imbalance", {{"ranks", tryout.rank_imbalance}, {"experts", tryout.expert_imbalance}}},
+          {"imbalance",
+           {{"ranks", {{"max_over_mean", tryout.rank_imbalance}}},
+            {"experts", {{"max_over_mean", tryout.expert_imbalance}}}}},
           {"dropped", tryout.dropped},
           {"weight_kept", tryout.weight_kept},
           {"nodes_per_token", tryout.nodes_per_token},
@@ -77,8 +79,9 @@ Cells route_rows(const Json& route) {
     if (has_placements) name += ", " + own["placement"].get<std::string>();
     std::string balance = own["balance"];
     if (!own["settled_by"].is_null()) balance += fmt::format(" by step {}", number("/settled_by"));
-    rows.push_back({printable(name), fmt::format("{:.2f}x", number("/imbalance/ranks")),
-                    fmt::format("{:.2f}x", number("/imbalance/experts")),
+    rows.push_back({printable(name),
+                    fmt::format("{:.2f}x", number("/imbalance/ranks/max_over_mean")),
+                    fmt::format("{:.2f}x", number("/imbalance/experts/max_over_mean")),
                     fmt::format("{:.1f}%", 100 * number("/dropped")),
                     fmt::format("{:.1f}%", 100 * number("/weight_kept")),
                     fmt::format("{:.2f}", number("/nodes_per_token")),

@@ -9,6 +9,7 @@
 #include "io/fields.h"
 #include "io/inputs/file_kind.h"
 #include "io/inputs/logits_file.h"
+#include "io/output.h"
 
 namespace tokenyard {
 namespace {
@@ -50,6 +51,7 @@ Recording LoadFiles::read(const Field& named, const Model& model, Warnings& warn
   const std::tuple key(path, experts, has_logits ? model.top_k : 0);
   const std::scoped_lock lock(mutex_);
   if (!files_.contains(key)) {
+    keep_from_outputs(path);
     LoadsFile file = has_logits ? read_logits(path, model.top_k)
                                 : read_loads(read_text(path, named.place(), max_input_mebibytes));
     File& kept = files_[key];

@@ -195,7 +195,7 @@ void write_safetensors(const std::string& path, const Named<std::string>& metada
       position += parts.back().size();
     }
   }
-  std::string header = entries.dump();
+  std::string header = entries.dump(-1, ' ', false, json::error_handler_t::replace);
   header.resize(round_up(std::ssize(header), 8), ' ');
   const std::uint64_t length = header.size();
   parts[0] = text_of(std::as_bytes(std::span(&length, 1)));

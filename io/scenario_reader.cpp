@@ -38,7 +38,7 @@ Fault read_fault(const Field& field, const Cluster& cluster) {
 /// One, a list, or none.
 void read_faults(const Node& node, Cluster& cluster) {
   constexpr std::size_t most = 256;
-  if (node.text == "none" && node.entries.empty()) return;
+  if (node.is_none()) return;
   if (node.entries.size() > most)
     Field(node, "cluster.faults").refuse(fmt::format("may list {} at most", most));
   for (const Node::Entry& item :
@@ -102,6 +102,7 @@ void read_batches(const Field& tokens, Scenario& scenario) {
   }
   if (scenario.tokens_per_rank == 0) tokens.refuse("gives no rank a token");
   for (double& share : scenario.batch_shares) share /= real(scenario.tokens_per_rank);
+  if (std::ranges::min(scenario.batch_shares) == 1) scenario.batch_shares.clear();
 }
 
 void read_workload(const Field& field, Scenario& scenario, LoadFiles& files, Warnings& warnings) {
@@ -169,11 +170,9 @@ void read_simulation(const Field& field, Scenario& scenario) {
   field.allow_keys({"solver"});
   const auto solver = field.find("solver");
   if (!solver) return;
-  scenario.solver = solver->choice<std::optional<Solver>>({{"auto", std::nullopt},
-                                                           {"bound", Solver::bound},
-                                                           {"max-min", Solver::max_min},
-                                                           {"stepped", Solver::stepped}},
-                                                          "solver");
+  std::vector<Choice<std::optional<Solver>>> known = {{"auto", std::nullopt}};
+  for (const auto& own : solvers) known.push_back({own.name, own.solver});
+  scenario.solver = solver->one_of(known, "solver").value;
   at_place<Misfit>(solver->place(), [&] { validate(scenario); });
 }
 
@@ -198,7 +197,7 @@ Scenario read_scenario(const Node& document, LoadFiles& files, Warnings& warning
 
   Scenario scenario;
   const auto step = root.find("step");
-  const bool has_step = step && (step->node().text != "none" || !step->node().entries.empty());
+  const bool has_step = step && !step->node().is_none();
   scenario.model = read_model(root["model"].node(), has_step, warnings);
   scenario.cluster = read_cluster(root["cluster"]);
   if (has_step) scenario.step = read_step(step->node(), scenario.model);

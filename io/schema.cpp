@@ -3,6 +3,7 @@
 #include "io/calibration_file.h"
 #include "io/presets.h"
 #include "io/scheme_reader.h"
+#include "sim/engine/loads.h"
 #include "sim/protocols/protocol.h"
 
 namespace tokenyard {
@@ -45,8 +46,7 @@ Json object(const Keys& keys, std::string_view about = "") {
 }
 
 template <class Table>
-Names names_in(const Table& table) {
-  Names names;
+Names names_in(const Table& table, Names names = {}) {
   for (const auto& entry : table) names.emplace_back(entry.name);
   return names;
 }
@@ -59,7 +59,8 @@ Json preset_or_path(std::string_view folder) {
 }
 
 Json document(const Json& base, Keys keys) {
-  keys.insert(keys.begin(), {{"version", integer(1, 1, "Of the format")}, {"base", base}});
+  keys.insert(keys.begin(),
+              {{"version", integer(1, format_version, "Of the format")}, {"base", base}});
   return object(keys);
 }
 
@@ -246,8 +247,8 @@ Keys sections() {
                            {"expert_kernel", one_of(names_in(expert_kernels),
                                                     "Default: by protocol and weights")}})},
       {"step", step()},
-      {"simulation", object({{"solver", one_of({"auto", "bound", "max-min", "stepped"},
-                                               "How links are shared")}})}};
+      {"simulation",
+       object({{"solver", one_of(names_in(solvers, {"auto"}), "How links are shared")}})}};
 }
 
 /// Adds each key under `schema`, dotted, with a reference to its own schema.

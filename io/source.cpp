@@ -18,6 +18,7 @@
 #include <utility>
 
 #include "io/fields.h"
+#include "io/output.h"
 #include "io/presets.h"
 
 namespace tokenyard {
@@ -25,7 +26,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr Index format_version = 1;
 constexpr int max_bases = 16;
 
 /// JSON is read as YAML, which keeps places and takes Python's bare `Infinity`. Only JSON's escaped
@@ -35,11 +35,24 @@ std::string without_surrogates(const std::string& json) {
   return std::regex_replace(json, surrogate, R"(\ufffd)");
 }
 
+bool stands_for(const Preset& preset, std::string_view name, const std::string& near) {
+  std::error_code ignored;
+  return preset.name == name ||
+         (same_name(preset.name, name) && !fs::exists(fs::path(near) / name, ignored));
+}
+
+/// A preset's name as it is shipped, or else the text as it is.
+std::string spelling_of(const Node& name) {
+  const std::string text = name.text.value_or("");
+  const auto is_it = [&](const Preset& preset) { return stands_for(preset, text, name.folder); };
+  return std::ranges::any_of(presets(), is_it) ? lower_case(text) : text;
+}
+
 TextFile fetch(const Node& reference, const Shelf& shelf) {
   const std::string& name = Field(reference, std::string(shelf.what)).text();
   std::vector<std::string_view> names;
   for (const Preset& preset : presets_in(shelf.preset_folder)) {
-    if (preset.name == name) {
+    if (stands_for(preset, name, reference.folder)) {
       return {fmt::format("{}/{}.yaml", preset.folder, preset.name), std::string(preset.text)};
     }
     names.push_back(preset.name);
@@ -47,7 +60,7 @@ TextFile fetch(const Node& reference, const Shelf& shelf) {
 
   fs::path path = fs::path(reference.folder) / name;
   std::error_code ignored;
-  static const std::regex like_a_path(R"(/|\.(ya?ml|json|txt|xml|conf)$)");
+  static const std::regex like_a_path(R"(/|\.(ya?ml|json|txt|xml|conf)$)", std::regex::icase);
   if (name.empty() || (!fs::exists(path, ignored) && !std::regex_search(name, like_a_path))) {
     throw InputError(reference.place, unknown_name(shelf.what, name, names));
   }
@@ -88,8 +101,9 @@ Node load(const std::vector<Node>& names, const Shelf& shelf) {
   for (const Node& name : names) files.push_back(fetch(name, shelf));
   std::optional<Node> converted = shelf.convert ? shelf.convert(files, names) : std::nullopt;
   if (converted) return std::move(*converted);
-  return is_preset(shelf.preset_folder, names[0].text.value_or("")) ? parsed_preset(files[0])
-                                                                    : parse_mapping(files[0]);
+  return is_preset(shelf.preset_folder, names[0].text.value_or(""), names[0].folder)
+             ? parsed_preset(files[0])
+             : parse_mapping(files[0]);
 }
 
 /// As PowerShell redirects it.
@@ -142,6 +156,7 @@ TextFile read_text(const std::string& path, const Location& named_at, Index most
     throw InputError(named_at, fmt::format("cannot read {}: {}", quote(path),
                                            std::generic_category().message(errno)));
   }
+  keep_from_outputs(path);
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) text = from_utf16(text);
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   // They come with text that is pasted from a web page.
@@ -163,9 +178,9 @@ std::string path_from(const std::string& output, const std::string& path) {
                         : "." / fs::proximate(path, fs::absolute(output).parent_path());
 }
 
-bool is_preset(std::string_view folder, std::string_view name) {
+bool is_preset(std::string_view folder, std::string_view name, const std::string& near) {
   return std::ranges::any_of(presets(), [&](const Preset& preset) {
-    return preset.folder == folder && preset.name == name;
+    return preset.folder == folder && stands_for(preset, name, near);
   });
 }
 
@@ -175,9 +190,9 @@ std::string display_name(const Node& node) {
   const Node* base = node.find("base");
   const Node& named = base != nullptr ? *base : node;
   std::vector<std::string> names;
-  if (named.text) names.push_back(*named.text);
+  if (named.text) names.push_back(spelling_of(named));
   for (const Node::Entry& item : named.entries) {
-    if (item.key.empty()) names.push_back(item.value.text.value_or(""));
+    if (item.key.empty()) names.push_back(spelling_of(item.value));
   }
   if (names.empty()) return "custom";
   const bool has_changes = std::ranges::any_of(node.entries, [](const Node::Entry& entry) {

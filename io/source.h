@@ -10,6 +10,7 @@
 
 namespace tokenyard {
 
+constexpr Index format_version = 1;  ///< Of scenarios, models and topologies.
 constexpr Index max_document_mebibytes = 1;
 
 using Warnings = std::vector<std::string>;
@@ -42,7 +43,8 @@ Node parse_mapping(const TextFile& file);
 /// `path` as the file `output` must name it; in full if that is standard output.
 std::string path_from(const std::string& output, const std::string& path);
 
-bool is_preset(std::string_view folder, std::string_view name);
+/// A name in another case is the preset's, unless a file in `near` has it, as a model's folder may.
+bool is_preset(std::string_view folder, std::string_view name, const std::string& near = "");
 
 /// `node` is a preset's name, a path, a list of those, or a mapping that may have any of them as
 /// its `base`. Returns the mapping with every base laid under it, and without `base` and `version`.

@@ -34,16 +34,6 @@ std::string parts_text(const StepResult& result) {
   return text;
 }
 
-}  // namespace
-
-std::string step_question_text(const Step& step) {
-  return fmt::format(
-      "step       {}, {} of {}{}{}\n", name_of(step.kind),
-      step.kind == Step::Kind::decode ? "context" : "sequences", counted(step.context, "token"),
-      step.micro_batches > 1 ? ", two micro-batches" : "",
-      step.accumulation > 1 ? fmt::format(", {} batches to an update", step.accumulation) : "");
-}
-
 std::string step_verdict_text(const Step& step, const StepResult& result) {
   std::string text = fmt::format(
       "step time  {:.2f} ms (range {:.1f} to {:.1f}); the worst of {} takes {:.2f} ms\n",
@@ -60,6 +50,16 @@ std::string step_verdict_text(const Step& step, const StepResult& result) {
         result.cost_per_million_tokens(result.worst_time, *price));
   }
   return text + fmt::format("bottleneck {}\n", result.bottleneck);
+}
+
+}  // namespace
+
+std::string step_question_text(const Step& step) {
+  return fmt::format(
+      "step       {}, {} of {}{}{}\n", name_of(step.kind),
+      step.kind == Step::Kind::decode ? "context" : "sequences", counted(step.context, "token"),
+      step.micro_batches > 1 ? ", two micro-batches" : "",
+      step.accumulation > 1 ? fmt::format(", {} batches to an update", step.accumulation) : "");
 }
 
 std::string step_text(const Step& step, const StepResult& result) {

@@ -7,8 +7,7 @@
 namespace tokenyard {
 
 std::string step_question_text(const Step& step);
-std::string step_verdict_text(const Step& step, const StepResult& result);
-/// That verdict, and the parts.
+/// The verdict, and the parts.
 std::string step_text(const Step& step, const StepResult& result);
 Json step_json(const Step& step, const StepResult& result);
 

@@ -46,7 +46,7 @@ BytesPerSecond read_channel(const Field& field, std::string_view section,
 Gpu read_gpu(const Field& field) {
   allow_keys(field, "gpu", {"name", "generation", "sms", "hbm", "peak_flops"});
   Gpu gpu;
-  if (const auto name = field.find("name")) gpu.name = printable(name->text());
+  if (const auto name = field.find("name")) gpu.name = printable(lower_case(name->text()));
   gpu.sms = field["sms"].integer(1, 65536);
   gpu.hbm = read_channel(field["hbm"], "gpu.hbm", {"capacity"});
   if (const auto size = field["hbm"].find("capacity"))
@@ -55,7 +55,7 @@ Gpu read_gpu(const Field& field) {
   peaks.allow_keys({"bf16", "fp8", "fp4"});
   for (const std::string precision : {"bf16", "fp8", "fp4"}) {
     const auto peak = peaks.find(precision);
-    if (precision != "bf16" && (!peak || peak->text() == "none")) continue;
+    if (precision != "bf16" && (!peak || peak->node().is_none())) continue;
     gpu.peak_flops[precision] = peaks[precision].quantity(parse_flops, "1 GFLOPS", "1e6 PFLOPS");
   }
   // Each generation brought a narrower format.
@@ -149,7 +149,7 @@ void check_uplinks(const Field& network, std::string_view ratio_key, Index downl
 Node over_defaults(Node own, Node defaults) {
   for (const std::string link : {"nvlink", "pcie", "nic"}) {
     const Node* section = own.find(link);
-    if (section != nullptr && section->text == "none") {
+    if (section != nullptr && same_name(section->text.value_or(""), "none")) {
       if (section->entries.empty()) {
         own.take(link);
       } else {

@@ -146,6 +146,7 @@ mscclpp::TunedConfigStore parse_tuned_config(std::string_view text, const std::s
   } catch (const InputError& error) {
     throw TunedConfigError({source}, error.what(), "ValueError");
   }
+  // As MSCCL++ does, this passes over the version.
   const Value profiles = Value{document, source, ""}["profiles"];
   if (!profiles.held.is_array()) profiles.refuse("must be a list");
   mscclpp::TunedConfigStore store;
@@ -172,7 +173,8 @@ std::string tuned_config_text(const mscclpp::TunedConfigStore& store, const std:
   std::vector<std::string> entries = {R"("version": 1)",
                                       R"("profiles": )" + block("[]", profiles, 1)};
   if (!note.empty())
-    entries.insert(entries.begin() + 1, R"("note": )" + nlohmann::json(note).dump());
+    entries.insert(entries.begin() + 1,
+                   R"("note": )" + json(note).dump(-1, ' ', false, json::error_handler_t::replace));
   return block("{}", entries, 0) + "\n";
 }
 

@@ -4,11 +4,12 @@
 
 #include "core/require.h"
 #include "io/json.h"
+#include "io/report_parts.h"
 
 namespace tokenyard {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, operation, cause, explanation, is_fault, difference,
-                                   pattern, small_case, capture, replay)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, operation, cause, explanation, is_fault,
+                                   first_difference, pattern, small_case, capture, replay)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseResult, variant, name, ranks_per_node, status, reason, calls,
                                    compared, seconds, failure)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VerifyReport, backend, runs_on, ranks, seed, planned, unchecked,
@@ -54,6 +55,7 @@ bool is_sound(const Problem& problem) {
 std::string verify_json(const VerifyReport& report) {
   json whole = report;
   whole.erase("planned");
+  whole["version"] = result_version;
   whole["ok"] = report.passed();
   whole["not_run"] = report.not_run();
   for (const char* status : {"passed", "failed", "skipped"}) whole[status] = report.count(status);

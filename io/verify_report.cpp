@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <boost/locale/encoding_utf.hpp>
 #include <map>
 #include <pugixml.hpp>
 #include <sstream>
@@ -83,7 +84,7 @@ std::string failure_text(const Failure& failure) {
   for (const auto& [label, value] :
        std::initializer_list<std::pair<const char*, const std::string&>>{
            {"cause", cause},
-           {"first", failure.difference},
+           {"first", failure.first_difference},
            {"pattern", failure.pattern},
            {"shrunk", failure.small_case},
            {"capture", failure.capture},
@@ -145,7 +146,8 @@ std::string verify_junit(const VerifyReport& report) {
   suite.append_attribute("skipped") = report.count("skipped") + cut_short;
   std::ostringstream text;
   document.save(text, "  ");
-  return text.str();
+  // A backend's text may be cut within a character, or not be UTF-8 at all.
+  return boost::locale::conv::utf_to_utf<char>(text.str());
 }
 
 }  // namespace tokenyard

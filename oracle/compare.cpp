@@ -257,6 +257,11 @@ bool has_outputs(const Capture& capture) {
 
 Verdict check(const Capture& capture) {
   require(has_outputs(capture), "the capture has no output to check");
+  for (const RankCall& rank : capture.ranks) {
+    for (const auto& [name, tensor] : rank.outputs)
+      require(!capture.common.outputs.contains(name),
+              "the output {} is given both with and without a rank", quote(name));
+  }
   const Answer right = answer(capture);
   Verdict verdict;
   verdict.warnings = right.warnings;

@@ -10,6 +10,7 @@
 
 #include "core/number.h"
 #include "core/units.h"
+#include "oracle/explain_sum.h"
 #include "oracle/values.h"
 #include "reference/contracts/contract.h"
 
@@ -149,7 +150,8 @@ struct RowCase {
     const std::vector<double> got = load<double>(one.got);
     if (!is_floating(one.got.dtype)) {
       const Index i = one.where.first;
-      const std::uint64_t dirt = 0x6B6B6B6B6B6B6B6B >> (64 - bits_of(one.got.dtype));
+      const std::uint64_t dirt = (0x0101010101010101U * std::to_integer<std::uint64_t>(poison)) >>
+                                 (64 - bits_of(one.got.dtype));
       if (code_at(one.got, i) - code_at(one.want, i) == dirt)
         return Explanation{"not-written", row() + " was added to without being cleared"};
       return Explanation{one.got.size() == 1 ? "wrong-count" : "wrong-index",
@@ -219,6 +221,8 @@ class Mistaken {
   }
 
   Found explain(std::span<const Recorded> earlier) const {
+    // It is wrong only beside the other outputs, so any change that does nothing would explain it.
+    if (passes([](Capture&) {})) return std::nullopt;
     for (const Recorded& call : std::views::reverse(earlier)) {
       if (Found found = with_old_inputs(*call)) return found;
     }
@@ -293,12 +297,14 @@ class Mistaken {
 
 double bytes_of(const Capture& capture) {
   double bytes = 0;
-  for (const RankCall& rank : capture.ranks) {
+  const auto add = [&](const RankCall& rank) {
     for (const Named<Tensor>* side : {&rank.inputs, &rank.outputs}) {
       for (const auto& entry : *side)
         bytes += static_cast<double>(entry.second.view().bytes().size());
     }
-  }
+  };
+  add(capture.common);
+  std::ranges::for_each(capture.ranks, add);
   return bytes;
 }
 

@@ -6,7 +6,6 @@
 
 #include "oracle/compare.h"
 #include "oracle/trip.h"
-#include "reference/contracts/expected.h"
 
 namespace tokenyard {
 
@@ -22,26 +21,5 @@ struct Diagnosis {
 /// Of the first wrong output in `verdict`. `earlier` holds the calls before, the latest last.
 Diagnosis diagnose(const Capture& capture, const Verdict& verdict,
                    std::span<const Recorded> earlier = {});
-
-/// One wrong row, as the explanations see it.
-struct Suspect {
-  const Capture& capture;
-  const Expected& expected;
-  WrongRow where;
-  ConstView want;
-  ConstView got;
-};
-
-struct Explanation {
-  std::string cause;
-  std::string text;
-};
-
-/// For a row of an output that has `Expected::sums`.
-std::optional<Explanation> explain_sum(const Suspect& suspect);
-
-/// The same factor between all the values of two rows, within `tolerance` of each.
-std::optional<double> common_factor(std::span<const double> right, std::span<const double> got,
-                                    double tolerance);
 
 }  // namespace tokenyard

@@ -1,3 +1,5 @@
+#include "oracle/explain_sum.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -5,7 +7,6 @@
 #include <cmath>
 
 #include "core/number.h"
-#include "oracle/diagnose.h"
 
 namespace tokenyard {
 namespace {
@@ -44,13 +45,14 @@ struct Origin {
 };
 
 Origin origin_of(const Capture& capture, const ConstView& row) {
-  for (Index rank = 0; rank < std::ssize(capture.ranks); ++rank) {
-    for (const auto& [name, tensor] : capture.ranks[rank].inputs) {
+  // An input without a rank is named as the first rank's.
+  for (Index rank = -1; rank < std::ssize(capture.ranks); ++rank) {
+    for (const auto& [name, tensor] : (rank < 0 ? capture.common : capture.ranks[rank]).inputs) {
       const auto bytes = tensor.view().bytes();
       if (std::less{}(row.data, bytes.data()) ||
           !std::less{}(row.data, bytes.data() + bytes.size()))
         continue;
-      return {name, rank, (row.data - bytes.data()) / std::ssize(row.bytes())};
+      return {name, std::max<Index>(rank, 0), (row.data - bytes.data()) / std::ssize(row.bytes())};
     }
   }
   return {};

@@ -9,6 +9,7 @@
 
 namespace tokenyard {
 
+/// Saved cases hold these by position, so a new one goes last.
 enum class Values : std::uint8_t {
   /// Whole numbers from 1 to 8, so that every partial sum is exact in any order. A row starts with
   /// its rank and its number, in base 8.

@@ -14,7 +14,7 @@ struct Failure {
   std::string cause;
   std::string explanation;
   bool is_fault = true;
-  std::string difference = {};  ///< The first wrong value. Empty if no call returned one.
+  std::string first_difference = {};  ///< The first wrong value. Empty if no call returned one.
   std::string pattern = {};
   std::string small_case = {};  ///< What it was shrunk to, if it was.
   std::string capture = {};     ///< The file that it was saved in.

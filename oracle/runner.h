@@ -45,7 +45,7 @@ struct Shrunk {
 /// Drops rounds, tokens, slots and columns for as long as the same operation still goes wrong.
 Shrunk shrink(Executor& executor, Problem problem, Trial failed);
 
-/// "1 round, 2 tokens (on ranks 0 and 3), ..."
+/// "1 round with 2 tokens in all, top-4, hidden size 8"
 std::string size_text(const Problem& problem);
 
 }  // namespace tokenyard

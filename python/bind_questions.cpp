@@ -105,7 +105,8 @@ void bind_questions(nb::module_& module) {
   nb::class_<Asked>(module, "Asked").def("__init__", make_asked);
   nb::class_<Report>(module, "Report")
       .def_prop_ro("ok", [](const Report& self) { return self.failure.empty(); })
-      .def("json", [](const Report& self) { return form_of([&] { return json_text(self.json); }); })
+      .def("json",
+           [](const Report& self) { return form_of([&] { return result_text(self.json); }); })
       .def("text", [](const Report& self) { return text_of(self.text); })
       .def("html", [](const Report& self) { return form_of(self.html); })
       .def("warnings", [](const Report& self) {

@@ -28,8 +28,10 @@ python.extension_module(
   link_args: '-Wl,--exclude-libs,ALL',
   dependencies: [tokenyard, nanobind_headers],
   gnu_symbol_visibility: 'hidden',
-  install: true,
+  install: is_wheel,
   subdir: 'tokenyard',
 )
 
-install_subdir('tokenyard', install_dir: python.get_install_dir(), exclude_directories: '__pycache__')
+if is_wheel
+  install_subdir('tokenyard', install_dir: python.get_install_dir(), exclude_directories: '__pycache__')
+endif

@@ -23,6 +23,10 @@ build=$root/build
     'python3-yaml /usr/lib/python3/dist-packages/yaml'
   )
   python_needs=('python3-venv python:ensurepip' 'python3-dev python:headers')
+  clang_needs=(
+    'clang-19 clang++-19' 'llvm-19 llvm-symbolizer-19'
+    'libclang-rt-19-dev /usr/lib/llvm-19/lib/clang/19/include/sanitizer/asan_interface.h'
+  )
   simgrid_needs=('libsimgrid-dev <simgrid/s4u.hpp>')
 }
 
@@ -127,3 +131,21 @@ configure() {
 compile() {
   [[ $(ninja -C "$build" -n "$@") == *'no work to do'* ]] || ninja -C "$build" "$@"
 } >&2
+
+# Builds the targets by Clang, in build/address or build/thread, and makes that $build.
+sanitized_build() {
+  local options=(-Dtests=true -Dgpu_architectures=80 -Db_lundef=false -Doptimization=1)
+  local flags='-gline-tables-only -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS'
+  case $1 in
+    address) options+=('-Db_sanitize=address,undefined') flags+=' -fsanitize=fuzzer-no-link' ;;
+    # Open MPI's own threads would be reported.
+    thread) options+=(-Db_sanitize=thread -Dmpi=disabled -Dcuda=disabled) ;;
+    *) echo "Name a sanitizer: address or thread." >&2 && return 1 ;;
+  esac
+  install "${program_needs[@]}" "${test_needs[@]}" "${clang_needs[@]}" || return
+  build=$root/build/$1
+  mkdir -p "$build"
+  # Open MPI leaks.
+  export ASAN_OPTIONS=detect_leaks=0 TSAN_OPTIONS=halt_on_error=1
+  CXX=${CXX:-clang++-19} CXXFLAGS=$flags configure "${options[@]}" && compile "${@:2}"
+}

@@ -13,7 +13,7 @@ Circumstances on_gpu(std::string_view subject, const Topology& topology) {
   const Gpu& gpu = topology.gpu;
   const bool states_some = std::ranges::any_of(topology.constants, &Constant::is_stated);
   return {{std::string(subject)},
-          {{"gpu_sms", real(gpu.sms)}, {"hbm_GBps", std::round(gpu.hbm.value / 1e9)}},
+          {{"gpu_sms", real(gpu.sms)}, {"hbm_gbyte_s", std::round(gpu.hbm.value / 1e9)}},
           {{"constants", states_some ? "stated" : "fitted"},
            {"generation", std::string(name_of(gpu.generation))},
            {"gpu", gpu.name.empty() ? "unnamed" : gpu.name},
@@ -25,7 +25,7 @@ void add_experts(Circumstances& call, const Scenario& scenario) {
   const RowFormat& weights = scenario.model.expert_format;
   const std::string arithmetic(arithmetic_for(gpu, weights));
   call.numbers["intermediate"] = real(scenario.model.expert_intermediate);
-  call.numbers[arithmetic + "_TFLOPS"] =
+  call.numbers[arithmetic + "_tflops"] =
       std::round(required(gpu.peak_flops, arithmetic).value / 1e12);
   call.words["expert_dtype"] =
       std::string(weights.name) + (arithmetic == weights.arithmetic ? "" : " as " + arithmetic);
@@ -40,14 +40,14 @@ void add_fabric(Circumstances& call, const Cluster& cluster) {
   const bool is_switched = topology.nvlink && topology.nvlink->wiring == Nvlink::Wiring::switched;
   call.words["nvlink"] = is_switched ? "switched" : topology.nvlink ? "direct" : "none";
   if (topology.nvlink)
-    call.numbers["nvlink_GBps"] = std::round(topology.nvlink->bandwidth.value / 1e9);
+    call.numbers["nvlink_gbyte_s"] = std::round(topology.nvlink->bandwidth.value / 1e9);
   if (!cluster.needs_network() || !topology.nic) return;
   const FatTree& tree = topology.network;
-  if (topology.pcie) call.numbers["pcie_GBps"] = std::round(topology.pcie->value / 1e9);
+  if (topology.pcie) call.numbers["pcie_gbyte_s"] = std::round(topology.pcie->value / 1e9);
   call.words["network"] = topology.nic->kind;
   call.words["paths"] = tree.paths == FatTree::Paths::hashed ? "hashed" : "adaptive";
   call.numbers["nic_gbps"] = std::round(topology.nic->bandwidth.value * 8 / 1e9);
-  call.numbers["gpus_per_nic"] = real(topology.gpus_per_node / topology.nic->per_node);
+  call.numbers["gpus_per_nic"] = real(topology.gpus_per_nic());
   call.numbers["oversubscription"] = tree.oversubscription * tree.core_oversubscription;
 }
 

@@ -82,6 +82,8 @@ void doubt_the_faults(const Scenario& scenario, std::vector<std::string>& doubts
     };
     if ((fault.part == nic || fault.part == uplinks) && !scenario.cluster.needs_network()) {
       doubt("nothing changes: this job does not use the network");
+    } else if (fault.part == nvlink && scenario.cluster.nvlink_domain_size() == 1) {
+      doubt("nothing changes: this job does not use NVLink");
     } else if (fault.is_loss_of(nic)) {
       doubt("a running job stops; this is one started again on the node's next NIC");
     } else if (fault.is_loss_of(nvlink)) {
@@ -113,14 +115,6 @@ void doubt_the_recording(const Scenario& scenario, std::vector<std::string>& dou
 }
 
 }  // namespace
-
-Needs needs_of(const Scenario& scenario) {
-  const Protocol protocol = protocol_of(scenario);
-  Needs needs =
-      protocol.needs == nullptr ? Needs{scenario.protocol} : protocol.needs(shape_of(scenario));
-  if (protocol.hardware != nullptr) needs.add(protocol.hardware(scenario.cluster));
-  return needs;
-}
 
 std::vector<std::string> doubts_about(const Scenario& scenario) {
   const Cluster& cluster = scenario.cluster;

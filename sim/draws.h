@@ -14,7 +14,8 @@
 
 namespace tokenyard {
 
-/// Draws what is asked for, on any thread, and keeps what fits in a few hundred MB.
+/// Draws what is asked for, on any thread, and keeps what fits in a few hundred MB, and one at
+/// least.
 class Draws {
  public:
   explicit Draws(const Scenario& scenario) : call_(one_call(scenario)) {}

@@ -4,7 +4,6 @@
 
 #include "core/memory.h"
 #include "core/require.h"
-#include "reference/routing/gate.h"
 #include "reference/routing/ranking.h"
 
 namespace tokenyard {

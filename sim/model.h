@@ -41,7 +41,7 @@ struct Model {
   Index experts = 0;
   Index top_k = 0;
   Index expert_intermediate = 0;
-  RowFormat expert_format = row_formats[0];
+  RowFormat expert_format = wide;
   bool gated = true;  ///< Three matrices to an expert; else two.
   Index groups = 1;
   Index top_groups = 1;
@@ -55,7 +55,7 @@ struct Model {
   Index shared_intermediate = 0;  ///< Of each.
   Index vocabulary = 0;
   bool tied_embeddings = false;
-  RowFormat format = row_formats[0];  ///< Of attention, shared experts and dense layers.
+  RowFormat format = wide;  ///< Of attention, shared experts and dense layers.
   std::vector<Attention> attention = {};
 
   /// Of the rows that an expert's first product gives.

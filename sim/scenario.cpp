@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/memory.h"
+#include "core/parallel.h"
 #include "core/random.h"
 #include "core/require.h"
 #include "sim/groups.h"
@@ -13,6 +15,21 @@ namespace {
 // Past this many slots, a layer of a step is scaled up from a part of its tokens.
 constexpr Index most_drawn_slots = Index{1} << 19;
 constexpr Index least_drawn_tokens = 128;
+
+/// The counts of the traffic, and the flows of the protocol that keeps most of them.
+double peak_bytes(const Scenario& scenario) {
+  constexpr double bytes_per_flow = 40;
+  const Scenario call = one_call(scenario);
+  const Index ranks = call.cluster.ranks();
+  const auto of_layer = [&](Index tokens) {
+    return real(ranks) * (4 * real(ranks + call.expert_copies()) +
+                          bytes_per_flow * real(std::min(ranks, tokens * call.model.top_k)));
+  };
+  const Index at_once =
+      scenario.step ? std::min(thread_count(), scenario.step->draws * call.model.moe_layers) : 0;
+  return of_layer(call.tokens_per_rank) +
+         real(at_once) * of_layer(std::min(call.tokens_per_rank, sample_size(call)));
+}
 
 void validate_size(const Scenario& scenario) {
   const Index ranks = scenario.cluster.ranks();
@@ -27,11 +44,13 @@ void validate_size(const Scenario& scenario) {
           "the gate would be shown {:.3g} scores, and the limit is {:.3g}; set fewer "
           "workload.gate.steps{}",
           scores_in(scenario), max_scores, scenario.step ? " or step.draws" : " or tokens");
+  require_memory(peak_bytes(scenario), "this simulation");
   if (!scenario.step) return;
   require(scenario.tokens_per_rank != 1 || scenario.step->micro_batches == 1,
           "one token does not split into two micro-batches");
-  const Index draws = max_step_work / scenario.model.moe_layers /
-                      std::max(ranks * scenario.expert_group_size(), most_drawn_slots);
+  const Index group = scenario.expert_group_size();
+  const Index pairs = ranks * group * (scenario.solver == Solver::max_min ? group : 1);
+  const Index draws = max_step_work / scenario.model.moe_layers / std::max(pairs, most_drawn_slots);
   require(draws > 0, "a step of this size would take too long; make parallel.expert smaller");
   require(scenario.step->draws <= draws,
           "a step of this size would take too long; set step.draws to {} or fewer", draws);

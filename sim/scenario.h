@@ -23,7 +23,7 @@ struct Step {
   Index micro_batches = 1;
   Index accumulation = 1;            ///< The batches of a training step.
   std::optional<Seconds> attention;  ///< Of one layer, forward, for the whole batch.
-  RowFormat kv_format = row_formats[0];
+  RowFormat kv_format = wide;
   Bytes reserve{4e9};  ///< Of a GPU's memory, for the runtime: its context, graphs and workspaces.
   Index draws = 5;
   std::optional<double> price_per_gpu_hour;
@@ -71,8 +71,8 @@ struct Scenario {
   Recording recording;
   GateRule gate;
   std::string protocol;
-  RowFormat dispatch_format = row_formats[0];
-  RowFormat combine_format = row_formats[0];
+  RowFormat dispatch_format = wide;
+  RowFormat combine_format = wide;
   std::string expert_kernel;  ///< Empty: the usual one for the protocol and the weights.
   /// The gradients' way: the output's is dispatched, and the input's is combined.
   bool backward = false;

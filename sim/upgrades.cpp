@@ -36,9 +36,14 @@ std::vector<Upgrade> doublings_of(const Scenario& scenario) {
     all.push_back(nvlink);
   }
   Upgrade pcie{"twice the PCIe bandwidth", {}, scenario};
+  const Cluster& cluster = scenario.cluster;
+  const bool stands_in_for_nvlink =
+      cluster.nvlink_domain_size() < cluster.ranks_per_node ||
+      std::ranges::any_of(
+          cluster.faults, [](const Fault& fault) { return fault.is_loss_of(Fault::Part::nvlink); });
   if (Topology& own = topology_of(pcie);
-      own.pcie && (scenario.cluster.nvlink_domain_size() < scenario.cluster.ranks_per_node ||
-                   (own.nic && *own.pcie < own.nic->bandwidth))) {
+      own.pcie && (stands_in_for_nvlink ||
+                   (cluster.needs_network() && own.nic && *own.pcie < own.nic->bandwidth))) {
     double_it(pcie, *own.pcie, "pcie.bandwidth");
     all.push_back(pcie);
   }

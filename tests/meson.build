@@ -6,7 +6,7 @@ paths = {
 }
 
 if mpi.found()
-  probe = executable('mpi-probe', 'backends/mpi_probe.cpp', dependencies: tokenyard)
+  probe = executable('mpi-probe', 'backends/mpi_probe.cpp', dependencies: [tokenyard, mpi])
   paths += {'MPI_PROBE': probe.full_path()}
 endif
 
@@ -18,7 +18,7 @@ if simgrid.found()
   paths += {'SIMGRID_TIMES': baseline.full_path()}
 endif
 
-arguments = []
+arguments = ['-DIS_SANITIZED=@0@'.format(get_option('b_sanitize') != 'none')]
 foreach name, path : paths
   arguments += '-D@0@="@1@"'.format(name, path)
 endforeach
@@ -32,7 +32,10 @@ executable(
   'app/plan_test.cpp',
   'backends/mpi_test.cpp',
   'cli/check_test.cpp',
+  'cli/files_test.cpp',
+  'cli/formats_test.cpp',
   'cli/main_test.cpp',
+  'cli/outputs_test.cpp',
   'cli/planning_test.cpp',
   'cli/tune_test.cpp',
   'core/cuda_number_test.cpp',
@@ -40,6 +43,7 @@ executable(
   'core/random_test.cpp',
   'core/units_test.cpp',
   'core/view_test.cpp',
+  'fuzz/readers.cpp',
   'io/document_test.cpp',
   'io/import_test.cpp',
   'io/inputs_test.cpp',
@@ -101,6 +105,16 @@ executable(
   'support/sample_calls.cpp',
   'support/support.cpp',
   cpp_args: arguments,
+  dependencies: tokenyard,
+  build_by_default: false,
+)
+
+# For scripts/fuzz.
+executable(
+  'fuzzer',
+  'fuzz/fuzzer.cpp',
+  'fuzz/readers.cpp',
+  link_args: '-fsanitize=fuzzer',
   dependencies: tokenyard,
   build_by_default: false,
 )

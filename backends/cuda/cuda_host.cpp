@@ -6,6 +6,12 @@
 #define ASAN_POISON_MEMORY_REGION(start, bytes)
 #define ASAN_UNPOISON_MEMORY_REGION(start, bytes)
 #endif
+// Thrust's references dereference a null pointer to an empty tag, on purpose.
+#ifdef __clang__
+#pragma clang attribute push(__attribute__((no_sanitize("undefined"))), apply_to = function)
+#include <thrust/detail/reference.h>
+#pragma clang attribute pop
+#endif
 #include <thrust/execution_policy.h>
 
 #include <cstring>

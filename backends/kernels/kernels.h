@@ -1,7 +1,8 @@
 // The headers of this folder are one exchange, compiled once for each place that it can run. A
-// source file first defines TOKENYARD_SYSTEM, and in the namespace of that name:
+// source file first defines TOKENYARD_KERNEL and TOKENYARD_SYSTEM, and in the latter namespace:
 //
-//   class System, a DeviceMemory, with launch, scan, sort and exchange;
+//   class System, a DeviceMemory made from a Group, with name, runs_on, has_own_memory, launch,
+//     scan, sort and exchange;
 //   to_bf16, to_e4m3 and add_one, for use inside kernels.
 //
 // A kernel is called once for each element, in any order, and captures only plain values and

@@ -59,7 +59,7 @@ RunResult start_ranks(const Launcher& launcher, Index ranks, double time_limit,
     usleep(tick_us);
   }
   if (is_terminal) fmt::print(stderr, "\r\x1b[K");
-  RunResult result{true, 0, board.journal(), board.stop(time_limit)};
+  RunResult result{true, fine, board.journal(), board.stop(time_limit)};
   if (!result.stop && board[0].state == Board::State::absent)
     throw Unavailable(launcher.if_none_starts);
   return result;
@@ -187,14 +187,14 @@ RunResult run_on_ranks(const Launcher& launcher, Index ranks, double time_limit,
   // A status other than 0 makes the launcher end the other ranks.
   const bool finished =
       board[rank].state == Board::State::finished && board[rank].end == Board::End::none;
-  if (path != nullptr) return {false, finished ? 0 : 1};
+  if (path != nullptr) return {false, finished ? fine : failed};
   const std::optional<Stop> stop = board.stop(time_limit);
-  if (rank == 0) return {true, 0, board.journal(), stop};
+  if (rank == 0) return {true, fine, board.journal(), stop};
   if (stop) fmt::print(stderr, "{}: {}\n", printable(stop->activity), printable(stop->explanation));
-  return {false, finished                               ? 0
-                 : stop && stop->cause == "unavailable" ? 3
-                 : stop && stop->cause == "bad-input"   ? 2
-                                                        : 1};
+  return {false, finished                               ? fine
+                 : stop && stop->cause == "unavailable" ? unavailable
+                 : stop && stop->cause == "bad-input"   ? bad_input
+                                                        : failed};
 }
 
 }  // namespace tokenyard

@@ -78,7 +78,7 @@ class Reader {
     std::smatch found;
     if (!std::regex_search(text, found, best)) return;
     DeepepResult result{place_, "deepep-normal", found[1]};
-    if (found[2].matched) result.phase += "_" + boost::to_lower_copy(found[2].str());
+    if (found[2].matched) result.phase += "_" + lower_case(found[2].str());
     if (found[3].matched) result.scale_out = number(found[3]);
     result.scale_up = number(found[4]);
     if (std::regex_search(text, found, time)) result.time_us = number(found[1]);

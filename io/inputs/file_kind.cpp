@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
 
+#include "io/csv.h"
+
 namespace tokenyard {
 
 FileKind kind_of(const TextFile& file) {
-  const std::string text = boost::to_lower_copy(file.text);
+  const std::string text = lower_case(file.text);
   const auto has = [&](std::string_view part) { return text.find(part) != std::string::npos; };
   const std::size_t start = std::min(text.find_first_not_of(" \t\r\n"), text.size());
-  const std::string first = text.substr(start, text.find_first_of("\r\n", start + 6) - start);
   // Our own files may quote any of the others in a comment.
   const auto says = [&](const std::vector<std::string_view>& marks) {
     return std::ranges::any_of(marks, has) &&
@@ -21,18 +22,15 @@ FileKind kind_of(const TextFile& file) {
            });
   };
   using enum FileKind;
-  if (first.starts_with('{')) {
+  if (text[start] == '{') {
     if (has("\"logical_count\"") || has("\"physical_to_logical_map\"")) return loads;
     return has("\"profiles\"") ? tuned_config : other;
   }
   if (says({"<system"})) return nccl_xml;
   if (says({"switchname", "blockname"})) return slurm;
   if (says({"gb/s (nvl)", "gb/s (su)", "avg_t="})) return deepep_log;
-  if (boost::contains(first, "layer_id")) return loads;
-  if (!first.starts_with('#') && boost::contains(first, "system") &&
-      boost::contains(first, "ranks")) {
-    return measurements;
-  }
+  if (has_heading(text, "layer_id")) return loads;
+  if (has_heading(text, "system") && has_heading(text, "ranks")) return measurements;
   if ((has("algbw") && has("busbw")) || says({" float ", " double ", " half ", " bfloat16 "}))
     return nccl_log;
   return says({"gpu0 ", "gpu0\t"}) ? gpu_matrix : other;

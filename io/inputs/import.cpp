@@ -334,9 +334,10 @@ std::vector<std::string> keys_of(const Imported::Value& value) {
 }  // namespace
 
 std::string Imported::yaml() const {
-  std::string text =
+  std::string text = fmt::format(
       "# Check each value that is assumed. For another GPU, import again with --base.\nversion: "
-      "1\n";
+      "{}\n",
+      format_version);
   std::vector<std::string> before;
   for (const Value& value : values) {
     const std::vector<std::string> keys = keys_of(value);
@@ -397,7 +398,7 @@ Imported import_topology(const std::vector<TextFile>& files, const std::optional
 
 std::string preset_for_gpu(const std::string& name) {
   std::set<std::string> words;
-  const std::string lower = boost::to_lower_copy(name);
+  const std::string lower = lower_case(name);
   boost::split(words, lower, boost::is_any_of(" -"));
   // The presets are of boards with switches, which cards lack.
   if (words.contains("pcie") || words.contains("nvl")) return "";

@@ -30,7 +30,8 @@ std::string cleaned(std::string_view raw) {
 
 std::vector<std::string> Line::words() const {
   std::vector<std::string> words;
-  boost::split(words, text, boost::is_space(), boost::token_compress_on);
+  const auto is_space = [](char letter) { return letter == ' ' || letter == '\t'; };
+  boost::split(words, text, is_space, boost::token_compress_on);
   std::erase(words, "");
   return words;
 }
@@ -44,7 +45,7 @@ std::vector<Line> lines_of(const TextFile& file, const std::vector<std::string_v
     rest.remove_prefix(raw.size());
     rest.remove_prefix(rest.starts_with("\r\n") ? 2 : std::min<std::size_t>(rest.size(), 1));
     if (raw.empty()) continue;
-    const std::string lower = marks.empty() ? "" : boost::to_lower_copy(std::string(raw));
+    const std::string lower = marks.empty() ? "" : lower_case(raw);
     const auto is_here = [&](std::string_view mark) {
       return lower.find(mark) != std::string::npos;
     };

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "core/require.h"
+#include "core/units.h"
 #include "io/csv.h"
 #include "io/fields.h"
 #include "io/json.h"
@@ -18,6 +19,16 @@ using Json = nlohmann::json;
 using Layers = std::vector<RecordedLayer>;
 
 constexpr double max_count = 1e18;
+
+/// -1 for what is no number, quoted or not.
+double number_in(const Json& value) {
+  try {
+    if (value.is_string()) return parse_number(value.get<std::string>());
+  } catch (const InputError&) {
+    return -1;
+  }
+  return value.is_number() ? value.get<double>() : -1;
+}
 
 void add_step(const Json& step, const std::string& path, Layers& layers) {
   require(step.is_array() && !step.empty() && step[0].is_array(),
@@ -36,7 +47,7 @@ void add_step(const Json& step, const std::string& path, Layers& layers) {
             "{}[{}] must be a list of {} counts, as the first is", path, layer.id,
             layer.counts.size());
     for (std::size_t expert = 0; expert < counts.size(); ++expert) {
-      const double count = counts[expert].is_number() ? counts[expert].get<double>() : -1;
+      const double count = number_in(counts[expert]);
       require(count >= 0 && count <= max_count, "{}[{}][{}] must be a number from 0 to {}", path,
               layer.id, expert, max_count);
       layer.counts[expert] += count;
@@ -46,7 +57,7 @@ void add_step(const Json& step, const std::string& path, Layers& layers) {
 
 /// SGLang's, by layer and expert. Steps, if they are a first axis, are summed.
 Layers from_json(const std::string& text) {
-  const Json json = parse_json(text, "the file");
+  const Json json = parse_json(lower_case(text), "the file");
   require(json.contains("logical_count"),
           "there is no logical_count, the key with a list of counts for each layer");
   const Json& counts = json["logical_count"];
@@ -64,7 +75,7 @@ Layers from_json(const std::string& text) {
 
 /// A row for each expert of a layer with its count, or for each token with its experts.
 Layers from_csv(const TextFile& file) {
-  CsvReader csv(file.text, file.path);
+  CsvReader csv(file.text, file.path, "layer_id");
   const Node& headings = csv.headings();
   std::vector<std::string> slots;
   while (headings.find(fmt::format("expert_{}", slots.size())) != nullptr) {

@@ -77,7 +77,7 @@ void read_experts(ConfigKeys& keys, ModelConfig& config) {
   keys.copy(model, "groups", {"n_group", "num_expert_group"});
   keys.copy(model, "top_groups", {"topk_group"});
   if (const auto activation = keys.find({"mlp_hidden_act"});
-      activation && activation->text() == "relu2") {
+      activation && same_name(activation->text(), "relu2")) {
     model.child("gated", activation->place()).text = "false";
   }
   const Index shared_width =
@@ -167,7 +167,7 @@ ModelConfig read_model_config(const TextFile& file) {
         fmt::format("this is no model's config. Looked for hidden_size or d_model, and for {}",
                     looked_for));
   }
-  if (const auto type = keys.find({"model_type"})) config.family = type->text();
+  if (const auto type = keys.find({"model_type"})) config.family = lower_case(type->text());
   if (config.family.ends_with("_text")) boost::erase_last(config.family, "_text");
   read_experts(keys, config);
   read_formats(keys, config);

@@ -124,7 +124,7 @@ class Reader {
     };
     const auto type = std::ranges::find_if(
         words, [&](const std::string& word) { return type_of(word) != type_bytes.end(); });
-    if (type - words.begin() < 2) return;
+    if (type == words.end() || type - words.begin() < 2) return;
     const double bytes = number_in(type[-2]).value_or(-1);
     const double count = number_in(type[-1]).value_or(-1);
     if (bytes < 0 || count < 0) return;
@@ -176,7 +176,9 @@ class Reader {
 
 std::vector<NcclTable> read_nccl_log(const TextFile& file) {
   Reader reader;
-  for (const Line& line : lines_of(file)) reader.read(line);
+  // With NCCL_DEBUG, most lines are neither a heading nor a row.
+  for (const Line& line : lines_of(file, {"#", "int", "char", "f8e", "half", "float", "double"}))
+    reader.read(line);
   std::vector<NcclTable> tables = std::move(reader).finish();
   if (tables.empty()) {
     throw InputError({file.path},

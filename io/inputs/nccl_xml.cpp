@@ -15,8 +15,8 @@ namespace {
 
 using Element = pugi::xml_node;
 
-std::string lower(Element element, const char* attribute) {
-  return boost::to_lower_copy(std::string(element.attribute(attribute).value()));
+std::string value_of(Element element, const char* attribute) {
+  return element.attribute(attribute).value();
 }
 
 class Reader {
@@ -33,7 +33,7 @@ class Reader {
   Machine read(Element system) {
     for (const Element cpu : system.children("cpu")) {
       // The dump of an NVLink domain holds all of its hosts.
-      if (lower(cpu, "host_hash") != lower(system.child("cpu"), "host_hash")) continue;
+      if (value_of(cpu, "host_hash") != value_of(system.child("cpu"), "host_hash")) continue;
       ++machine_.numa_nodes;
       for (const Element device : cpu.children()) visit(device, device, 0);
     }
@@ -69,7 +69,7 @@ class Reader {
     if (depth > 64)
       throw InputError(place_at(element.offset_debug()), "devices are nested more than 64 deep");
     const std::string name = element.name();
-    const std::string code = lower(element, "class");
+    const std::string code = value_of(element, "class");
     if (name == "nic" || code.starts_with("0x02") || !element.child("nic").empty()) {
       nics_.push_back({element, top});
     } else if (code.starts_with("0x03") || !element.child("gpu").empty()) {
@@ -82,7 +82,7 @@ class Reader {
 
   /// 0 if the attribute is missing or empty. A unit may follow the number.
   double number(Element element, const char* attribute, double most) const {
-    const std::string text = boost::trim_copy(lower(element, attribute));
+    const std::string text = boost::trim_copy(value_of(element, attribute));
     if (text.empty() || text.starts_with("unknown")) return 0;
     const std::optional<double> value = number_in(text.substr(0, text.find(' ')));
     if (value && *value >= -1 && *value <= most) return std::max(*value, 0.0);
@@ -92,20 +92,20 @@ class Reader {
   }
 
   void read_nic(Element device) {
-    if (lower(device, "vendor") == "0x1d0f") machine_.nic_kind = "efa";
-    if (lower(device, "class").starts_with("0x0207")) machine_.nic_kind = "infiniband";
+    if (value_of(device, "vendor") == "0x1d0f") machine_.nic_kind = "efa";
+    if (value_of(device, "class").starts_with("0x0207")) machine_.nic_kind = "infiniband";
     const Element nic = device.child("nic").empty() ? device : device.child("nic");
     BytesPerSecond speed;
     for (const Element port : nic.children("net")) {
       // NCCL lists ports that it has fused again, as "mlx5_0+mlx5_1".
       const BytesPerSecond own{number(port, "speed", 1e8) * 1e6 / 8};
-      speed = boost::contains(lower(port, "name"), "+") ? std::max(speed, own) : speed + own;
+      speed = boost::contains(value_of(port, "name"), "+") ? std::max(speed, own) : speed + own;
     }
     if (speed > machine_.nic_speed.value_or(BytesPerSecond{})) machine_.nic_speed = speed;
   }
 
   void read_gpu(Element device) {
-    if (lower(device, "vendor") == "0x10de") machine_.gpu_device = lower(device, "device");
+    if (value_of(device, "vendor") == "0x10de") machine_.gpu_device = value_of(device, "device");
     // A virtual machine gives a width of 0 or 1.
     const double lanes = number(device, "link_width", 64);
     const double gigatransfers = number(device, "link_speed", 1024);
@@ -118,16 +118,16 @@ class Reader {
     Index all = 0;
     for (const Element link : gpu.children("nvlink")) {
       const auto count = static_cast<Index>(number(link, "count", 256));
-      by_target[lower(link, "target")] += count;
+      by_target[value_of(link, "target")] += count;
       all += count;
-      if (lower(link, "tclass").starts_with("0x0680")) machine_.has_nvswitch = true;
+      if (value_of(link, "tclass").starts_with("0x0680")) machine_.has_nvswitch = true;
     }
     if (!gpu.empty())
       machine_.nvlinks_per_gpu = std::max(machine_.nvlinks_per_gpu.value_or(0), all);
     std::vector<Index>& links = machine_.nvlinks.emplace_back();
     for (const Device& peer : gpus_) {
       const Index count =
-          machine_.has_nvswitch == true ? all : by_target[lower(peer.element, "busid")];
+          machine_.has_nvswitch == true ? all : by_target[value_of(peer.element, "busid")];
       links.push_back(peer.element == device ? 0 : count);
       if (links.back() > 0 && !machine_.has_nvswitch) machine_.has_nvswitch = false;
     }
@@ -145,8 +145,9 @@ class Reader {
 Machine read_nccl_xml(const TextFile& file) {
   Reader reader(file);
   pugi::xml_document document;
-  const pugi::xml_parse_result result = document.load_buffer(
-      file.text.data(), file.text.size(), pugi::parse_default, pugi::encoding_utf8);
+  const std::string text = lower_case(file.text);
+  const pugi::xml_parse_result result =
+      document.load_buffer(text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8);
   if (!result) {
     throw InputError(reader.place_at(result.offset),
                      std::string("bad XML: ") + result.description());

@@ -87,7 +87,7 @@ std::vector<Node> statements_of(const TextFile& file) {
     std::erase(text, '"');
     Node statement{joined->place};
     for (const std::string& pair : Line{{}, text}.words()) {
-      const std::string key = boost::to_lower_copy(pair.substr(0, pair.find('=')));
+      const std::string key = lower_case(pair.substr(0, pair.find('=')));
       if (key == "include")
         throw InputError(statement.place, "Include is not followed; paste that file in");
       if (key.size() == pair.size() || statement.find(key) != nullptr) {

@@ -157,12 +157,13 @@ void add_ranking(Json& json, const Search& search, std::vector<Attempt>& attempt
   }
 }
 
-}  // namespace
-
+/// The search's own, or else the usual one for such results.
 Aim goal_of(const Search& search, const Json& result) {
   return search.goal.value_or(result.contains("step") ? Aim{"step.tokens_per_second_per_gpu", true}
                                                       : Aim{"layer.time_us"});
 }
+
+}  // namespace
 
 std::vector<std::string> reasons_against(const Search& search, const Attempt& attempt) {
   const Json& result = attempt.result;

@@ -15,9 +15,6 @@ struct Attempt {
   double memory_over_capacity = 0;          ///< If it is memory alone that keeps it from starting.
 };
 
-/// The search's own, or else the usual one for such results.
-Search::Aim goal_of(const Search& search, const Json& result);
-
 /// A sentence for each obstacle and for each bound that is broken.
 std::vector<std::string> reasons_against(const Search& search, const Attempt& attempt);
 

@@ -85,7 +85,7 @@ std::vector<Keyed<const Node*>> latest_leaves(const Node& node) {
 void read_axes(const Node& block, Search& search) {
   std::map<std::string, std::size_t> axis_of;
   for (const auto& [key, place, value] : latest_leaves(block)) {
-    if (value->text == "none") continue;
+    if (value->is_none()) continue;
     if (key != "variants") read_setting(key, place, {place, "", "-"});
     Search::Axis& axis = search.axes.emplace_back();
     for (const Node::Entry& item : items_of({*value, "search." + key})) {
@@ -128,13 +128,14 @@ void take_aims(Node& block, Search& search) {
     if (search.goal && search.goal->place.source == place.source)
       throw InputError(place,
                        "a search has one goal; make the other a limit, under at_most or at_least");
-    search.goal = {Field(value, "search." + key).text(), key == "maximize", value.place};
+    search.goal = {lower_case(Field(value, "search." + key).text()), key == "maximize",
+                   value.place};
   }
   block.take("minimize");
   block.take("maximize");
   for (const std::string word : {"at_most", "at_least"}) {
     const std::optional<Node> limits = block.take(word);
-    if (!limits || (limits->text == "none" && limits->entries.empty())) continue;
+    if (!limits || limits->is_none()) continue;
     if (limits->is_list || limits->entries.empty())
       Field(*limits, "search." + word)
           .refuse("must hold figures and their limits, as in {step.time_us: 50 ms}");

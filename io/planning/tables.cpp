@@ -134,8 +134,8 @@ std::string plan_csv(const Json& plan) {
     Json row = {{"place", entry.value("place", Json())},
                 {"pareto", entry.value("pareto", Json())},
                 {"sure", entry.value("sure", Json())},
-                {"choice", entry["choices"]},
-                {"rejected", entry.value("reasons", Json())}};
+                {"choices", entry["choices"]},
+                {"reasons", entry.value("reasons", Json())}};
     if (!result.is_null()) row.update(result);
     rows.push_back(std::move(row));
   };

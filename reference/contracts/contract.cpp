@@ -5,13 +5,7 @@
 
 #include "core/number.h"
 #include "core/require.h"
-#include "reference/contracts/deepep/deepep.h"
-#include "reference/contracts/flashinfer/flashinfer.h"
-#include "reference/contracts/mega_moe/mega_moe.h"
-#include "reference/contracts/mindspeed/mindspeed.h"
-#include "reference/contracts/mscclpp/mscclpp.h"
-#include "reference/contracts/nccl_ep/nccl_ep.h"
-#include "reference/contracts/routing/routing.h"
+#include "registry/contracts.h"
 
 namespace tokenyard {
 namespace {
@@ -19,9 +13,8 @@ namespace {
 const Contract& all_contracts() {
   static const Contract all = [] {
     Contract merged;
-    for (const Contract& contract :
-         {nccl_ep::contract(), deepep::contract(), flashinfer::contract(), mindspeed::contract(),
-          routing::contract(), mega_moe::contract(), mscclpp::contract()}) {
+    for (const auto make : registered_contracts) {
+      const Contract contract = make();
       std::ranges::copy(contract.operations, std::back_inserter(merged.operations));
       std::ranges::copy(contract.modes, std::back_inserter(merged.modes));
     }
@@ -45,7 +38,7 @@ void poison_unspecified(Expected& expected) {
   const Index bytes = bits_of(view.dtype) / 8;
   for (const Run& run : expected.unspecified) {
     std::ranges::fill(view.bytes().subspan(run.first * bytes, run.count * bytes),
-                      is_floating(view.dtype) ? std::byte{0xFF} : std::byte{0x6B});
+                      is_floating(view.dtype) ? std::byte{0xFF} : poison);
   }
 }
 

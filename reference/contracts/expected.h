@@ -9,6 +9,9 @@
 
 namespace tokenyard {
 
+/// Outputs start out with this in every byte: a value that no right output is likely to have.
+constexpr std::byte poison{0x6B};
+
 /// Consecutive elements of a tensor.
 struct Run {
   Index first = 0;

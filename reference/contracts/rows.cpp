@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/memory.h"
 #include "core/number.h"
 #include "core/require.h"
 
@@ -24,7 +25,12 @@ Index read_node_size(Call& call) {
 
 Routing read_routing(Call& call, std::string_view name, DType dtype, Index max_tokens) {
   Routing routing;
-  for (const ConstView& ids : call.inputs(name, {dtype}, {"t", "K"})) {
+  const Views given = call.inputs(name, {dtype}, {"t", "K"});
+  // One small tensor may stand for all ranks.
+  double slots = 0;
+  for (const ConstView& ids : given) slots += real(ids.size());
+  require_memory(slots * (sizeof(Index) + 2 * sizeof(Slot)), "the routing");
+  for (const ConstView& ids : given) {
     require(ids.rows() <= max_tokens, "rank {} has {} tokens, but the most allowed is {}",
             routing.ranks.size(), ids.rows(), max_tokens);
     routing.ranks.push_back({load_integers(ids), {}});

@@ -140,7 +140,7 @@ class Fitter {
   double value_of(const Use& use, const VectorXd& shifts, double more = 0) const {
     double sum = 0;
     for (const Index shift : use.shifts) sum += shifts[shift];
-    // However wrong the rows, no constant goes past three times its spread.
+    // However wrong the rows, no shift goes past 1 plus three times its spread.
     const double most = 3 * spread(constants_[use.constant], 0, problem_.is_afresh) + 1;
     return shifted(use.start, constants_[use.constant].unit, std::clamp(sum + more, -most, most));
   }

@@ -25,7 +25,7 @@ std::vector<Topology> faults_of(const Cluster& cluster) {
   };
   const std::optional<Nic> nic = cluster.needs_network() ? sound.nic : std::nullopt;
   for (Index sharing = 2; nic && nic->per_node % sharing == 0; sharing *= 2) {
-    add(fmt::format("{} GPUs share a NIC", sound.gpus_per_node / nic->per_node * sharing)).nic =
+    add(fmt::format("{} GPUs share a NIC", sound.gpus_per_nic() * sharing)).nic =
         Nic{nic->kind, nic->bandwidth, nic->per_node / sharing};
   }
   for (const auto& [part, factor] : {std::pair{"half", 2.0}, std::pair{"a quarter of", 4.0}}) {

@@ -75,7 +75,11 @@ class Reducer {
     for (const Term& term : terms) {
       if (term.amount == 0) continue;
       const auto id = use(term.cost);
-      if (!id) throw std::logic_error("no kernel has the cost " + std::string(term.cost));
+      if (!id) {
+        throw std::logic_error("no kernel has the cost " + std::string(term.cost) +
+                               "; add it to topologies/common/defaults.yaml, or make the protocol "
+                               "`like` one that has it");
+      }
       const auto stretch = stretch_of(constants_, constants_[*id]);
       if (stretch) schedule_.constants.insert(*stretch);
       // SMs' work is that of the busiest rank, which is taken to be the slowest too.
@@ -137,9 +141,6 @@ LoadedSchedule reduce_to_loads(Schedule schedule, const Fabric& fabric, const Co
   LoadedSchedule loaded{fabric, {}};
   Reducer reducer(loaded, constants, solver);
   for (Stage& stage : schedule) {
-    for (const std::size_t earlier : stage.after) {
-      if (earlier >= loaded.stages.size()) throw std::logic_error("a stage waits for a later one");
-    }
     loaded.stages.push_back(reducer.reduce(std::move(stage)));
   }
   return loaded;

@@ -62,10 +62,9 @@ struct Stage {
   double chunks = 1;
   /// The legs are run this often, each time with their latency: barriers, or rounds.
   Index repeat = 1;
-  /// Earlier stages that must have ended, on all ranks.
-  std::vector<std::size_t> after = {};
 };
 
+/// Each stage starts when the one before has ended on all ranks. What overlaps is within a stage.
 using Schedule = std::vector<Stage>;
 
 /// A braced list of legs would copy the flows, which may run to a gigabyte.
@@ -74,12 +73,7 @@ inline Stage with_leg(Stage stage, Leg leg) {
   return stage;
 }
 
-/// Starts `next` when the last stage has ended.
-inline void append(Schedule& schedule, Stage next) {
-  next.after.clear();
-  if (!schedule.empty()) next.after.push_back(schedule.size() - 1);
-  schedule.push_back(std::move(next));
-}
+inline void append(Schedule& schedule, Stage next) { schedule.push_back(std::move(next)); }
 inline void append(Schedule& schedule, Schedule sequence) {
   for (Stage& stage : sequence) append(schedule, std::move(stage));
 }

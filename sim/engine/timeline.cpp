@@ -123,85 +123,12 @@ void name_the_busiest(const LoadedSchedule& schedule, const Speeds& speeds, Time
   timeline.busiest = busiest;
 }
 
-/// A stage that has started and not ended.
-struct Running {
-  std::size_t stage;
-  Seconds left;  ///< If it were alone.
-  double speed = 0;
-};
-
-/// Slows stages that want the same resources, max-min fairly. A stage is taken to use each of its
-/// resources evenly over its time.
-void share_resources(std::vector<Running>& running, const LoadedSchedule& schedule,
-                     const std::vector<Seconds>& alone, const Speeds& speeds) {
-  const std::vector<Resource>& resources = schedule.fabric.resources();
-  std::vector<ByKind<double>> rates(schedule.stages.size());
-  for (const Running& one : running)
-    rates[one.stage] = rates_in(schedule.stages[one.stage], speeds);
-  const auto use = [&](const Running& one, std::size_t id) {
-    const LoadedStage& loaded = schedule.stages[one.stage];
-    if (alone[one.stage] == Seconds{0}) return 0.0;
-    return loaded.loads[id] * static_cast<double>(loaded.stage.repeat) /
-           rates[one.stage][resources[id].kind] / alone[one.stage].value;
-  };
-  for (Running& one : running) one.speed = 0;
-
-  while (std::ranges::any_of(running, [](const Running& one) { return one.speed == 0; })) {
-    double speed = 1;
-    std::optional<std::size_t> full;
-    for (std::size_t id = 0; id < resources.size(); ++id) {
-      double spare = 1;
-      double wanted = 0;
-      for (const Running& one : running) {
-        spare -= one.speed * use(one, id);
-        if (one.speed == 0) wanted += use(one, id);
-      }
-      if (wanted > 0 && spare / wanted < speed) {
-        speed = std::max(spare / wanted, std::numeric_limits<double>::epsilon());
-        full = id;
-      }
-    }
-    for (Running& one : running) {
-      if (one.speed == 0 && (!full || use(one, *full) > 0)) one.speed = speed;
-    }
-  }
-}
-
 Timeline order_in_time(const LoadedSchedule& schedule, const Speeds& speeds) {
   Timeline timeline;
-  std::vector<Seconds> alone;
-  std::vector<Running> running;
-  std::vector<std::size_t> waits_for;
   for (const LoadedStage& loaded : schedule.stages) {
-    timeline.stages.push_back(time_alone(loaded, schedule.fabric, speeds));
-    if (loaded.stage.after.empty()) running.push_back({alone.size(), timeline.stages.back().end});
-    alone.push_back(timeline.stages.back().end);
-    waits_for.push_back(loaded.stage.after.size());
-  }
-
-  while (!running.empty()) {
-    if (running.size() == 1) {
-      running.front().speed = 1;
-    } else {
-      share_resources(running, schedule, alone, speeds);
-    }
-    const auto time_left = [](const Running& one) { return one.left / one.speed; };
-    const auto first = std::ranges::min_element(running, {}, time_left);
-    const Seconds step = time_left(*first);
-    const std::size_t ended = first->stage;
-    running.erase(first);
-    for (Running& one : running) one.left = std::max(one.left - step * one.speed, Seconds{0});
-    timeline.duration += step;
-    timeline.stages[ended].end = timeline.duration;
-
-    for (std::size_t next = ended + 1; next < alone.size(); ++next) {
-      const auto waits = std::ranges::count(schedule.stages[next].stage.after, ended);
-      if (waits == 0) continue;
-      waits_for[next] -= waits;
-      if (waits_for[next] > 0) continue;
-      timeline.stages[next].start = timeline.duration;
-      running.push_back({next, alone[next]});
-    }
+    auto& own = timeline.stages.emplace_back(time_alone(loaded, schedule.fabric, speeds));
+    own.start = timeline.duration;
+    own.end = timeline.duration += own.end;
   }
   return timeline;
 }

@@ -66,7 +66,7 @@ struct Bay {
 
 std::vector<Bay> bays_of(const Cluster& cluster) {
   const Topology& topology = cluster.topology;
-  const Index size = topology.nic ? topology.gpus_per_node / topology.nic->per_node : 1;
+  const Index size = topology.gpus_per_nic();
   std::vector<Bay> bays;
   for (Index node = 0; node < cluster.nodes; ++node) {
     const Index base = node * cluster.ranks_per_node;

@@ -110,6 +110,7 @@ struct Topology {
 
   /// How many leaf switches the NICs of one node are spread over.
   Index rails() const;
+  Index gpus_per_nic() const { return nic ? gpus_per_node / nic->per_node : 1; }
   Index leaf_downlinks() const;
   Index spine_downlinks() const;  ///< With three levels.
 

@@ -1,10 +1,11 @@
 // Expert choice: each expert takes its best tokens of each rank, so a token has any number.
 #include "reference/routing/capacity.h"
-#include "sim/gates/scheme.h"
+#include "registry/gates.h"
 
 namespace tokenyard {
+namespace {
 
-Choose by_experts(const GateOptions& options, const Surroundings& site) {
+Choose start(const GateOptions& options, const Surroundings& site) {
   return [factor = options.factor, top_k = site.top_k](const Ballot& ballot) {
     const Index tokens = ballot.scores.rows;
     const Index experts = ballot.scores.columns;
@@ -19,5 +20,9 @@ Choose by_experts(const GateOptions& options, const Surroundings& site) {
     return ids;
   };
 }
+
+}  // namespace
+
+std::vector<BuiltInGate> by_experts_gates() { return {{"expert-choice", start, {"factor"}}}; }
 
 }  // namespace tokenyard

@@ -1,10 +1,11 @@
 // Top-k, within the best groups, and with the bias by which DeepSeek-V3 evens out its loads.
 #include "reference/routing/gate.h"
-#include "sim/gates/scheme.h"
+#include "registry/gates.h"
 
 namespace tokenyard {
+namespace {
 
-Choose by_score(const GateOptions& options, const Surroundings& site) {
+Choose start(const GateOptions& options, const Surroundings& site) {
   const Gate gate{.top_k = site.top_k,
                   .groups = options.groups,
                   .top_groups = options.top_groups,
@@ -21,6 +22,14 @@ Choose by_score(const GateOptions& options, const Surroundings& site) {
     }
     return ids;
   };
+}
+
+}  // namespace
+
+std::vector<BuiltInGate> by_score_gates() {
+  return {{"top-k", start},
+          {"group-limited", start, {"groups", "top_groups"}, {.groups = 0}},
+          {"loss-free", start, {"rate", "groups", "top_groups"}, {.rate = 0.16}, 200}};
 }
 
 }  // namespace tokenyard

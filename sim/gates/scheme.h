@@ -71,8 +71,4 @@ struct BuiltInGate {
 
 std::span<const BuiltInGate> built_in_gates();
 
-Choose by_score(const GateOptions& options, const Surroundings& site);
-Choose up_to_capacity(const GateOptions& options, const Surroundings& site);
-Choose by_experts(const GateOptions& options, const Surroundings& site);
-
 }  // namespace tokenyard

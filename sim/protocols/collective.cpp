@@ -2,6 +2,7 @@
 // to its rank. `allgather-reducescatter` gives every token to every rank, whatever the routing.
 #include "sim/collectives/collective.h"
 
+#include "registry/protocols.h"
 #include "sim/protocols/flows.h"
 
 namespace tokenyard {

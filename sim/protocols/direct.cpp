@@ -5,6 +5,7 @@
 
 #include "reference/contracts/deepep/deepep.h"
 #include "reference/contracts/nccl_ep/nccl_ep.h"
+#include "registry/protocols.h"
 #include "sim/protocols/flows.h"
 
 namespace tokenyard {
@@ -84,7 +85,8 @@ Protocol direct(std::string_view name, Needs (*needs)(const ExchangeShape&)) {
           .dispatch = dispatch<How>,
           .combine = combine<How>,
           .needs = needs,
-          .delivery = Protocol::Delivery::rows_by_expert};
+          .delivery = Protocol::Delivery::rows_by_expert,
+          .pads_rows = true};
 }
 
 Needs nccl_ep_needs(const ExchangeShape& shape) { return nccl_ep::low_latency_needs(shape, true); }

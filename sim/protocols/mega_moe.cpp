@@ -5,6 +5,7 @@
 
 #include <limits>
 
+#include "registry/protocols.h"
 #include "sim/protocols/flows.h"
 
 namespace tokenyard {

@@ -3,6 +3,7 @@
 // with that expert's product. Ascend's collective library is timed as NCCL.
 #include "reference/contracts/mindspeed/mindspeed.h"
 
+#include "registry/protocols.h"
 #include "sim/collectives/collective.h"
 #include "sim/protocols/flows.h"
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "reference/contracts/flashinfer/flashinfer.h"
+#include "registry/protocols.h"
 #include "sim/protocols/flows.h"
 
 namespace tokenyard {
@@ -67,7 +68,7 @@ Schedule send(const Exchange& exchange) {
 }
 
 Schedule send_back(const Exchange& exchange) {
-  const Bytes summed = row_formats[0].row(exchange.scenario.model.hidden);
+  const Bytes summed = wide.row(exchange.scenario.model.hidden);
   return in_sequence(
       through_queues(exchange, "combine", exchange.scenario.combine_format,
                      reversed(per_rank(exchange.traffic))),

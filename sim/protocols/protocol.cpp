@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "registry/protocols.h"
 #include "sim/collectives/patterns.h"
 
 namespace tokenyard {
@@ -12,8 +13,7 @@ namespace tokenyard {
 const std::vector<Protocol>& protocols() {
   static const std::vector<Protocol> table = [] {
     std::vector<Protocol> all;
-    for (const auto kind : {collective_protocols, direct_protocols, relay_protocols,
-                            mnnvl_protocols, mindspeed_protocols, mega_moe_protocols}) {
+    for (const auto kind : registered_protocols) {
       std::ranges::copy(kind(), std::back_inserter(all));
     }
     return all;
@@ -70,6 +70,14 @@ Experts Exchange::experts() const {
 
 Protocol protocol_of(const Scenario& scenario) {
   return find_named(protocols(), scenario.protocol, "protocol");
+}
+
+Needs needs_of(const Scenario& scenario) {
+  const Protocol protocol = protocol_of(scenario);
+  Needs needs =
+      protocol.needs == nullptr ? Needs{scenario.protocol} : protocol.needs(shape_of(scenario));
+  if (protocol.hardware != nullptr) needs.add(protocol.hardware(scenario.cluster));
+  return needs;
 }
 
 ExchangeShape shape_of(const Scenario& scenario) {

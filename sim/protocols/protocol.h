@@ -31,6 +31,7 @@ struct Protocol {
   /// What it hands to the experts.
   enum class Delivery : std::uint8_t { rows_by_expert, tokens, all_tokens };
   Delivery delivery = Delivery::tokens;
+  bool pads_rows = false;  ///< Each expert has room for the tokens of all ranks.
   bool has_backward = false;
   /// What it needs of the GPUs and the NICs, if anything.
   std::vector<Limit> (*hardware)(const Cluster& cluster) = nullptr;
@@ -72,17 +73,11 @@ struct Exchange {
 
 Protocol protocol_of(const Scenario& scenario);
 ExchangeShape shape_of(const Scenario& scenario);
+/// The limits and buffers of the protocol's library. `scenario` is from `one_call`.
+Needs needs_of(const Scenario& scenario);
 
 /// The scenario's, or else the usual one for its protocol and weights.
 ExpertKernel expert_kernel_for(const Protocol& protocol, const Scenario& scenario);
-
-// Each kind of protocol, with the libraries that are of that kind.
-std::vector<Protocol> collective_protocols();
-std::vector<Protocol> direct_protocols();
-std::vector<Protocol> mega_moe_protocols();
-std::vector<Protocol> mindspeed_protocols();
-std::vector<Protocol> mnnvl_protocols();
-std::vector<Protocol> relay_protocols();
 
 const std::vector<Protocol>& protocols();
 

@@ -4,6 +4,7 @@
 
 #include "reference/contracts/deepep/deepep.h"
 #include "reference/contracts/nccl_ep/nccl_ep.h"
+#include "registry/protocols.h"
 #include "sim/collectives/collective.h"
 #include "sim/protocols/flows.h"
 

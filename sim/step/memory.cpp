@@ -5,7 +5,6 @@
 
 #include "core/parallel.h"
 #include "sim/compute/roofline.h"
-#include "sim/doubts.h"
 #include "sim/protocols/protocol.h"
 
 namespace tokenyard {
@@ -36,7 +35,7 @@ Bytes activations(const Scenario& scenario, const Step& step, double load) {
   const Index ranks = scenario.expert_group_size();
   // The low-latency kind gives each expert room for every token of every rank.
   const double room = real(scenario.most_local_experts() * ranks);
-  const bool is_padded = protocol_of(scenario).like == "deepep-low-latency";
+  const bool is_padded = protocol_of(scenario).pads_rows;
   const double rows = tokens * (is_padded ? room : std::min(real(model.top_k) * load, room));
 
   Bytes largest;

@@ -58,8 +58,8 @@ std::vector<Index> widths(Index width) {
 }
 
 void fill_ranks_with_experts(Scenario& scenario) {
-  const Index experts = scenario.model.experts;
-  scenario.redundant_experts = round_up(experts, scenario.expert_group_size()) - experts;
+  scenario.redundant_experts = 0;
+  scenario.redundant_experts = scenario.even_redundancy();
   scenario.is_placed_by_load |= scenario.redundant_experts > 0;
 }
 
@@ -132,8 +132,10 @@ std::vector<Knob> knobs_of(const Scenario& from) {
 std::map<std::string_view, std::string> settings_of(const Scenario& scenario, bool is_latent) {
   const Model& model = scenario.model;
   const Index ranks = scenario.cluster.ranks();
-  std::vector<Index> batches = scenario.batches(scenario.tokens_per_rank);
-  batches.resize(scenario.batch_shares.size());
+  std::vector<Index> batches;
+  batches.reserve(scenario.batch_shares.size());
+  for (const double share : scenario.batch_shares)
+    batches.push_back(std::llround(share * real(scenario.tokens_per_rank)));
   const auto text = [](Index value) { return fmt::to_string(value); };
   return {
       {"cluster.gpus_per_node", text(scenario.cluster.ranks_per_node)},
@@ -217,7 +219,12 @@ std::vector<std::string> nearest_that_starts(const Scenario& scenario, double lo
   for (int tries = 0; tries < 6; ++tries) {
     const std::optional<Scenario> found = search(scenario, load);
     if (!found) break;
-    const double own = found->step ? fullest_load(*found, Draws(*found)) : load;
+    double own = load;
+    try {
+      if (found->step) own = fullest_load(*found, Draws(*found));
+    } catch (const InputError&) {
+      break;  // The gate does not take that shape.
+    }
     if (obstacles_of(*found, own) != Obstacles{}) {
       load = 1.02 * own;
       continue;

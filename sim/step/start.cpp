@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "sim/doubts.h"
 #include "sim/protocols/protocol.h"
 
 namespace tokenyard {

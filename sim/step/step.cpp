@@ -76,14 +76,14 @@ class FixedWork {
               kind.layers);
     }
     // Each rank has its own tokens between layers, and all of its group's within one.
-    const Bytes rows = row_formats[0].row(model.width) * group_tokens_;
+    const Bytes rows = wide.row(model.width) * group_tokens_;
     const Groups group{tensor()};
     const double layers = real(model.attention_layers()) * calls;
     add_collective(parts, "tensor_parallel", Collective::Kind::all_gather, rows, group, layers);
     add_collective(parts, "tensor_parallel", Collective::Kind::reduce_scatter, rows, group, layers);
     const Seconds in_every_layer = sum_of(parts) - start;
 
-    product("gate", around_experts(model), tokens_, row_formats[0], model.moe_layers, 0);
+    product("gate", around_experts(model), tokens_, wide, model.moe_layers, 0);
     product("shared_experts", shared_experts(model), tokens_, model.format, model.moe_layers);
     const Seconds in_moe_layers = sum_of(parts) - start - in_every_layer;
 
@@ -91,8 +91,7 @@ class FixedWork {
             model.dense_layers);
     add_collective(parts, "tensor_parallel", Collective::Kind::all_reduce, rows, group,
                    real(model.dense_layers) * calls);
-    product("output_head", output_head(scenario_), logit_rows(step_, group_tokens_), row_formats[0],
-            1);
+    product("output_head", output_head(scenario_), logit_rows(step_, group_tokens_), wide, 1);
     return (in_every_layer / real(model.moe_layers + model.dense_layers) +
             in_moe_layers / real(model.moe_layers)) /
            calls;
@@ -108,8 +107,8 @@ class FixedWork {
       const Groups peers{ranks / stride, stride};
       add_collective(parts, "data_parallel", Collective::Kind::reduce_scatter,
                      gradient_size * count, peers, 1);
-      add_collective(parts, "data_parallel", Collective::Kind::all_gather,
-                     size_of(count, row_formats[0]), peers, 1);
+      add_collective(parts, "data_parallel", Collective::Kind::all_gather, size_of(count, wide),
+                     peers, 1);
       const Bytes touched = (optimizer_size * 2 + gradient_size) * (count / real(peers.size));
       add(parts, "optimizer", on_gpu({0, touched}, 1), 1, "roofline");
     }

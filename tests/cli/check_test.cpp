@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <cstring>
 #include <filesystem>
 
@@ -143,6 +145,9 @@ TEST_CASE("every sample is read as it was written") {
   for (const Capture& call : sample_calls()) {
     const Capture written = answered(call);
     const Capture read = read_capture({files.put("sample", written)});
+    // For scripts/fuzz to start from.
+    if (const char* seeds = std::getenv("TOKENYARD_SEEDS"))
+      write_capture(fmt::format("{}/sample-{}", seeds, &call - sample_calls().data()), written);
     CHECK(read.params == written.params);
     CHECK(read.common.outputs == written.common.outputs);
     CHECK(read.ranks.back().inputs == written.ranks.back().inputs);
@@ -196,7 +201,30 @@ TEST_CASE("a small capture that asks for huge outputs is refused") {
   Capture capture = call_of("deepep.ll_dispatch", 2048,
                             {{"num_experts", 65536}, {"max_tokens", 1 << 20}, {"use_fp8", false}},
                             {{"topk_idx", {table(DType::i64, 1, {})}}, {"x", {bf16_rows({})}}});
-  CHECK(refusal(capture) == has("of memory, and this machine has"));
+  CHECK(refusal(capture) == has("of memory, and this process may use"));
+}
+
+TEST_CASE("so is one whose working values would be huge") {
+  constexpr Index many = 1 << 20;
+  const auto zeros = [](DType dtype, const Shape& shape) { return Tensors{Tensor(dtype, shape)}; };
+  CHECK(refusal(call_of("mindspeed.grouped_matmul", 1, {},
+                        {{"x", zeros(DType::bf16, {many, 1})},
+                         {"weight", zeros(DType::bf16, {1, 1, many})},
+                         {"group_list", {list(DType::i64, {many})}}})) ==
+        has("the product would take"));
+  CHECK(refusal(call_of(
+            "routing.eplb", 1,
+            {{"num_replicas", 16384}, {"num_groups", 1}, {"num_nodes", 1}, {"num_gpus", 1}},
+            {{"weight", zeros(DType::u8, {16 * many, 1})}})) == has("the placements would take"));
+  CHECK(refusal(call_of("deepep.layout", 4096, {{"num_experts", 4096}},
+                        {{"topk_idx", zeros(DType::i64, {many, 8})}})) ==
+        has("the routing would take"));
+}
+
+TEST_CASE("an output is given with a rank or without, not both") {
+  Capture capture = answered(sample_calls()[0]);
+  capture.common.outputs = capture.ranks[0].outputs;
+  CHECK(text(error_of([&] { check(capture); })) == has("both with and without a rank"));
 }
 
 }  // namespace

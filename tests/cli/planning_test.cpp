@@ -20,7 +20,7 @@ json json_of(Words words) {
 std::vector<std::map<std::string, std::string>> rows_of(Words words) {
   words.insert(words.end(), {"--format", "csv"});
   const std::string table = run_program(words).out;
-  CsvReader reader(table, "a.csv");
+  CsvReader reader(table, "a.csv", "ranks");
   std::vector<std::map<std::string, std::string>> rows;
   while (const std::optional<Node> row = reader.next()) {
     rows.emplace_back();
@@ -101,7 +101,8 @@ TEST_CASE("compare gives each scenario's own result, and says which differences 
                        "workload.seed=2"};
   const json all = json_of(words).at("scenarios");
   REQUIRE(all.size() == 3);
-  const json slow = json_of({"simulate", "degraded-link"});
+  json slow = json_of({"simulate", "degraded-link"});
+  slow.erase("version");
   CHECK(all[1].at("result") == slow);
   CHECK(all[1].at("time_ratio").get<double>() *
             all[0]["result"]["layer"]["time_us"].get<double>() ==
@@ -119,12 +120,12 @@ TEST_CASE("CSV has a row for each candidate, with the JSON's numbers and no form
   REQUIRE(rows.size() == 9);
   CHECK(std::stod(rows[0].at("layer.time_us")) ==
         json_of(words)["candidates"][0]["layer"]["time_us"]);
-  CHECK(rows[0].at("choice.workload.tokens_per_rank") == "128");
-  CHECK(rows[7].at("rejected") == "tokens per GPU is 32, under the limit of 100");
+  CHECK(rows[0].at("choices.workload.tokens_per_rank") == "128");
+  CHECK(rows[7].at("reasons") == "tokens per GPU is 32, under the limit of 100");
   CHECK(rows_of({"simulate", "degraded-link"}).at(0).at("ranks") == "32");
   CHECK(rows_of({"plan", "degraded-link", "--set", "search.cluster.topology.gpu.name=[=1+1, b]"})
             .at(0)
-            .at("choice.cluster.topology.gpu.name")
+            .at("choices.cluster.topology.gpu.name")
             .starts_with('\''));
 }
 

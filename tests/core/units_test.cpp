@@ -20,6 +20,24 @@ TEST_CASE("a bandwidth with a missing or unclear unit is refused") {
   }
 }
 
+TEST_CASE("a refusal says what is unclear") {
+  const auto of_bandwidth = [](const char* written) {
+    return text(error_of([&] { parse_bandwidth(written); }));
+  };
+  CHECK(of_bandwidth("400") == has("it has no unit"));
+  CHECK(of_bandwidth("400 GB") == has("it is a size"));
+  CHECK(of_bandwidth("400 gb/s") == has("may be bits or bytes"));
+  CHECK(of_bandwidth("400 GB/S") == has("may be bits or bytes"));
+  CHECK(text(error_of([] { parse_number("4k"); })) == has("in 1000s or in 1024s"));
+  CHECK(text(error_of([] { parse_number("4,096"); })) == has("thousands or a fraction"));
+}
+
+TEST_CASE("a unit is read in any case where that is not unclear") {
+  CHECK(parse_bandwidth("400 GBIT/S").value == 50e9);
+  CHECK(parse_time("50 MS").value == near(0.05));
+  CHECK(parse_flops("989 tflops").value == 989e12);
+}
+
 TEST_CASE("times and rates of arithmetic take their usual units") {
   CHECK(parse_time("2.7 us").value == near(2.7e-6));
   CHECK(parse_time("470ns").value == near(470e-9));

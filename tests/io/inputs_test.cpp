@@ -236,7 +236,7 @@ TEST_CASE("the project's own files are known by their keys") {
   CHECK(facts_of("base: h100\n", "a.yaml").at("nic_gbit") == 400);
   CHECK(facts_of("base: decode-step\ncluster: {nodes: 2}\n", "a.yaml").at("ranks") == 16);
   CHECK(inspect("kimi-k2").at("moe_layers") == 60);
-  CHECK(inspect(SOURCE_ROOT "/examples/times.csv").at("kind") == "measurements");
+  CHECK(inspect(SOURCE_ROOT "/examples/inputs/times.csv").at("kind") == "measurements");
 }
 
 }  // namespace

@@ -69,14 +69,12 @@ TEST_CASE("a bad tuned config is refused with the way to the value") {
   CHECK(text(cause("{")) == has("not valid JSON: parse error at line 1, column"));
 }
 
-TEST_CASE("the tuner's candidates and the benchmark's tolerance") {
+TEST_CASE("the tuner's candidates") {
   CHECK(tuner_candidates({"allreduce", 1 << 23, {"MI300X"}}) ==
         std::vector<Candidate>{{"default_allreduce_rsag_zero_copy", {}},
                                {"default_allreduce_rsag", {}},
                                {"default_allreduce_fullmesh", 64}});
   CHECK(tuner_candidates({"allgather", 1, {"H100"}}).empty());
-  CHECK(benchmark_tolerance(DType::e4m3fn, {}, 8).value_or(Tolerance{}).absolute == 0.5);
-  CHECK_FALSE(benchmark_tolerance(DType::e4m3b15, {}, 8));
 }
 
 json table(const std::string& name) {
@@ -133,32 +131,13 @@ TEST_CASE("tuned configs load, resolve and are written as upstream's" * needs_sh
     CHECK(normalize_sku(one["name"].get<std::string>()) == one["sku"].get<std::string>());
 }
 
-TEST_CASE("the tuner's candidates and tolerances are upstream's" * needs_shared()) {
+TEST_CASE("the tuner's candidates are upstream's" * needs_shared()) {
   const json candidates = table("tuner_candidates");
   for (const json& one : candidates["cases"]) {
     std::vector<Candidate> right;
     for (const json& pair : one["candidates"])
       right.push_back({pair[0], unless_null<Index>(pair[1])});
     CHECK_MESSAGE(tuner_candidates(request_of(one)) == right, one.dump());
-  }
-  const Named<DType> types = {{"float16", DType::f16},
-                              {"float32", DType::f32},
-                              {"int32", DType::i32},
-                              {"uint8", DType::u8},
-                              {"float8_e4m3fn", DType::e4m3fn},
-                              {"float8_e4m3fnuz", DType::e4m3fnuz},
-                              {"float8_e4m3b15", DType::e4m3b15}};
-  const json tolerances = table("tolerances");
-  for (const json& one : tolerances["cases"]) {
-    const auto type_of = [&](const json& name) {
-      return types.at((name == "native" ? one["dtype"] : name).get<std::string>());
-    };
-    const auto ours = benchmark_tolerance(
-        type_of(one["dtype"]),
-        one["accum_type"].is_null() ? std::nullopt : std::optional(type_of(one["accum_type"])),
-        one["collective"] == "allreduce" ? one["ranks"].get<Index>() : 1);
-    CHECK_MESSAGE((ours ? json{ours->relative, ours->absolute} : json()) == one["rtol_atol"],
-                  one.dump());
   }
 }
 

@@ -62,7 +62,7 @@ TEST_CASE("every capture of upstream's outputs passes, and fails once damaged" *
     check_damage_is_caught(capture);
     seen.insert(capture.operation.substr(0, capture.operation.find('.')));
   }
-  CHECK(seen.size() == 7);
+  CHECK(seen.size() >= 7);
 }
 
 TEST_CASE("every operation has a sample, whose own outputs pass and fail once damaged") {

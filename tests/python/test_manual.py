@@ -1,3 +1,4 @@
+import os
 import re
 import subprocess
 import sys
@@ -5,22 +6,135 @@ from pathlib import Path
 
 import pytest
 
+import tokenyard
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/routing.md"])
-def test_the_python_in_the_manual_runs(page, tmp_path):
-    blocks = re.findall(
-        r"```python\n(.*?)```",
-        (Path(__file__).parents[2] / page).read_text(),
-        re.DOTALL,
+ROOT = Path(__file__).parents[2]
+GUIDES = sorted((ROOT / "docs/guides").glob("*.md"))
+INSTALL = "scripts/venv\nsource .venv/bin/activate\n"
+
+
+def blocks_of(page, kind):
+    return re.findall(rf"```{kind}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+def follow(script, folder, environment):
+    """Runs the lines as in a checkout, and returns what they print."""
+    for name in ("scripts", "examples", "include", "scenarios"):
+        if not (folder / name).exists():
+            (folder / name).symlink_to(ROOT / name)
+    done = subprocess.run(
+        ["bash", "-ec", script],
+        cwd=folder,
+        env=environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        check=False,
     )
-    assert blocks
-    subprocess.run([sys.executable, "-c", "\n".join(blocks)], cwd=tmp_path, check=True)
+    assert done.returncode == 0, done.stdout
+    return done.stdout
+
+
+def follow_page(page, folder, environment):
+    """A text block is a part of what the commands before it print; "..." is any text."""
+    printed, shown = "", 0
+    for kind, block in re.findall(r"```(\w*)\n(.*?)```", page.read_text(), re.DOTALL):
+        assert kind in ("sh", "text")
+        if kind == "text":
+            pattern = ".*".join(re.escape(part.strip()) for part in block.split("..."))
+            assert re.search(pattern, printed, re.DOTALL), printed
+            shown += 1
+        elif block != INSTALL:
+            # That one is running this test.
+            script = re.sub(r"^scripts/test .*", "", block, flags=re.MULTILINE)
+            printed = follow(script, folder, environment)
+    assert shown
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *GUIDES], ids=lambda p: p.stem)
+def test_a_page_followed_word_for_word_prints_what_it_shows(page, tmp_path):
+    folder = tmp_path / "bin"
+    folder.mkdir()
+    for name, words in (("python", ""), ("tokenyard", "-m tokenyard")):
+        (folder / name).write_text(f'#!/bin/sh\nexec "{sys.executable}" {words} "$@"\n')
+        (folder / name).chmod(0o755)
+    follow_page(
+        page, tmp_path, {**os.environ, "PATH": f"{folder}:{os.environ['PATH']}"}
+    )
+
+
+@pytest.mark.skipif("TOKENYARD_LONG_TESTS" not in os.environ, reason="it is slow")
+def test_so_does_the_guide_with_the_package_that_it_installs(tmp_path):
+    (tmp_path / ".venv").symlink_to(ROOT / ".venv")
+    bare = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    bare["PATH"] = follow(INSTALL + 'echo "$PATH"', tmp_path, bare).splitlines()[-1]
+    follow_page(ROOT / "docs/guides/routing.md", tmp_path, bare)
+
+
+def test_the_reference_has_each_command_with_just_its_options(command):
+    page = (ROOT / "docs/commands.md").read_text()
+    usages = dict(re.findall(r"^\| `([a-z]+) (.*?)` \|", page, re.MULTILINE))
+    listed = command("--help").stdout.partition("Subcommands:")[2]
+    assert set(usages) == set(re.findall(r"^  ([a-z]+)", listed, re.MULTILINE))
+    for name, usage in usages.items():
+        options = re.findall(r"^  (-[-a-z]+)", command(name, "-h").stdout, re.MULTILINE)
+        assert {"-h", *re.findall(r"(?<![\w-])-[-a-z]+", usage)} == set(options)
+
+
+def test_every_link_leads_to_a_file_and_a_heading():
+    for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]:
+        for path, anchor in re.findall(
+            r"\]\((?!http)([^)#]*)#?(.*?)\)", page.read_text()
+        ):
+            target = page.parent / path if path else page
+            assert target.exists(), (page, path)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+                names = [re.sub(r"[^\w -]", "", own.lower()) for own in headings]
+                assert anchor in [own.replace(" ", "-") for own in names], (page, path)
+
+
+def test_the_installed_files_work_wherever_they_are_moved(tmp_path):
+    build = Path(tokenyard.__file__).parents[2]
+    follow(
+        f'meson install -C "{build}" --no-rebuild --destdir "$PWD/first"',
+        tmp_path,
+        None,
+    )
+    (program,) = (tmp_path / "first").rglob("bin/tokenyard")
+    prefix = program.parents[1].rename(tmp_path / "moved")
+    found = {**os.environ, "PKG_CONFIG_PATH": str(prefix / "lib/pkgconfig")}
+    lines = follow(blocks_of("docs/install.md", "sh")[1], tmp_path, found).splitlines()
+    own = tokenyard.simulate("deepseek-v3-decode")
+    assert lines[2] == f"32 ranks: {own.layer.time_us:g} us"
+    assert (
+        follow(
+            "moved/bin/tokenyard simulate deepseek-v3-decode", tmp_path, None
+        ).strip()
+        == str(own).strip()
+    )
+    assert str(ROOT) not in follow("ldd sweep moved/bin/tokenyard", tmp_path, None)
+    exported = follow(
+        "nm -DC --defined-only $(find moved -name '*.so')", tmp_path, None
+    )
+    assert sorted(re.findall(r" T tokenyard::v1::(\w+)", exported)) == [
+        "check",
+        "plan",
+        "simulate",
+    ]
+    assert len(exported.splitlines()) == 3
+
+
+def test_the_python_in_the_manual_runs(tmp_path):
+    for page in ("docs/python.md", "docs/routing.md"):
+        blocks = blocks_of(page, "python")
+        assert blocks
+        subprocess.run(
+            [sys.executable, "-c", "\n".join(blocks)], cwd=tmp_path, check=True
+        )
 
 
 def test_the_job_in_the_page_on_stand_ins_runs(tmp_path, torchrun):
-    page = (Path(__file__).parents[2] / "docs/stand-ins.md").read_text()
-    (tmp_path / "job.py").write_text(
-        re.findall(r"```python\n(.*?)```", page, re.DOTALL)[0]
-    )
+    (tmp_path / "job.py").write_text(blocks_of("docs/stand-ins.md", "python")[0])
     done = torchrun(4, "job.py")
     assert done.returncode == 0 and re.search(r"all +3 ", done.stdout), done.stderr

@@ -68,7 +68,7 @@ def test_a_plan_ranks_and_is_false_if_nothing_fits(small, monkeypatch):
     found = tokenyard.plan(small)
     assert found
     assert [own.tokens_per_rank for own in found.candidates] == [128, 256]
-    assert found.candidates[0] == tokenyard.simulate(
+    assert {"version": 1, **found.candidates[0]} == tokenyard.simulate(
         small, {"workload.tokens_per_rank": 128}
     )
     none = tokenyard.plan(small, {"search.at_most": {"layer.time_us": "1 us"}})

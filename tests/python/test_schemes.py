@@ -78,8 +78,10 @@ def test_the_figures_are_those_that_the_gate_itself_can_count(small):
         np.mean(chosen.sum(1) / np.sort(scores)[:, -4:].sum(1))
     )
     assert (own.dropped, own.nodes_per_token) == (1 / 8, 1)
-    assert own.imbalance.experts == pytest.approx(loads.max() / loads.mean())
-    assert own.imbalance.ranks == pytest.approx(
+    assert own.imbalance.experts.max_over_mean == pytest.approx(
+        loads.max() / loads.mean()
+    )
+    assert own.imbalance.ranks.max_over_mean == pytest.approx(
         loads.reshape(8, 4).sum(1).max() / loads.sum() * 8
     )
     assert own.spreads[-1] == pytest.approx(loads.std() / loads.mean())
@@ -143,7 +145,10 @@ def test_balancing_settles_drifts_or_oscillates_with_its_rate(small):
         "drifts",
         "oscillates",
     ]
-    assert schemes[1].imbalance.experts < schemes[0].imbalance.experts / 2
+    assert (
+        schemes[1].imbalance.experts.max_over_mean
+        < schemes[0].imbalance.experts.max_over_mean / 2
+    )
 
 
 @pytest.mark.parametrize(
@@ -203,7 +208,7 @@ def test_a_placement_by_load_evens_out_the_ranks(small):
         small, gates="top-k", placements=["blocks", snake], steps=20
     ).schemes
     assert own.placement == "snake"
-    assert own.imbalance.ranks < blocks.imbalance.ranks
+    assert own.imbalance.ranks.max_over_mean < blocks.imbalance.ranks.max_over_mean
 
 
 def test_copies_share_an_experts_tokens(small):

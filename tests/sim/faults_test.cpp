@@ -23,6 +23,45 @@ TEST_CASE("one slow link sets the time for all") {
   CHECK(ms(with_faults("{nic: 5, speed: 1}").dispatch) == near(4));
 }
 
+TEST_CASE("of two faults on one link, the worse holds") {
+  CHECK(ms(with_faults("[{nic: 4, speed: 0.8}, {nic: 5, speed: 0.5}]", {".nic.per_node=2"})
+               .dispatch) == near(16));
+}
+
+TEST_CASE("a shape that is suggested has every rank that a fault names, and the user's batches") {
+  const auto nearest = [](const std::string& scenario, const Words& settings) {
+    const Words found = simulation_report(scenario, settings).json["start"]["nearest"];
+    Words all = settings;
+    all.insert(all.end(), found.begin(), found.end());
+    CHECK(simulation_report(scenario, all).json["start"]["ok"] == true);
+    return found;
+  };
+  nearest("deepseek-v3-decode", {"cluster.faults={gpu: 31, speed: 0}", "model.hidden=1000"});
+  for (const std::string& setting :
+       nearest("decode-step",
+               {"cluster.faults={gpu: 0, speed: 0}", "workload.tokens_per_rank=[4096, 2048]"}))
+    CHECK_FALSE(text(setting) == has("[0,"));
+}
+
+TEST_CASE("a fault of a link that the job does not use is said to change nothing") {
+  const Report report = simulation_report(
+      "deepseek-v3-decode", {"cluster.gpus_per_node=1", "cluster.faults={nvlink: 1, speed: 0}"});
+  CHECK(text(report.json["warnings"].dump()) == has("does not use NVLink"));
+}
+
+TEST_CASE("a list of equal batches is no uneven load") {
+  CHECK(simulation_report("deepseek-v3-decode", {"workload.tokens_per_rank=[128, 128]"}).json ==
+        simulation_report("deepseek-v3-decode", {}).json);
+}
+
+TEST_CASE("pplx pads its rows over EFA too") {
+  const auto memory = [](const std::string& protocol) {
+    const Report report = simulation_report("decode-step", {"exchange.protocol=" + protocol});
+    return report.json["memory"]["bytes"];
+  };
+  CHECK(memory("pplx-efa") == memory("pplx"));
+}
+
 TEST_CASE("a lost NIC's traffic takes the next one of its node") {
   const LayerResult one = with_faults("{nic: 7, speed: 0}");
   CHECK(ms(one.dispatch) == near(8));

@@ -24,6 +24,10 @@ Json routed(const Schemes& schemes, const Words& more = {}) {
   return route_report("routing-study", with(more), schemes, log).json["schemes"];
 }
 
+Choose gate(std::string_view name, const GateOptions& options, const Surroundings& site) {
+  return find_named(built_in_gates(), name, "gate").start(options, site);
+}
+
 std::vector<Index> chosen(const Choose& choose, const Matrix<float>& scores) {
   return choose({.scores = scores, .drawn = {}, .loads = {}}).values;
 }
@@ -72,12 +76,13 @@ TEST_CASE("the built-in gates on a worked example") {
   const Matrix<float> scores{2, 4, {0.4F, 0.0F, 0.35F, 0.25F, 0.6F, 0.3F, 0.02F, 0.08F}};
   const Surroundings site{.top_k = 2, .experts = 4};
   using Ids = std::vector<Index>;
-  CHECK(chosen(by_score({}, site), scores) == Ids{0, 2, 0, 1});
-  CHECK(chosen(by_score({.groups = 2}, site), scores) == Ids{2, 3, 0, 1});
+  CHECK(chosen(gate("top-k", {}, site), scores) == Ids{0, 2, 0, 1});
+  CHECK(chosen(gate("top-k", {.groups = 2}, site), scores) == Ids{2, 3, 0, 1});
   // Expert 0 has room for one token, and takes the surer.
-  CHECK(chosen(up_to_capacity({}, site), scores) == Ids{-1, 2, 0, 1});
-  CHECK(chosen(by_experts({}, site), scores) == Ids{2, 3, 0, 1});
-  CHECK(chosen(by_experts({}, site), {2, 4, {4, 3, 2, 0, 1, 1, 1, 1}}) == Ids{0, 1, 2, 3, -1, -1});
+  CHECK(chosen(gate("capacity", {}, site), scores) == Ids{-1, 2, 0, 1});
+  CHECK(chosen(gate("expert-choice", {}, site), scores) == Ids{2, 3, 0, 1});
+  CHECK(chosen(gate("expert-choice", {}, site), {2, 4, {4, 3, 2, 0, 1, 1, 1, 1}}) ==
+        Ids{0, 1, 2, 3, -1, -1});
 }
 
 TEST_CASE("each built-in gate buys what it is known for, with weight") {
@@ -91,12 +96,12 @@ TEST_CASE("each built-in gate buys what it is known for, with weight") {
   CHECK(all[1]["nodes_per_token"] <= 2.0);
   CHECK(all[1]["network_bytes"] < top_k["network_bytes"]);
   CHECK(all[2]["balance"] == "settles");
-  CHECK(all[2]["imbalance"]["ranks"] < 1.4);
-  CHECK(top_k["imbalance"]["ranks"] > 2.0);
+  CHECK(all[2]["imbalance"]["ranks"]["max_over_mean"] < 1.4);
+  CHECK(top_k["imbalance"]["ranks"]["max_over_mean"] > 2.0);
   CHECK(all[2]["layer"]["time_us"] < top_k["layer"]["time_us"]);
   CHECK(all[2]["dropped"] == 0.0);
   CHECK(all[3]["dropped"] > 0.1);
-  CHECK(all[4]["imbalance"]["experts"].get<double>() == near(1, 1e-9));
+  CHECK(all[4]["imbalance"]["experts"]["max_over_mean"].get<double>() == near(1, 1e-9));
 }
 
 TEST_CASE("one step of route is simulate's layer, and simulate shows a gate's last step") {

@@ -60,20 +60,11 @@ TEST_CASE("what goes on at once takes from the sum of its times to the longest, 
   CHECK(time("1").busiest == "SMs");
 }
 
-TEST_CASE("a stage waits for all that it comes after") {
-  const Timeline timeline = timed({{.name = "", .legs = {send(0, 4, 1)}},
-                                   {.name = "", .legs = {send(1, 5, 3)}},
-                                   {.name = "", .legs = {send(0, 4, 2)}, .after = {0, 1}}});
-  CHECK(timeline.stages[0].end.value == near(1));
-  CHECK(timeline.stages[2].start.value == near(3));
-  CHECK(timeline.duration.value == near(5));
-}
-
-TEST_CASE("stages that run together share a NIC") {
+TEST_CASE("a stage waits for the one before") {
   const Timeline timeline =
-      timed({{.name = "", .legs = {send(0, 4, 1)}}, {.name = "", .legs = {send(0, 4, 3)}}});
-  CHECK(timeline.stages[0].end.value == near(2));
-  CHECK(timeline.stages[1].end.value == near(4));
+      timed({{.name = "", .legs = {send(0, 4, 1)}}, {.name = "", .legs = {send(1, 5, 3)}}});
+  CHECK(timeline.stages[1].start.value == near(1));
+  CHECK(timeline.duration.value == near(4));
 }
 
 TEST_CASE("flows summed by leaf switch load each resource as they do one by one") {

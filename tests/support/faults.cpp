@@ -515,7 +515,7 @@ void run_shuffled(const Variant& variant, std::uint64_t seed, Shuffled& totals) 
     const CaseResult result = run_case(executor, problem).result;
     if (result.status == "failed")
       totals.alarms.push_back(std::to_string(seed) + " " + variant.name + "/" + problem.name +
-                              ": " + result.failure.difference);
+                              ": " + result.failure.first_difference);
   }
 }
 

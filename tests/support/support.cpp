@@ -88,6 +88,12 @@ Outcome run_program(Words arguments) {
   return run_command(arguments);
 }
 
+Outcome run_in(const std::string& folder, Words arguments, const std::string& before) {
+  arguments.insert(arguments.begin(),
+                   {"bash", "-ec", "cd \"$0\"\n" + before + "\nexec \"$@\"", folder, PROGRAM});
+  return run_command(arguments);
+}
+
 Words mpirun(const std::string& ranks) {
   return {"mpirun",
           "--allow-run-as-root",

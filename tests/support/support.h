@@ -47,6 +47,11 @@ struct Outcome {
 Outcome run_command(const Words& words);
 /// With tokenyard as the first word.
 Outcome run_program(Words arguments);
+/// The same from a folder, after a line for the shell, such as a limit.
+Outcome run_in(const std::string& folder, Words arguments, const std::string& before = "");
+
+/// A sanitizer cannot run under a limit on memory.
+constexpr bool is_sanitized = IS_SANITIZED;
 
 constexpr bool has_mpi = sizeof MPI_PROBE > 1;
 /// The words that start so many ranks on this machine.

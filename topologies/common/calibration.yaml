@@ -276,100 +276,100 @@ calibration:
     deepep-low-latency:
       rows: 226
       error: 0.151
-      spans: {domains: [1, 32], experts: [8, 384], experts_per_rank: [1, 96], gpu_sms: [132, 152], gpus_per_nic: [1, 1], hbm_GBps: [3350, 8000], hidden: [2048, 7168], nic_gbps: [400, 400], nvlink_GBps: [200, 900], oversubscription: [1, 1], pcie_GBps: [64, 64], ranks: [4, 256], ranks_per_domain: [4, 8], tokens_per_rank: [1, 1024], top_k: [1, 8]}
+      spans: {domains: [1, 32], experts: [8, 384], experts_per_rank: [1, 96], gpu_sms: [132, 152], gpus_per_nic: [1, 1], hbm_gbyte_s: [3350, 8000], hidden: [2048, 7168], nic_gbps: [400, 400], nvlink_gbyte_s: [200, 900], oversubscription: [1, 1], pcie_gbyte_s: [64, 64], ranks: [4, 256], ranks_per_domain: [4, 8], tokens_per_rank: [1, 1024], top_k: [1, 8]}
       seen: {combine_dtype: [bf16], constants: [fitted], dispatch_dtype: [fp8], generation: [blackwell, hopper], gpu: [b200, b300, gb200, h100, h200, h800], load: [even], network: [infiniband], nvlink: [switched], pass: [forward], paths: [adaptive], phase: [combine, dispatch]}
     deepep-normal:
       rows: 232
       error: 0.154
-      spans: {domains: [1, 8], experts: [8, 512], experts_per_rank: [1, 64], gpu_sms: [132, 148], gpus_per_nic: [1, 1], hbm_GBps: [3350, 7750], hidden: [2048, 7168], nic_gbps: [400, 400], nvlink_GBps: [200, 900], oversubscription: [1, 1], pcie_GBps: [64, 64], ranks: [8, 64], ranks_per_domain: [8, 8], sms: [4, 24], tokens_per_rank: [4, 32768], top_k: [1, 22]}
+      spans: {domains: [1, 8], experts: [8, 512], experts_per_rank: [1, 64], gpu_sms: [132, 148], gpus_per_nic: [1, 1], hbm_gbyte_s: [3350, 7750], hidden: [2048, 7168], nic_gbps: [400, 400], nvlink_gbyte_s: [200, 900], oversubscription: [1, 1], pcie_gbyte_s: [64, 64], ranks: [8, 64], ranks_per_domain: [8, 8], sms: [4, 24], tokens_per_rank: [4, 32768], top_k: [1, 22]}
       seen: {combine_dtype: [bf16], constants: [fitted], dispatch_dtype: [fp8], generation: [blackwell, hopper], gpu: [b200, b300, h100, h200, h800], load: [even], network: [infiniband], nvlink: [switched], pass: [forward], paths: [adaptive], phase: [combine, dispatch]}
     deepep-v2:
       rows: 10
       error: 0.160
-      spans: {domains: [1, 4], experts: [256, 256], experts_per_rank: [8, 32], gpu_sms: [132, 148], gpus_per_nic: [1, 1], hbm_GBps: [3350, 7700], hidden: [7168, 7168], nic_gbps: [400, 400], nvlink_GBps: [450, 900], oversubscription: [1, 1], pcie_GBps: [64, 64], ranks: [8, 32], ranks_per_domain: [8, 8], sms: [6, 64], tokens_per_rank: [8192, 8192], top_k: [8, 8]}
+      spans: {domains: [1, 4], experts: [256, 256], experts_per_rank: [8, 32], gpu_sms: [132, 148], gpus_per_nic: [1, 1], hbm_gbyte_s: [3350, 7700], hidden: [7168, 7168], nic_gbps: [400, 400], nvlink_gbyte_s: [450, 900], oversubscription: [1, 1], pcie_gbyte_s: [64, 64], ranks: [8, 32], ranks_per_domain: [8, 8], sms: [6, 64], tokens_per_rank: [8192, 8192], top_k: [8, 8]}
       seen: {combine_dtype: [bf16], constants: [fitted], dispatch_dtype: [fp8], generation: [blackwell, hopper], gpu: [b200, h100], load: [even], network: [infiniband], nvlink: [switched], pass: [forward], paths: [adaptive], phase: [combine, dispatch]}
     deepgemm-contiguous:
       rows: 18
       error: 0.226
-      spans: {experts_per_rank: [16, 64], fp8_TFLOPS: [1978, 5000], gpu_sms: [132, 152], hbm_GBps: [3350, 8000], hidden: [7168, 7168], intermediate: [2048, 2048], tokens_per_rank: [4096, 16384], top_k: [8, 8]}
+      spans: {experts_per_rank: [16, 64], fp8_tflops: [1978, 5000], gpu_sms: [132, 152], hbm_gbyte_s: [3350, 8000], hidden: [7168, 7168], intermediate: [2048, 2048], tokens_per_rank: [4096, 16384], top_k: [8, 8]}
       seen: {constants: [fitted], expert_dtype: [fp8], generation: [blackwell, hopper], gpu: [b200, b300, gb200, gb300, h100], load: [even], pass: [forward]}
     deepgemm-masked:
       rows: 49
       error: 0.108
-      spans: {experts_per_rank: [2, 64], fp8_TFLOPS: [1978, 5000], gpu_sms: [132, 152], hbm_GBps: [3350, 8000], hidden: [7168, 7168], intermediate: [2048, 2048], tokens_per_rank: [1, 128], top_k: [8, 8]}
+      spans: {experts_per_rank: [2, 64], fp8_tflops: [1978, 5000], gpu_sms: [132, 152], hbm_gbyte_s: [3350, 8000], hidden: [7168, 7168], intermediate: [2048, 2048], tokens_per_rank: [1, 128], top_k: [8, 8]}
       seen: {constants: [fitted], expert_dtype: [fp8], generation: [blackwell, hopper], gpu: [b200, b300, gb200, gb300, h100], load: [even], pass: [forward]}
     mega-moe:
       rows: 98
       error: 0.174
-      spans: {domains: [1, 1], experts: [256, 384], experts_per_rank: [16, 96], exponent: [1.9, 1.9], fp8_TFLOPS: [4500, 5000], gpu_sms: [148, 152], hbm_GBps: [7700, 8000], hidden: [4096, 7168], intermediate: [2048, 3072], nvlink_GBps: [900, 900], ranks: [4, 24], ranks_per_domain: [4, 24], tokens_per_rank: [1, 32768], top_k: [6, 8]}
+      spans: {domains: [1, 1], experts: [256, 384], experts_per_rank: [16, 96], exponent: [1.9, 1.9], fp8_tflops: [4500, 5000], gpu_sms: [148, 152], hbm_gbyte_s: [7700, 8000], hidden: [4096, 7168], intermediate: [2048, 3072], nvlink_gbyte_s: [900, 900], ranks: [4, 24], ranks_per_domain: [4, 24], tokens_per_rank: [1, 32768], top_k: [6, 8]}
       seen: {combine_dtype: [bf16], constants: [fitted], dispatch_dtype: [mxfp8], expert_dtype: [mxfp4], generation: [blackwell], gpu: [b200, gb200, gb300], load: [even, power-law], nvlink: [switched], pass: [forward]}
     mnnvl-one-sided:
       rows: 106
       error: 0.203
-      spans: {domains: [1, 1], experts: [256, 256], experts_per_rank: [8, 128], gpu_sms: [152, 152], hbm_GBps: [8000, 8000], hidden: [7168, 7168], nvlink_GBps: [900, 900], ranks: [2, 32], ranks_per_domain: [2, 32], tokens_per_rank: [1, 16384], top_k: [8, 8]}
+      spans: {domains: [1, 1], experts: [256, 256], experts_per_rank: [8, 128], gpu_sms: [152, 152], hbm_gbyte_s: [8000, 8000], hidden: [7168, 7168], nvlink_gbyte_s: [900, 900], ranks: [2, 32], ranks_per_domain: [2, 32], tokens_per_rank: [1, 16384], top_k: [8, 8]}
       seen: {combine_dtype: [bf16], constants: [fitted], dispatch_dtype: [bf16, mxfp8, nvfp4], generation: [blackwell], gpu: [gb200], load: [even], nvlink: [switched], pass: [forward], phase: [combine, dispatch]}
     mnnvl-two-sided:
       rows: 115
       error: 0.114
-      spans: {domains: [1, 1], experts: [256, 256], experts_per_rank: [8, 128], gpu_sms: [152, 152], hbm_GBps: [8000, 8000], hidden: [7168, 7168], nvlink_GBps: [900, 900], ranks: [2, 32], ranks_per_domain: [2, 32], sms: [152, 152], tokens_per_rank: [1, 16384], top_k: [8, 8]}
+      spans: {domains: [1, 1], experts: [256, 256], experts_per_rank: [8, 128], gpu_sms: [152, 152], hbm_gbyte_s: [8000, 8000], hidden: [7168, 7168], nvlink_gbyte_s: [900, 900], ranks: [2, 32], ranks_per_domain: [2, 32], sms: [152, 152], tokens_per_rank: [1, 16384], top_k: [8, 8]}
       seen: {combine_dtype: [bf16, nvfp4], constants: [fitted], dispatch_dtype: [bf16, fp8, nvfp4], generation: [blackwell], gpu: [gb200], load: [even], nvlink: [switched], pass: [forward], phase: [combine, dispatch]}
     mscclpp:
       rows: 28
       error: 0.277
-      spans: {bytes: [8192, 3221225472], domains: [1, 2], gpu_sms: [108, 132], gpus_per_nic: [1, 1], hbm_GBps: [2039, 3350], nic_gbps: [200, 400], nvlink_GBps: [300, 450], oversubscription: [1, 1], pcie_GBps: [32, 64], ranks: [8, 16], ranks_per_domain: [8, 8]}
+      spans: {bytes: [8192, 3221225472], domains: [1, 2], gpu_sms: [108, 132], gpus_per_nic: [1, 1], hbm_gbyte_s: [2039, 3350], nic_gbps: [200, 400], nvlink_gbyte_s: [300, 450], oversubscription: [1, 1], pcie_gbyte_s: [32, 64], ranks: [8, 16], ranks_per_domain: [8, 8]}
       seen: {algorithm: [default_allreduce_allpair_packet, default_allreduce_packet, default_allreduce_rsag_zero_copy, kernel0, kernel1, kernel2, kernel3], build: [test kernel], collective: [all_gather, all_reduce, all_to_all], constants: [fitted], generation: [ampere, hopper], gpu: [a100, h100], load: [even], network: [infiniband], nvlink: [switched], paths: [adaptive]}
     nccl:
       rows: 453
       error: 0.207
-      spans: {bytes: [1024, 17179869184], domains: [1, 2], gpu_sms: [132, 152], gpus_per_nic: [1, 1], hbm_GBps: [3350, 8000], nic_gbps: [400, 400], nvlink_GBps: [450, 900], oversubscription: [1, 1], pcie_GBps: [64, 64], ranks: [2, 128], ranks_per_domain: [2, 72]}
+      spans: {bytes: [1024, 17179869184], domains: [1, 2], gpu_sms: [132, 152], gpus_per_nic: [1, 1], hbm_gbyte_s: [3350, 8000], nic_gbps: [400, 400], nvlink_gbyte_s: [450, 900], oversubscription: [1, 1], pcie_gbyte_s: [64, 64], ranks: [2, 128], ranks_per_domain: [2, 72]}
       seen: {algorithm: [auto], build: [library], collective: [all_gather, all_reduce, all_to_all, reduce_scatter], constants: [fitted], generation: [blackwell, hopper], gpu: [b200, b300, gb200, h100, h200], load: [even], network: [infiniband], nvlink: [switched], paths: [adaptive]}
     nccl-ep-high-throughput:
       rows: 6
       error: 0.813
-      spans: {domains: [1, 4], experts: [256, 256], experts_per_rank: [8, 32], gpu_sms: [148, 148], gpus_per_nic: [1, 1], hbm_GBps: [7700, 7700], hidden: [7168, 7168], nic_gbps: [400, 400], nvlink_GBps: [900, 900], oversubscription: [1, 1], ranks: [8, 32], ranks_per_domain: [8, 8], sms: [16, 16], tokens_per_rank: [4096, 4096], top_k: [8, 8]}
+      spans: {domains: [1, 4], experts: [256, 256], experts_per_rank: [8, 32], gpu_sms: [148, 148], gpus_per_nic: [1, 1], hbm_gbyte_s: [7700, 7700], hidden: [7168, 7168], nic_gbps: [400, 400], nvlink_gbyte_s: [900, 900], oversubscription: [1, 1], ranks: [8, 32], ranks_per_domain: [8, 8], sms: [16, 16], tokens_per_rank: [4096, 4096], top_k: [8, 8]}
       seen: {combine_dtype: [bf16], constants: [fitted], dispatch_dtype: [bf16], generation: [blackwell], gpu: [b200], load: [even], network: [infiniband], nvlink: [switched], pass: [forward], paths: [adaptive], phase: [combine, dispatch]}
     nccl-ep-low-latency:
       rows: 12
       error: 0.253
-      spans: {domains: [1, 4], experts: [256, 256], experts_per_rank: [8, 32], gpu_sms: [132, 148], gpus_per_nic: [1, 1], hbm_GBps: [3350, 7700], hidden: [7168, 7168], nic_gbps: [400, 400], nvlink_GBps: [450, 900], oversubscription: [1, 1], pcie_GBps: [64, 64], ranks: [8, 32], ranks_per_domain: [8, 8], sms: [132, 148], tokens_per_rank: [128, 128], top_k: [8, 8]}
+      spans: {domains: [1, 4], experts: [256, 256], experts_per_rank: [8, 32], gpu_sms: [132, 148], gpus_per_nic: [1, 1], hbm_gbyte_s: [3350, 7700], hidden: [7168, 7168], nic_gbps: [400, 400], nvlink_gbyte_s: [450, 900], oversubscription: [1, 1], pcie_gbyte_s: [64, 64], ranks: [8, 32], ranks_per_domain: [8, 8], sms: [132, 148], tokens_per_rank: [128, 128], top_k: [8, 8]}
       seen: {combine_dtype: [bf16], constants: [fitted], dispatch_dtype: [bf16], generation: [blackwell, hopper], gpu: [b200, h100], load: [even], network: [infiniband], nvlink: [switched], pass: [forward], paths: [adaptive], phase: [combine, dispatch]}
     pplx:
       rows: 6
       error: 0.302
-      spans: {domains: [1, 4], experts: [256, 256], experts_per_rank: [8, 32], gpu_sms: [132, 132], gpus_per_nic: [1, 1], hbm_GBps: [4800, 4800], hidden: [7168, 7168], nic_gbps: [400, 400], nvlink_GBps: [450, 450], oversubscription: [1, 1], pcie_GBps: [64, 64], ranks: [8, 32], ranks_per_domain: [8, 8], tokens_per_rank: [128, 128], top_k: [8, 8]}
+      spans: {domains: [1, 4], experts: [256, 256], experts_per_rank: [8, 32], gpu_sms: [132, 132], gpus_per_nic: [1, 1], hbm_gbyte_s: [4800, 4800], hidden: [7168, 7168], nic_gbps: [400, 400], nvlink_gbyte_s: [450, 450], oversubscription: [1, 1], pcie_gbyte_s: [64, 64], ranks: [8, 32], ranks_per_domain: [8, 8], tokens_per_rank: [128, 128], top_k: [8, 8]}
       seen: {combine_dtype: [bf16], constants: [fitted], dispatch_dtype: [fp8], generation: [hopper], gpu: [h200], load: [even], network: [infiniband], nvlink: [switched], pass: [forward], paths: [adaptive], phase: [combine, dispatch]}
     pplx-efa:
       rows: 6
       error: 0.281
-      spans: {domains: [1, 4], experts: [256, 256], experts_per_rank: [8, 32], gpu_sms: [132, 132], gpus_per_nic: [1, 1], hbm_GBps: [4800, 4800], hidden: [7168, 7168], nic_gbps: [400, 400], nvlink_GBps: [450, 450], oversubscription: [1, 1], pcie_GBps: [64, 64], ranks: [8, 32], ranks_per_domain: [8, 8], tokens_per_rank: [128, 128], top_k: [8, 8]}
+      spans: {domains: [1, 4], experts: [256, 256], experts_per_rank: [8, 32], gpu_sms: [132, 132], gpus_per_nic: [1, 1], hbm_gbyte_s: [4800, 4800], hidden: [7168, 7168], nic_gbps: [400, 400], nvlink_gbyte_s: [450, 450], oversubscription: [1, 1], pcie_gbyte_s: [64, 64], ranks: [8, 32], ranks_per_domain: [8, 8], tokens_per_rank: [128, 128], top_k: [8, 8]}
       seen: {combine_dtype: [bf16], constants: [fitted], dispatch_dtype: [fp8], generation: [hopper], gpu: [h200], load: [even], network: [efa], nvlink: [switched], pass: [forward], paths: [adaptive], phase: [combine, dispatch]}
     sglang:
       rows: 47
       error: 0.161
-      spans: {bytes: [4096, 4194304], domains: [1, 1], gpu_sms: [132, 152], hbm_GBps: [3350, 8000], nvlink_GBps: [450, 900], ranks: [2, 8], ranks_per_domain: [2, 8]}
+      spans: {bytes: [4096, 4194304], domains: [1, 1], gpu_sms: [132, 152], hbm_gbyte_s: [3350, 8000], nvlink_gbyte_s: [450, 900], ranks: [2, 8], ranks_per_domain: [2, 8]}
       seen: {algorithm: [auto], build: [library], collective: [all_reduce], constants: [fitted], generation: [blackwell, hopper], gpu: [b200, b300, gb200, gb300, h100], load: [even], nvlink: [switched]}
     trtllm:
       rows: 47
       error: 0.132
-      spans: {bytes: [4096, 4194304], domains: [1, 1], gpu_sms: [132, 152], hbm_GBps: [3350, 8000], nvlink_GBps: [450, 900], ranks: [2, 8], ranks_per_domain: [2, 8]}
+      spans: {bytes: [4096, 4194304], domains: [1, 1], gpu_sms: [132, 152], hbm_gbyte_s: [3350, 8000], nvlink_gbyte_s: [450, 900], ranks: [2, 8], ranks_per_domain: [2, 8]}
       seen: {algorithm: [auto], build: [library], collective: [all_reduce], constants: [fitted], generation: [blackwell, hopper], gpu: [b200, b300, gb200, gb300, h100], load: [even], nvlink: [switched]}
     trtllm-cutlass:
       rows: 77
       error: 0.207
-      spans: {bf16_TFLOPS: [989, 2500], experts_per_rank: [1, 64], fp4_TFLOPS: [9000, 15000], fp8_TFLOPS: [1978, 1978], gpu_sms: [132, 152], hbm_GBps: [3350, 8000], hidden: [2048, 7168], intermediate: [768, 14336], tokens_per_rank: [1, 4096], top_k: [2, 8]}
+      spans: {bf16_tflops: [989, 2500], experts_per_rank: [1, 64], fp4_tflops: [9000, 15000], fp8_tflops: [1978, 1978], gpu_sms: [132, 152], hbm_gbyte_s: [3350, 8000], hidden: [2048, 7168], intermediate: [768, 14336], tokens_per_rank: [1, 4096], top_k: [2, 8]}
       seen: {constants: [fitted], expert_dtype: [bf16, fp8, nvfp4], generation: [blackwell, hopper], gpu: [b200, b300, gb200, gb300, h100], load: [even], pass: [forward]}
     trtllm-deepgemm:
       rows: 44
       error: 0.111
-      spans: {experts_per_rank: [4, 32], fp8_TFLOPS: [4500, 5000], gpu_sms: [148, 152], hbm_GBps: [7700, 8000], hidden: [2048, 7168], intermediate: [768, 3072], tokens_per_rank: [1, 4096], top_k: [6, 8]}
+      spans: {experts_per_rank: [4, 32], fp8_tflops: [4500, 5000], gpu_sms: [148, 152], hbm_gbyte_s: [7700, 8000], hidden: [2048, 7168], intermediate: [768, 3072], tokens_per_rank: [1, 4096], top_k: [6, 8]}
       seen: {constants: [fitted], expert_dtype: [fp8], generation: [blackwell], gpu: [b200, b300, gb200, gb300], load: [even], pass: [forward]}
     uccl-efa-low-latency:
       rows: 8
       error: 0.361
-      spans: {domains: [2, 3], experts: [288, 288], experts_per_rank: [12, 18], gpu_sms: [132, 148], gpus_per_nic: [1, 1], hbm_GBps: [4800, 7700], hidden: [7168, 7168], nic_gbps: [400, 400], nvlink_GBps: [450, 900], oversubscription: [1, 1], pcie_GBps: [64, 64], ranks: [16, 24], ranks_per_domain: [8, 8], tokens_per_rank: [128, 128], top_k: [8, 8]}
+      spans: {domains: [2, 3], experts: [288, 288], experts_per_rank: [12, 18], gpu_sms: [132, 148], gpus_per_nic: [1, 1], hbm_gbyte_s: [4800, 7700], hidden: [7168, 7168], nic_gbps: [400, 400], nvlink_gbyte_s: [450, 900], oversubscription: [1, 1], pcie_gbyte_s: [64, 64], ranks: [16, 24], ranks_per_domain: [8, 8], tokens_per_rank: [128, 128], top_k: [8, 8]}
       seen: {combine_dtype: [bf16], constants: [fitted], dispatch_dtype: [fp8], generation: [blackwell, hopper], gpu: [b200, h200], load: [even], network: [efa], nvlink: [switched], pass: [forward], paths: [adaptive], phase: [combine, dispatch]}
     uccl-efa-normal:
       rows: 10
       error: 0.178
-      spans: {domains: [1, 3], experts: [256, 288], experts_per_rank: [12, 32], gpu_sms: [132, 148], gpus_per_nic: [1, 1], hbm_GBps: [4800, 7700], hidden: [7168, 7168], nic_gbps: [400, 400], nvlink_GBps: [450, 900], oversubscription: [1, 1], pcie_GBps: [64, 64], ranks: [8, 24], ranks_per_domain: [8, 8], sms: [24, 24], tokens_per_rank: [4096, 4096], top_k: [8, 8]}
+      spans: {domains: [1, 3], experts: [256, 288], experts_per_rank: [12, 32], gpu_sms: [132, 148], gpus_per_nic: [1, 1], hbm_gbyte_s: [4800, 7700], hidden: [7168, 7168], nic_gbps: [400, 400], nvlink_gbyte_s: [450, 900], oversubscription: [1, 1], pcie_gbyte_s: [64, 64], ranks: [8, 24], ranks_per_domain: [8, 8], sms: [24, 24], tokens_per_rank: [4096, 4096], top_k: [8, 8]}
       seen: {combine_dtype: [bf16], constants: [fitted], dispatch_dtype: [fp8], generation: [blackwell, hopper], gpu: [b200, h200], load: [even], network: [efa], nvlink: [switched], pass: [forward], paths: [adaptive], phase: [combine, dispatch]}

@@ -1,5 +1,7 @@
 #include "reference/contracts/deepep/deepep.h"
 
+#include "registry/contracts.h"
+
 namespace tokenyard::deepep {
 
 Contract contract() {

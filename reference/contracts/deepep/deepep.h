@@ -6,8 +6,6 @@
 
 namespace tokenyard::deepep {
 
-Contract contract();
-
 void layout(Call& call);
 void v1_dispatch(Call& call);
 void v1_combine(Call& call);

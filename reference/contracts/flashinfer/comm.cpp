@@ -1,6 +1,8 @@
 // The exchange itself, which is given its plan as index arrays.
 #include <algorithm>
+#include <numeric>
 
+#include "core/memory.h"
 #include "core/number.h"
 #include "core/require.h"
 #include "reference/arithmetic/ball.h"
@@ -83,7 +85,7 @@ void comm(Call& call) {
 }
 
 void alltoallv(Call& call) {
-  const Index room = call.ranks() * call.integer("max_token_count_per_rank", 1, max_width);
+  const Index room = call.ranks() * read_max_tokens(call);
   const Views x = call.inputs("x", {}, {"t", "H"});
   call.bind("a", [&](Index) { return room; });
   const Plan plan = copy_forwards(call, x, call.outputs("output", x[0].dtype, {"a", "H"}));
@@ -98,7 +100,7 @@ void alltoallv(Call& call) {
 }
 
 void combine(Call& call) {
-  const Index top_k = call.integer("top_k", 1, max_capture_top_k);
+  const Index top_k = read_top_k(call);
   const std::vector<Index> tokens = call.integers("token_counts");
   require(std::ssize(tokens) == call.ranks() && std::ranges::min(tokens) >= 0 &&
               std::ranges::max(tokens) <= max_width,
@@ -108,6 +110,10 @@ void combine(Call& call) {
   const Index hidden = call.size("H");
   call.bind("t", [&](Index rank) { return tokens[rank]; });
   call.bind("slots", [&](Index rank) { return tokens[rank] * top_k; });
+  // Each token has a tree of five sums, and a source for each slot.
+  require_memory(real(std::reduce(tokens.begin(), tokens.end())) *
+                     (5.0 * sizeof(Sum) + real(top_k) * sizeof(Slot)),
+                 "the sums");
   const std::vector<View> sums = call.outputs("output", x[0].dtype, {"t", "H"});
 
   // A row returns to the first slot that went to its rank. The token's other slots stay zero.

@@ -4,6 +4,7 @@
 
 #include "core/number.h"
 #include "core/require.h"
+#include "registry/contracts.h"
 
 namespace tokenyard::flashinfer {
 

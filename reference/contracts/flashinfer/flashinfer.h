@@ -6,8 +6,6 @@
 
 namespace tokenyard::flashinfer {
 
-Contract contract();
-
 void target_rank(Call& call);
 void prepare_indices(Call& call);
 void local_gather(Call& call);
@@ -23,6 +21,9 @@ Needs needs(const ExchangeShape& shape);
 Needs prepare_limits(Index ranks, Index experts, Index slots, Index top_k);
 Needs gathered_limits(Index ranks, Index experts, Index top_k);
 Needs row_limits(Index row_bytes);
+
+Index read_max_tokens(Call& call);
+Index read_top_k(Call& call);
 
 /// Turns an inclusive running total into the start of each part, and then the end of the last.
 /// Throws InputError, which starts with `what`, if it falls or if it passes `most`.

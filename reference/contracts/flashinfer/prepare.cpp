@@ -3,15 +3,12 @@
 
 #include "core/number.h"
 #include "core/require.h"
+#include "reference/collectives/collectives.h"
 #include "reference/contracts/flashinfer/flashinfer.h"
 #include "reference/contracts/rows.h"
 
 namespace tokenyard::flashinfer {
 namespace {
-
-Index read_max_tokens(Call& call) { return call.integer("max_token_count_per_rank", 1, max_width); }
-
-Index read_top_k(Call& call) { return call.integer("top_k", 1, max_capture_top_k); }
 
 /// An id goes to the rank that C's division names, so a small negative one goes to rank 0.
 Layout by_slot(Index ranks, Index slots_per_rank) {
@@ -153,6 +150,10 @@ void follow_senders(Call& call, Plan& plan, Index slots, bool has_scales) {
 
 }  // namespace
 
+Index read_max_tokens(Call& call) { return call.integer("max_token_count_per_rank", 1, max_width); }
+
+Index read_top_k(Call& call) { return call.integer("top_k", 1, max_capture_top_k); }
+
 void target_rank(Call& call) {
   const Index experts = call.integer("expert_count", 1, max_capture_experts);
   const Index ranks = call.integer("ep_size", 1, max_capture_experts);
@@ -248,10 +249,7 @@ void prepare(Call& call) {
 
   if (!call.has("expert_statics")) return;
   const Views statics = call.inputs("expert_statics", {DType::i32}, {experts});
-  for (const View& all : call.outputs("gathered_expert_statics", DType::i32, {ranks, experts})) {
-    for (Index rank = 0; rank < ranks; ++rank)
-      std::ranges::copy(statics[rank].bytes(), all.row(rank).data);
-  }
+  allgather(statics, call.outputs("gathered_expert_statics", DType::i32, {ranks, experts}));
 }
 
 }  // namespace tokenyard::flashinfer

@@ -5,6 +5,7 @@
 
 #include "core/number.h"
 #include "reference/contracts/rows.h"
+#include "registry/contracts.h"
 
 namespace tokenyard::mega_moe {
 namespace {
@@ -99,25 +100,6 @@ void buffer_layout(Call& call) {
   for (const auto& [name, values] : outputs) {
     call.output(0, name, {integer_tensor(DType::i64, {std::ssize(values)}, values)});
   }
-}
-
-Schedule schedule_of(const ExchangeShape& shape) {
-  const Index local = shape.local_experts();
-  const Index slots = shape.tokens_per_rank * shape.top_k;
-  // By the mean rows of an expert, which may be half a row past each of these limits.
-  constexpr std::array<std::pair<Index, Index>, 5> heights = {
-      {{8, 16}, {16, 32}, {32, 64}, {64, 96}, {96, 128}}};
-  const auto* height = std::ranges::find_if(
-      heights, [&](const auto& entry) { return 2 * slots <= (2 * entry.first + 1) * local; });
-  Schedule schedule{height == heights.end() ? tallest_block : height->second, local};
-  if (slots < local) return schedule;
-  // A wave has enough tiles to give every SM two.
-  const Index tiles = divide_up(divide_up(slots, local), schedule.block_rows) *
-                      divide_up(2 * shape.intermediate, 128);
-  schedule.experts_per_wave =
-      std::min(local, divide_up(2 * shape.sms.value_or(shape.gpu_sms), tiles));
-  while (local % schedule.experts_per_wave != 0) ++schedule.experts_per_wave;
-  return schedule;
 }
 
 }  // namespace tokenyard::mega_moe

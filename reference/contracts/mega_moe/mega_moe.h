@@ -2,14 +2,10 @@
 // docs/contracts/mega-moe.md states each operation.
 #pragma once
 
-#include <array>
-
 #include "reference/arithmetic/quantize.h"
 #include "reference/contracts/contract.h"
 
 namespace tokenyard::mega_moe {
-
-Contract contract();
 
 void quantize_fp8(Call& call);
 void quantize_fp4(Call& call);
@@ -42,13 +38,5 @@ struct BufferLayout {
 BufferLayout layout_of(const ExchangeShape& shape);
 ExchangeShape read_shape(Call& call);
 Needs needs(const ExchangeShape& shape);
-
-struct Schedule {
-  Index block_rows = 0;
-  Index experts_per_wave = 0;
-};
-
-/// What a rank picks for `tokens_per_rank` tokens of its own. It changes no bit of the result.
-Schedule schedule_of(const ExchangeShape& shape);
 
 }  // namespace tokenyard::mega_moe

@@ -2,6 +2,7 @@
 // in float for the reference's bits, and in Ball for the bound.
 #include <algorithm>
 
+#include "core/memory.h"
 #include "core/require.h"
 #include "reference/contracts/mindspeed/mindspeed.h"
 #include "reference/contracts/rows.h"
@@ -9,6 +10,9 @@
 
 namespace tokenyard::mindspeed {
 namespace {
+
+/// At the least: a result in FP32, and again with its bound.
+constexpr double bytes_per_value = sizeof(float) + sizeof(Ball);
 
 /// The run in float gives an output its values.
 void add_result(Call& call, const std::string& name, DType dtype, const Extents& extents,
@@ -112,6 +116,11 @@ void layer(Call& call, bool with_gradients) {
   for (Index rank = 0; rank < call.ranks(); ++rank) experts.push_back({up[rank], down[rank]});
   if (mc2) warn_of_mc2_limits(call, routing, x);
 
+  double slots_in_all = 0;
+  for (const RankRouting& own : routing.ranks) slots_in_all += real(std::ssize(own.ids));
+  require_memory(bytes_per_value * slots_in_all * real(call.size("H") + 2 * call.size("I")),
+                 "the experts' rows");
+
   Arithmetic chosen = read_arithmetic(call, x, w);
   chosen.fused = chosen.fused || mc2;
   run_and_bound(call, chosen, [&]<class T>(T, const Arithmetic& arithmetic) {
@@ -143,6 +152,7 @@ void grouped_matmul(Call& call) {
     groups.push_back({std::exchange(end, end + count), count});
   }
   require(end == x.rows(), R"("group_list" counts {} rows, but "x" has {})", end, x.rows());
+  require_memory(bytes_per_value * real(x.rows()) * real(call.size("B")), "the product");
   run_and_bound(call, {}, [&]<class T>(T, const Arithmetic&) {
     const auto y = tokenyard::grouped_matmul(load_matrix<T>(x), groups, weight, x.dtype);
     add_result(call, "y", x.dtype, {"n", "B"}, Matrices<T>{y.value});

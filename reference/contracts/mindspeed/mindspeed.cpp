@@ -1,5 +1,7 @@
 #include "reference/contracts/mindspeed/mindspeed.h"
 
+#include "registry/contracts.h"
+
 namespace tokenyard::mindspeed {
 
 Contract contract() {

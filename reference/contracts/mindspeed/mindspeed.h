@@ -7,8 +7,6 @@
 
 namespace tokenyard::mindspeed {
 
-Contract contract();
-
 void force_balance(Call& call);
 void preprocess(Call& call);
 void dispatch(Call& call);

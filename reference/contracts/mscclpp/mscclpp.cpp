@@ -8,6 +8,7 @@
 #include "reference/arithmetic/ball.h"
 #include "reference/collectives/collectives.h"
 #include "reference/contracts/rows.h"
+#include "registry/contracts.h"
 
 namespace tokenyard::mscclpp {
 namespace {

@@ -6,8 +6,6 @@
 
 namespace tokenyard::mscclpp {
 
-Contract contract();
-
 /// One call of a collective.
 struct Launch {
   std::string algorithm;  ///< "default_allreduce_packet"

@@ -4,23 +4,12 @@
 #include <array>
 #include <boost/algorithm/string.hpp>
 
-#include "core/number.h"
 #include "reference/contracts/mscclpp/mscclpp.h"
 
 namespace tokenyard::mscclpp {
 namespace {
 
 constexpr Index small_bytes = 512 << 10;
-
-/// The widest step between neighbouring values of an 8-bit format, up to `reach`.
-double widest_step(DType format, Index reach) {
-  double widest = 0;
-  for (std::uint32_t code = 1; code < 0x80 && decode(format, code) <= static_cast<float>(reach);
-       ++code) {
-    widest = decode(format, code) - decode(format, code - 1);
-  }
-  return widest;
-}
 
 }  // namespace
 
@@ -96,16 +85,6 @@ std::vector<Candidate> tuner_candidates(const Request& request) {
     }
   }
   return candidates;
-}
-
-std::optional<Tolerance> benchmark_tolerance(DType dtype, std::optional<DType> accumulator,
-                                             Index terms) {
-  const auto count = static_cast<double>(terms);
-  if (dtype == DType::f16) return Tolerance{1e-2, 5e-4 * count};
-  if (dtype == DType::f32) return Tolerance{1e-5 * count, 1e-6 * count};
-  const DType sums = accumulator.value_or(dtype == DType::e4m3b15 ? DType::f32 : DType::f16);
-  if (!is_floating(dtype) || bits_of(dtype) != 8 || sums == DType::f32) return std::nullopt;
-  return Tolerance{0, widest_step(dtype, terms) * (sums == DType::f16 ? 1 : 2)};
 }
 
 }  // namespace tokenyard::mscclpp

@@ -67,14 +67,4 @@ struct Candidate {
 /// What the offline tuner tries, in order.
 std::vector<Candidate> tuner_candidates(const Request& request);
 
-struct Tolerance {
-  double relative = 0;
-  double absolute = 0;
-};
-
-/// The benchmark's own, which is far looser than the contract; unset if it wants equal bytes.
-/// `terms` is the rank count for an allreduce, and 1 for an allgather.
-std::optional<Tolerance> benchmark_tolerance(DType dtype, std::optional<DType> accumulator,
-                                             Index terms);
-
 }  // namespace tokenyard::mscclpp

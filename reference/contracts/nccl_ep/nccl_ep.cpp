@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "registry/contracts.h"
+
 namespace tokenyard::nccl_ep {
 namespace {
 

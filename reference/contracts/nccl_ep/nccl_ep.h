@@ -6,8 +6,6 @@
 
 namespace tokenyard::nccl_ep {
 
-Contract contract();
-
 void dispatch(Call& call);
 void combine(Call& call);
 void dispatch_backward(Call& call);

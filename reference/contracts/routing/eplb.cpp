@@ -1,5 +1,6 @@
 #include "reference/routing/eplb.h"
 
+#include "core/memory.h"
 #include "core/number.h"
 #include "core/units.h"
 #include "reference/contracts/routing/routing.h"
@@ -62,6 +63,7 @@ void eplb(Call& call) {
   const EplbShape shape{call.integer("num_replicas", 1, most), call.integer("num_groups", 1, most),
                         call.integer("num_nodes", 1, most), call.integer("num_gpus", 1, most)};
   const ConstView loads = call.input("weight", {}, {"l", "E"});
+  require_memory(4 * sizeof(Index) * real(loads.rows()) * real(shape.slots), "the placements");
   std::vector<Replicas> layers;
   std::vector<Index> undecided;
   Index loosely_checked = 0;

@@ -1,5 +1,7 @@
 #include "reference/contracts/routing/routing.h"
 
+#include "registry/contracts.h"
+
 namespace tokenyard::routing {
 
 Contract contract() {

@@ -6,8 +6,6 @@
 
 namespace tokenyard::routing {
 
-Contract contract();
-
 void softmax_topk(Call& call);
 void deepseek_v3(Call& call);
 void deepseek_v2(Call& call);

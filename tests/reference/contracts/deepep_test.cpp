@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "oracle/diagnose.h"
 #include "tests/support/captures.h"
 
 namespace tokenyard::test {
@@ -121,6 +122,15 @@ TEST_CASE("expanded rows lie by expert, and recv_slots says whose they are") {
   CHECK(difference(out) == "none");
   out.params["do_zero_padding"] = true;
   CHECK(difference(out) == has("recv_x, row 1, column 0"));
+}
+
+TEST_CASE("rows that disagree with recv_src alone are called swapped") {
+  Capture out = answered(
+      call_of("deepep.dispatch", 2, {{"num_experts", 4}, {"max_tokens", 4}, {"ranks_per_node", 2}},
+              {{"topk_idx", {table(i64, 2, {1, 0, 1, 0}), table(i64, 2, {3, 2})}},
+               {"x", {noise(DType::bf16, {2, 16}, 1), noise(DType::bf16, {1, 16}, 2)}}}));
+  swap_rows(output(out, "recv_x"), 0, 1, 2);
+  CHECK(diagnose(out, check(out)).cause == "rows-swapped");
 }
 
 TEST_CASE("expanded rows may move within an expert if recv_slots follows, unless deterministic") {

@@ -88,34 +88,6 @@ TEST_CASE("the symmetric buffer has upstream's size") {
   CHECK(refusal(capture) == has("multiple of 512, not 640"));
 }
 
-std::pair<Index, Index> schedule(Index ranks, Index experts, Index top_k, Index width, Index sms,
-                                 Index tokens) {
-  const auto chosen = mega_moe::schedule_of({.ranks = ranks,
-                                             .experts = experts,
-                                             .top_k = top_k,
-                                             .intermediate = width,
-                                             .tokens_per_rank = tokens,
-                                             .gpu_sms = sms});
-  return {chosen.block_rows, chosen.experts_per_wave};
-}
-
-TEST_CASE("blocks grow and waves shrink with the tokens") {
-  CHECK(schedule(8, 384, 6, 3072, 148, 1) == std::pair<Index, Index>{16, 48});
-  CHECK(schedule(8, 384, 6, 3072, 148, 132) == std::pair<Index, Index>{32, 8});
-  CHECK(schedule(8, 384, 6, 3072, 148, 8192) == std::pair<Index, Index>{192, 2});
-}
-
-TEST_CASE("the schedule is upstream's" * needs_shared()) {
-  const auto rows = read_csv(shared("vectors/mega-moe/schedule.csv"));
-  REQUIRE(rows.size() > 10);
-  for (const auto& row : rows) {
-    const auto cell = [&](const char* name) -> Index { return std::stoi(row.at(name)); };
-    CHECK(schedule(cell("ranks"), cell("num_experts"), cell("num_topk"),
-                   cell("intermediate_hidden"), cell("num_sms"),
-                   cell("num_tokens")) == std::pair{cell("block_m"), cell("experts_per_wave")});
-  }
-}
-
 /// Every scale is 1. Each expert's first gate row makes 6 x 2 + 0.5 x 0.625 of a token, its first
 /// up row 1 x -3 + 0.5 x -0.28125, and its first output row takes 1.5 of their product.
 Capture worked_layer(const std::vector<Floats>& ids_by_rank) {
