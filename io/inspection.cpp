@@ -194,7 +194,9 @@ Json facts_of(const std::string& name) {
   const std::filesystem::path config = std::filesystem::path(name) / "config.json";
   const TextFile file = read_text(std::filesystem::exists(config, ignored) ? config.string() : name,
                                   {"tokenyard"}, max_input_mebibytes);
-  switch (kind_of(file)) {
+  const FileKind kind = kind_of(file);
+  if (describes_a_cluster(kind) || kind == FileKind::tuned_config) check_document_size(file);
+  switch (kind) {
     case FileKind::loads:
       return facts_of_loads(read_loads(file));
     case FileKind::nccl_xml:

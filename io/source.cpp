@@ -117,6 +117,12 @@ std::string from_utf16(const std::string& bytes) {
   return boost::locale::conv::utf_to_utf<char>(units);
 }
 
+void check_size(const std::string& path, Index bytes, Index most_mebibytes) {
+  if (bytes <= most_mebibytes << 20) return;
+  throw InputError({path},
+                   fmt::format("the file is larger than the limit of {} MiB", most_mebibytes));
+}
+
 Node resolve(Node node, const Shelf& shelf, int depth) {
   if (const std::optional<Node> version = node.take("version")) {
     const Field field(*version, "version");
@@ -145,12 +151,14 @@ Node resolve(Node node, const Shelf& shelf, int depth) {
 TextFile read_text(const std::string& path, const Location& named_at, Index most_mebibytes) {
   std::ifstream file(path, std::ios::binary);
   std::string text;
+  std::error_code has_no_size;  // As a pipe.
+  if (const auto bytes = fs::file_size(path, has_no_size); !has_no_size) {
+    check_size(path, static_cast<Index>(bytes), most_mebibytes);
+    text.reserve(bytes);
+  }
   for (std::array<char, 1 << 16> chunk{}; file; text.append(chunk.data(), file.gcount())) {
     file.read(chunk.data(), chunk.size());
-    if (std::ssize(text) + file.gcount() > most_mebibytes << 20) {
-      throw InputError({path},
-                       fmt::format("the file is larger than the limit of {} MiB", most_mebibytes));
-    }
+    check_size(path, std::ssize(text) + file.gcount(), most_mebibytes);
   }
   if (file.bad() || !file.is_open()) {
     throw InputError(named_at, fmt::format("cannot read {}: {}", quote(path),
@@ -160,11 +168,16 @@ TextFile read_text(const std::string& path, const Location& named_at, Index most
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) text = from_utf16(text);
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   // They come with text that is pasted from a web page.
-  boost::replace_all(text, "\u00a0", " ");
+  if (text.find("\u00a0") != std::string::npos) boost::replace_all(text, "\u00a0", " ");
   return {path, std::move(text)};
 }
 
+void check_document_size(const TextFile& file) {
+  check_size(file.path, std::ssize(file.text), max_document_mebibytes);
+}
+
 Node parse_mapping(const TextFile& file) {
+  check_document_size(file);
   const bool is_json = boost::iends_with(file.path, ".json") || file.text.starts_with('{');
   Node document = parse_document(is_json ? without_surrogates(file.text) : file.text, file.path,
                                  fs::path(file.path).parent_path().string());

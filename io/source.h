@@ -37,6 +37,9 @@ struct Shelf {
 /// `named_at` is where the path was given. UTF-16 is known by its byte-order mark.
 TextFile read_text(const std::string& path, const Location& named_at, Index most_mebibytes);
 
+/// For a file that was read under a higher limit, before its kind was known.
+void check_document_size(const TextFile& file);
+
 /// YAML or JSON. Throws InputError unless it holds keys and values.
 Node parse_mapping(const TextFile& file);
 

@@ -8,6 +8,7 @@
 
 #include "io/calibration_file.h"
 #include "io/fields.h"
+#include "io/inputs/file_kind.h"
 #include "io/inputs/import.h"
 #include "io/source.h"
 #include "sim/scenario.h"
@@ -168,7 +169,7 @@ Imported import_among(const std::vector<TextFile>& files, const std::vector<Node
   std::vector<TextFile> foreign;
   std::optional<Node> base;
   for (std::size_t i = 0; i < files.size(); ++i) {
-    if (!base && !describes_a_cluster(files[i])) {
+    if (!base && !describes_a_cluster(kind_of(files[i]))) {
       base = names[i];
     } else {
       foreign.push_back(files[i]);
@@ -184,7 +185,7 @@ Topology read_topology(const Node& node) {
   std::vector<Imported> imports;
   const auto convert = [&](const std::vector<TextFile>& files,
                            const std::vector<Node>& names) -> std::optional<Node> {
-    if (files.size() == 1 && !describes_a_cluster(files[0])) return std::nullopt;
+    if (files.size() == 1 && !describes_a_cluster(kind_of(files[0]))) return std::nullopt;
     return imports.emplace_back(import_among(files, names)).document();
   };
   const Node document =

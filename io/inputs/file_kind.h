@@ -24,6 +24,10 @@ enum class FileKind : std::uint8_t {
 
 FileKind kind_of(const TextFile& file);
 
+constexpr bool describes_a_cluster(FileKind kind) {
+  return kind == FileKind::gpu_matrix || kind == FileKind::nccl_xml || kind == FileKind::slurm;
+}
+
 /// Throws InputError, with the signs that each kind is known by.
 [[noreturn]] void refuse_unknown(const TextFile& file);
 

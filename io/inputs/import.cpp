@@ -105,7 +105,7 @@ class Importer {
   explicit Importer(const std::vector<TextFile>& files) {
     for (const TextFile& file : files) {
       const FileKind kind = kind_of(file);
-      if (!describes_a_cluster(file)) {
+      if (!describes_a_cluster(kind)) {
         throw InputError({file.path},
                          "this is not nvidia-smi topo -m (a matrix from GPU0 on), NCCL topology "
                          "XML (<system>) or Slurm's topology.conf (SwitchName= or BlockName=)");
@@ -385,11 +385,6 @@ Warnings Imported::assumptions_in(const Node& topology) const {
                     printable(source), fmt::join(kept, ", ")));
   }
   return warnings;
-}
-
-bool describes_a_cluster(const TextFile& file) {
-  const FileKind kind = kind_of(file);
-  return kind == FileKind::gpu_matrix || kind == FileKind::nccl_xml || kind == FileKind::slurm;
 }
 
 Imported import_topology(const std::vector<TextFile>& files, const std::optional<Node>& base) {

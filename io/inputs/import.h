@@ -28,8 +28,6 @@ struct Imported {
   std::string yaml() const;
 };
 
-bool describes_a_cluster(const TextFile& file);
-
 /// `base` names the topology that gives the GPU and whatever else the files do not. Without it a
 /// preset is assumed. Throws InputError for a file of another kind, and for files that disagree.
 Imported import_topology(const std::vector<TextFile>& files, const std::optional<Node>& base);

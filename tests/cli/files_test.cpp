@@ -204,6 +204,22 @@ TEST_CASE("so are files that build on each other, and one without an end") {
     check_refused(folder, {command, "/dev/zero"}, "/dev/zero", "MiB");
 }
 
+TEST_CASE("only a log, a table or loads may be larger than a document") {
+  const TempFolder folder;
+  copy_samples(folder.path());
+  for (const auto& [name, words] : text_samples()) {
+    const std::string before = read_file(folder.path() + "/" + name);
+    folder.write(name, before + std::string(1 << 20, '\n'));
+    INFO(name);
+    if (name.ends_with(".log") || name.ends_with(".csv") || name == "loads.json") {
+      CHECK(run_in(folder.path(), words).status == 0);
+    } else {
+      check_refused(folder, {"inspect", name}, name, "larger than the limit of 1 MiB");
+    }
+    folder.write(name, before);
+  }
+}
+
 TEST_CASE("a simulation that would not fit in memory is refused, and a smaller one is not" *
           doctest::skip(is_sanitized)) {
   const auto with_nodes = [](const std::string& nodes) {
