@@ -69,6 +69,10 @@ def large_files(size: int) -> Iterator[tuple[str, str, str | bytes]]:
     yield "chatter.log", "validate", filled("algbw busbw\n", "NCCL INFO 1\n", "", size)
     no_time = "8 2 float none -1" + " 0" * 8
     yield "tables.log", "validate", filled("", log, no_time, size)
+    deepep = (ROOT / "examples/inputs/deepep.log").read_text()
+    no_rate = "Best combine: fast GB/s (NVL)"
+    yield "deepep.log", "validate", filled("", deepep, no_rate, size)
+    yield "tokenizer.json", "inspect", filled('{"vocab": [', '"a",', '"b"]}', size)
     yield "blank.txt", "inspect", "\n" * size
     header = filled('{"a":[', "0,", "", min(size, 10**8))
     yield "header.safetensors", "check", capture(header)

@@ -11,6 +11,8 @@ namespace {
 
 constexpr std::size_t max_columns = 256;
 
+bool is_space(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
+
 std::string key_of(const std::string& heading) {
   return lower_case(boost::replace_all_copy(heading, " ", "_"));
 }
@@ -47,7 +49,7 @@ bool has_heading(std::string_view text, std::string_view heading) {
 }
 
 CsvReader::CsvReader(std::string_view text, const std::string& source, std::string_view heading)
-    : text_(text), place_{source, 1, 1}, headings_{{source}} {
+    : text_(text), place_{source, 1, 1}, headings_{{source}}, row_{{source}} {
   if (text_.find('\0') != std::string_view::npos) {
     throw InputError({source}, "the file is not UTF-8 text; save it as CSV in UTF-8");
   }
@@ -56,69 +58,70 @@ CsvReader::CsvReader(std::string_view text, const std::string& source, std::stri
   while (text.size() - text_.size() < start) take();
   const std::size_t first = text_.find_first_of(",;\t");
   if (first != std::string_view::npos) separator_ = text_[first];
-  for (const Node& cell : cells()) {
-    keys_.push_back(key_of(cell.text.value_or("")));
-    if (keys_.back().empty()) continue;
-    if (headings_.find(keys_.back()) != nullptr) {
-      throw InputError(cell.place, "the column " + quote(keys_.back()) + " is repeated");
-    }
-    headings_.child(keys_.back(), cell.place);
+  columns_ = read_row();
+  if (columns_ == 0) throw InputError({source}, "the file is empty");
+  for (auto& [key, place, cell] : row_.entries) {
+    key = key_of(cell.text.value_or(""));
+    place = cell.place;
+    if (key.empty()) continue;
+    if (headings_.find(key) != nullptr)
+      throw InputError(place, "the column " + quote(key) + " is repeated");
+    headings_.child(key, place);
   }
-  if (keys_.empty()) throw InputError({source}, "the file is empty");
 }
 
-std::optional<Node> CsvReader::next() {
-  std::vector<Node> all = cells();
-  if (all.empty()) return std::nullopt;
-  Node row{all[0].place};
-  if (all.size() != keys_.size()) {
-    throw InputError(row.place, fmt::format("this row has {} cells, and the headings {}",
-                                            all.size(), keys_.size()));
+Node* CsvReader::next() {
+  const std::size_t cells = read_row();
+  if (cells == 0) return nullptr;
+  if (cells != columns_) {
+    throw InputError(row_.place,
+                     fmt::format("this row has {} cells, and the headings {}", cells, columns_));
   }
-  row.entries.reserve(all.size());
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    if (all[i].text) row.entries.push_back({keys_[i], all[i].place, std::move(all[i])});
-  }
-  return row;
+  return &row_;
 }
 
-/// Of the next row with something in it, or none at the end.
-std::vector<Node> CsvReader::cells() {
+/// The next with something in it. Returns the count of its cells, or 0 at the end.
+std::size_t CsvReader::read_row() {
   while (!text_.empty()) {
-    std::vector<Node> all;
-    all.reserve(keys_.size());
+    row_.place.line = place_.line;
+    row_.place.column = place_.column;
+    std::size_t cells = 0;
+    bool is_blank = true;
     do {
-      if (all.size() == max_columns) {
+      if (cells == max_columns) {
         throw InputError(place_, fmt::format("a row may have at most {} cells", max_columns));
       }
-      all.push_back(cell());
+      if (cells == row_.entries.size()) row_.entries.push_back({"", place_, {place_}});
+      Node& cell = row_.entries[cells++].value;
+      read_cell(cell);
+      is_blank &= !cell.text;
     } while (!text_.empty() && take() == separator_);
-    if (!std::ranges::all_of(all, &Node::is_empty)) return all;
+    if (!is_blank) return cells;
   }
-  return {};
+  return 0;
 }
 
-Node CsvReader::cell() {
-  Node node{place_};
-  std::string value;
+void CsvReader::read_cell(Node& cell) {
+  cell.place.line = place_.line;
+  cell.place.column = place_.column;
+  std::string& value = cell.text.emplace();
   bool is_quoted = false;
   while (!text_.empty()) {
     const char next = text_.front();
     if (!is_quoted && (next == separator_ || next == '\n' || next == '\r')) break;
     if (is_quoted && text_.starts_with("\"\"")) {
       take();
-    } else if (next == '"' && (is_quoted || boost::all(value, boost::is_space()))) {
+    } else if (next == '"' && (is_quoted || std::ranges::all_of(value, is_space))) {
       is_quoted = !is_quoted;
       take();
       continue;
     }
     value += take();
   }
-  if (is_quoted) throw InputError(node.place, "this quote is never closed");
-  boost::trim_if(value,
-                 [](char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); });
-  if (!value.empty()) node.text = std::move(value);
-  return node;
+  if (is_quoted) throw InputError(cell.place, "this quote is never closed");
+  if (!value.empty() && (is_space(value.front()) || is_space(value.back())))
+    boost::trim_if(value, is_space);
+  if (value.empty()) cell.text.reset();
 }
 
 char CsvReader::take() {
@@ -126,7 +129,10 @@ char CsvReader::take() {
   const char next = text_.front();
   text_.remove_prefix(1);
   ++place_.column;
-  if (next == '\n' || next == '\r') place_ = {place_.source, place_.line + 1, 1};
+  if (next == '\n' || next == '\r') {
+    ++place_.line;
+    place_.column = 1;
+  }
   return next;
 }
 
@@ -134,7 +140,7 @@ void respell_decimal_comma(Node& cell) {
   static const std::regex with_comma(R"(\d+,\d+)");
   static const std::regex with_thousands(R"([1-9]\d{0,2}\.\d{3})");
   const std::string text = cell.text.value_or("");
-  if (text.size() > 32) return;
+  if (text.size() > 32 || text.find_first_of(",.") == std::string::npos) return;
   if (std::regex_match(text, with_comma)) cell.text = boost::replace_all_copy(text, ",", ".");
   if (std::regex_match(text, with_thousands)) {
     throw InputError(cell.place,
@@ -147,7 +153,7 @@ void respell_decimal_comma(Node& cell) {
 std::string csv_cell(std::string_view text) {
   std::string cell = printable(text);
   if (cell.find_first_of("=+-@") == cell.find_first_not_of(' ') &&
-      !boost::all(cell, boost::is_space()))
+      !std::ranges::all_of(cell, is_space))
     cell.insert(0, "'");
   if (cell.find_first_of(",;\"") == std::string::npos) return cell;
   return '"' + boost::replace_all_copy(cell, "\"", "\"\"") + '"';

@@ -21,20 +21,22 @@ class CsvReader {
 
   /// A key for each heading, in lower case. The values are empty.
   const Node& headings() const { return headings_; }
-  /// The same keys, without those whose cells are empty. Blank rows are passed over.
-  std::optional<Node> next();
+  /// The same keys with the next row's cells, or null. Blank rows are passed over. Each call fills
+  /// the same node again, as a trace has millions of rows.
+  Node* next();
   bool has_decimal_commas() const { return separator_ == ';'; }
 
  private:
-  std::vector<Node> cells();
-  Node cell();
+  std::size_t read_row();
+  void read_cell(Node& cell);
   char take();
 
   std::string_view text_;
   Location place_;
   char separator_ = ',';
-  std::vector<std::string> keys_;
+  std::size_t columns_ = 0;
   Node headings_;
+  Node row_;
 };
 
 /// One row, whose columns are named in messages as they are in the file.
@@ -42,9 +44,14 @@ class Row {
  public:
   explicit Row(const Node& node) : node_(node) {}
 
-  std::optional<Field> find(std::string_view column) const { return Field(node_, "").find(column); }
+  /// Unset for an empty cell too.
+  std::optional<Field> find(std::string_view column) const {
+    const Node* cell = node_.find(column);
+    if (cell == nullptr || !cell->text) return std::nullopt;
+    return Field(*cell, std::string(column));
+  }
   Field operator[](std::string_view column) const {
-    if (const auto cell = find(column)) return *cell;
+    if (auto cell = find(column)) return *std::move(cell);
     throw InputError(node_.place, "this row has no " + std::string(column));
   }
   std::string text_or(std::string_view column, const std::string& otherwise) const {

@@ -266,10 +266,10 @@ class Reader {
           InputError(heading.place, "the column " + quote(heading.key) + " is not read").what());
     }
     std::vector<Node> all;
-    while (std::optional<Node> row = csv.next()) {
+    while (const Node* row = csv.next()) {
       if (all.size() == max_rows)
         throw InputError(row->place, fmt::format("the limit is {} rows", max_rows));
-      all.push_back(std::move(*row));
+      all.push_back(*row);
     }
     if (all.empty()) throw InputError({file.path}, "the table has no rows");
     for (Node& row : all) add(std::move(row), kind, "", csv.has_decimal_commas());
@@ -284,7 +284,9 @@ class Reader {
       if (series.empty() || (setting.key != "dtype" && setting.key != "collective"))
         node.child(setting.key, setting.place) = setting.value;
     }
-    std::erase_if(node.entries, [&](const Node::Entry& cell) { return !is_read(kind, cell.key); });
+    std::erase_if(node.entries, [&](const Node::Entry& cell) {
+      return !cell.value.text || !is_read(kind, cell.key);
+    });
     for (Node::Entry& cell : node.entries) respell(cell, has_decimal_commas);
     const Row row(node);
     const std::filesystem::path path = row.place().source;

@@ -10,9 +10,29 @@ namespace {
 
 constexpr std::size_t longest_line = 4096;
 
-std::vector<std::smatch> matches(const std::string& text, const std::regex& pattern) {
-  return {std::sregex_iterator(text.begin(), text.end(), pattern), std::sregex_iterator()};
-}
+/// Tried only where its fixed start stands, as a search by std::regex is slow.
+class Pattern {
+ public:
+  Pattern(std::string_view start, const std::string& rest) : start_(start), rest_(rest) {}
+
+  std::vector<std::smatch> matches(const std::string& text) const {
+    std::vector<std::smatch> all;
+    for (std::size_t at = 0; (at = text.find(start_, at)) != std::string::npos;) {
+      at += start_.size();
+      std::smatch found;
+      if (std::regex_search(text.begin() + static_cast<Index>(at), text.end(), found, rest_,
+                            std::regex_constants::match_continuous)) {
+        at += found.length();
+        all.push_back(std::move(found));
+      }
+    }
+    return all;
+  }
+
+ private:
+  std::string_view start_;
+  std::regex rest_;
+};
 
 class Reader {
  public:
@@ -23,15 +43,17 @@ class Reader {
     read_settings(text);
     read_best(text);
     // Ranks print at once, so their lines can run together.
-    static const std::regex low_latency(
-        R"(\[rank (\d{1,6})\] Dispatch (\+ combine )?bandwidth: (\S+) GB/s, avg_t=(\S+) us(?: \| Combine bandwidth: (\S+) GB/s, avg_t=(\S+) us)?)");
-    for (const std::smatch& found : matches(text, low_latency)) {
+    static const Pattern low_latency(
+        "[rank ",
+        R"((\d{1,6})\] Dispatch (\+ combine )?bandwidth: (\S+) GB/s, avg_t=(\S+) us(?: \| Combine bandwidth: (\S+) GB/s, avg_t=(\S+) us)?)");
+    for (const std::smatch& found : low_latency.matches(text)) {
       add_timed(found[2].matched ? "round_trip" : "dispatch", found, 3);
       if (found[5].matched) add_timed("combine", found, 5);
     }
-    static const std::regex v2(
-        R"(EP: *(\d{1,6})/(\d{1,6}) \| ([a-z ]+): (\S+) GB/s \(SO\), (\S+) GB/s \(SU\), (\S+) us, (\S+) bytes)");
-    for (const std::smatch& found : matches(text, v2)) {
+    static const Pattern v2(
+        "EP:",
+        R"( *(\d{1,6})/(\d{1,6}) \| ([a-z ]+): (\S+) GB/s \(SO\), (\S+) GB/s \(SU\), (\S+) us, (\S+) bytes)");
+    for (const std::smatch& found : v2.matches(text)) {
       settings_["ranks"] = std::stoll(found[2]);
       results.push_back({place_, "deepep-v2", boost::replace_all_copy(found[3].str(), " ", "_"),
                          std::stoll(found[1]), number(found[4]), number(found[5]), number(found[6]),
@@ -50,33 +72,35 @@ class Reader {
   }
 
   void read_settings(const std::string& text) {
-    static const std::vector<std::pair<const char*, std::regex>> patterns = [] {
-      std::vector<std::pair<const char*, std::regex>> all;
-      for (const auto& [name, before] :
-           {std::pair{"tokens_per_rank", R"(num_tokens=|> Tokens: (?:\d+ \(max: )?)"},
-            {"hidden", "hidden=|, hidden: "},
-            {"top_k", "num_topk=|> Experts: "},
-            {"top_groups", "num_topk_groups="},
-            {"experts", R"(num_experts=|> Experts: \d+/)"},
-            {"sms", "SMs |> #SM: "},
-            {"fp8", "use_fp8_dispatch="}}) {
-        all.emplace_back(name, std::string("(?:") + before + R"()(\d{1,9})\b)");
-      }
-      return all;
-    }();
+    static const std::string count = R"((\d{1,9})\b)";
+    static const std::vector<std::pair<const char*, Pattern>> patterns = {
+        {"tokens_per_rank", {"num_tokens=", count}},
+        {"tokens_per_rank", {"> Tokens: ", R"((?:\d+ \(max: )?)" + count}},
+        {"hidden", {"hidden=", count}},
+        {"hidden", {", hidden: ", count}},
+        {"top_k", {"num_topk=", count}},
+        {"top_k", {"> Experts: ", count}},
+        {"top_groups", {"num_topk_groups=", count}},
+        {"experts", {"num_experts=", count}},
+        {"experts", {"> Experts: ", R"(\d+/)" + count}},
+        {"sms", {"SMs ", count}},
+        {"sms", {"> #SM: ", count}},
+        {"fp8", {"use_fp8_dispatch=", count}}};
     for (const auto& [name, pattern] : patterns) {
-      if (std::smatch found; std::regex_search(text, found, pattern))
-        settings_[name] = std::stoll(found[1]);
+      if (const auto found = pattern.matches(text); !found.empty())
+        settings_[name] = std::stoll(found[0][1]);
     }
   }
 
   void read_best(const std::string& text) {
-    static const std::regex best(
-        R"(Best (dispatch|combine)(?: \((FP8|BF16)\))?:.*?(?:([^\s,:]+) GB/s \(RDMA\), )?([^\s,:]+) GB/s \(NVL\))");
+    static const Pattern best(
+        "Best ",
+        R"((dispatch|combine)(?: \((FP8|BF16)\))?:.*?(?:([^\s,:]+) GB/s \(RDMA\), )?([^\s,:]+) GB/s \(NVL\))");
     // Where notify and transmit are both given, the rates are of the second alone.
     static const std::regex time(R"((?:transmit: |\+ |, t: )(\S+) us)");
-    std::smatch found;
-    if (!std::regex_search(text, found, best)) return;
+    const std::vector<std::smatch> all = best.matches(text);
+    if (all.empty()) return;
+    std::smatch found = all[0];
     DeepepResult result{place_, "deepep-normal", found[1]};
     if (found[2].matched) result.phase += "_" + lower_case(found[2].str());
     if (found[3].matched) result.scale_out = number(found[3]);

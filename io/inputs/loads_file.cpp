@@ -90,7 +90,7 @@ Layers from_csv(const TextFile& file) {
   }
   std::map<Index, RecordedLayer> by_id;
   std::size_t experts = 0;
-  while (std::optional<Node> cells = csv.next()) {
+  while (Node* cells = csv.next()) {
     if (csv.has_decimal_commas() && cells->find("count") != nullptr)
       respell_decimal_comma(cells->child("count", {}));
     const Row row(*cells);

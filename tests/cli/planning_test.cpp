@@ -22,7 +22,7 @@ std::vector<std::map<std::string, std::string>> rows_of(Words words) {
   const std::string table = run_program(words).out;
   CsvReader reader(table, "a.csv", "ranks");
   std::vector<std::map<std::string, std::string>> rows;
-  while (const std::optional<Node> row = reader.next()) {
+  while (const Node* row = reader.next()) {
     rows.emplace_back();
     for (const Node::Entry& cell : row->entries)
       rows.back()[cell.key] = cell.value.text.value_or("");
