@@ -133,7 +133,6 @@ void require_all_joined(const Group& world, Index launched) {
 }
 
 Launcher mpi_launcher() {
-  require_mpi();
   std::error_code ignored;
   const std::string program = std::filesystem::read_symlink("/proc/self/exe", ignored);
   Index rank = 0;
@@ -143,6 +142,7 @@ Launcher mpi_launcher() {
   return {.program = {program},
           // All ranks are on this machine, however few its cores.
           .command = [=](Index ranks) -> Launcher::Words {
+            require_mpi();
             return {"mpirun", "--oversubscribe",     "--host", "localhost", "--stdin", "none",
                     "-n",     std::to_string(ranks), program};
           },

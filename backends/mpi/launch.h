@@ -34,7 +34,7 @@ struct Launcher {
   std::function<void(std::atomic<Board::State>&, const std::function<void(Group&)>&)> join;
 };
 
-/// Throws Unavailable in a build without MPI.
+/// In a build without MPI, its `command` and `join` throw Unavailable.
 Launcher mpi_launcher();
 
 struct RunResult {

@@ -23,7 +23,7 @@ TEST_CASE("JSON goes to standard output whole, and warnings also to standard err
 }
 
 TEST_CASE("bad usage is status 2 with its cause, and prints no result") {
-  std::vector<std::pair<Words, std::string>> cases = {
+  const std::vector<std::pair<Words, std::string>> cases = {
       {{}, "Usage"},
       {{"simulat"}, R"(unknown command "simulat"; did you mean "simulate"?)"},
       {{"simulate"}, "SCENARIO is required"},
@@ -36,13 +36,10 @@ TEST_CASE("bad usage is status 2 with its cause, and prints no result") {
       {{"verify", "--backend", "mip"}, R"(nearest is "mpi")"},
       {{"verify", "--backend", "mpi", "--ranks", "0"}, "--ranks must be from 1 to 128"},
       {{"verify", "--backend", "mpi", "--seed", "-1"}, "--seed must be from 0"},
+      {{"verify", "--backend", "mpi", "--contract", "nccl"}, R"(nearest is "nccl-ep")"},
+      {{"verify", "--backend", "mpi", "--ranks-per-node", "3"},
+       "4 ranks do not make whole nodes of 3"},
   };
-  if (has_mpi) {
-    cases.push_back(
-        {{"verify", "--backend", "mpi", "--contract", "nccl"}, R"(nearest is "nccl-ep")"});
-    cases.push_back({{"verify", "--backend", "mpi", "--ranks-per-node", "3"},
-                     "4 ranks do not make whole nodes of 3"});
-  }
   for (const auto& [words, cause] : cases) {
     const Outcome outcome = run_program(words);
     CHECK(text(outcome.err) == has(cause));
