@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <exception>
 #include <iosfwd>
 #include <mutex>
 
@@ -14,11 +15,14 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
   ~Progress();
 
-  /// On any thread.
+  /// On any thread. It flushes the log, which may throw to end the work; then every later call
+  /// throws the same.
   void add(double work);
 
  private:
   using Clock = std::chrono::steady_clock;
+
+  void show();
 
   std::ostream& log_;
   double total_;
@@ -26,6 +30,7 @@ class Progress {
   bool is_terminal_;
   Clock::time_point start_ = Clock::now();
   Clock::time_point shown_ = start_;
+  std::exception_ptr stop_;
   std::mutex mutex_;
 };
 

@@ -1,5 +1,7 @@
+#include <chrono>
 #include <ostream>
 #include <sstream>
+#include <thread>
 
 #include "app/check.h"
 #include "app/route.h"
@@ -75,7 +77,7 @@ void make_asked(Asked* self, const std::string& text, bool is_json, const nb::ob
   new (self) Asked(std::move(asked));
 }
 
-/// Passes progress on to sys.stderr, and lets Ctrl-C end the work when it does.
+/// Passes progress on to sys.stderr, and lets Ctrl-C end the work at a flush.
 class Log : std::stringbuf, public std::ostream {
  public:
   Log() : std::ostream(this) { exceptions(badbit); }
@@ -83,10 +85,22 @@ class Log : std::stringbuf, public std::ostream {
  private:
   std::streamsize xsputn(const char* text, std::streamsize count) override {
     const nb::gil_scoped_acquire gil;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
     nb::module_::import_("sys").attr("stderr").attr("write")(text_of({text, text + count}));
     return count;
   }
+
+  /// No other thread sees signals, and each look may have to wait for the GIL.
+  int sync() override {
+    const auto now = std::chrono::steady_clock::now();
+    if (std::this_thread::get_id() != caller_ || now < next_look_) return 0;
+    next_look_ = now + std::chrono::milliseconds(100);
+    const nb::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    return 0;
+  }
+
+  std::thread::id caller_ = std::this_thread::get_id();
+  std::chrono::steady_clock::time_point next_look_;
 };
 
 nb::object form_of(const std::function<std::string()>& make) {

@@ -30,6 +30,7 @@ arguments += '-DHAS_CUDA=@0@'.format(has_cuda)
 executable(
   'tokenyard-tests',
   'app/plan_test.cpp',
+  'app/progress_test.cpp',
   'backends/mpi_test.cpp',
   'cli/check_test.cpp',
   'cli/files_test.cpp',

@@ -1,6 +1,7 @@
 """The commands, as functions."""
 
 import json
+import operator
 import os
 import warnings
 from collections.abc import Mapping, Sequence
@@ -73,6 +74,7 @@ def route(
         for some in (gates, placements)
     ]
     asked, changes = _asked(scenario, settings, loader)
+    steps = None if steps is None else operator.index(steps)
     return _result(_core.route(asked, changes, texts[0], texts[1], steps))
 
 
