@@ -6,6 +6,8 @@
 #include <boost/algorithm/string.hpp>
 #include <regex>
 
+#include "core/units.h"
+
 namespace tokenyard {
 namespace {
 
@@ -74,8 +76,8 @@ Node* CsvReader::next() {
   const std::size_t cells = read_row();
   if (cells == 0) return nullptr;
   if (cells != columns_) {
-    throw InputError(row_.place,
-                     fmt::format("this row has {} cells, and the headings {}", cells, columns_));
+    throw InputError(row_.place, fmt::format("this row has {}, and the headings {}",
+                                             counted(static_cast<Index>(cells), "cell"), columns_));
   }
   return &row_;
 }

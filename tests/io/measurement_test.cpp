@@ -88,6 +88,7 @@ TEST_CASE("a bad table is refused at its place") {
   CHECK(refusal(collectives) == has("has no rows"));
   CHECK(refusal(collectives + "h100,8,nccl") ==
         has("m.csv:2:1: this row has 3 cells, and the headings 7"));
+  CHECK(refusal(collectives + "h100") == has("this row has 1 cell, and"));
   CHECK(refusal(collectives + "h100,\"8") == has("m.csv:2:6: this quote is never closed"));
   CHECK(refusal(collectives + "h10,8,nccl,all_reduce,8,,1") ==
         has("m.csv:2:1: unknown topology \"h10\""));
