@@ -8,6 +8,9 @@ project(
     'optimization=2',
     'debug=false',
     'warning_level=2',
+    # A library is compiled as one unit, as most of a small file's time goes into its headers.
+    'unity=on',
+    'unity_size=100',
     'pkgconfig.relocatable=true',
     # On a Debian without dpkg-dev Meson would pick lib64, where pkg-config does not look.
     'libdir=lib',
@@ -16,254 +19,77 @@ project(
 
 # Contraction into FMA would make the reference's bits depend on the compiler and the CPU.
 add_project_arguments('-ffp-contract=off', language: 'cpp')
-add_project_arguments('-DOMPI_SKIP_MPICXX', '-DMPICH_SKIP_MPICXX', language: 'cpp')
+add_project_arguments('-DTOKENYARD_VERSION="@0@"'.format(meson.project_version()), language: 'cpp')
 
 cpp = meson.get_compiler('cpp')
-root = include_directories('.', 'include')
-mpi = dependency('mpi', language: 'cpp', required: get_option('mpi'), include_type: 'system')
-libraries = [
-  dependency('boost'),
-  dependency('eigen3', include_type: 'system'),
-  dependency('fmt'),
-  dependency('libhwy', include_type: 'system'),
-  dependency('nlohmann_json'),
-  dependency('pugixml'),
-  dependency('tbb'),
-  dependency('dl'),
-  dependency('yaml-cpp'),
-  mpi.partial_dependency(link_args: true),
-]
-
-sources = files(
-  'app/calibrate.cpp',
-  'app/check.cpp',
-  'app/cost.cpp',
-  'app/files.cpp',
-  'app/plan.cpp',
-  'app/processes.cpp',
-  'app/progress.cpp',
-  'app/remote.cpp',
-  'app/report.cpp',
-  'app/route.cpp',
-  'app/shelf.cpp',
-  'app/simulate.cpp',
-  'app/tune.cpp',
-  'app/verify.cpp',
-  'backends/group.cpp',
-  'backends/mpi/board.cpp',
-  'backends/mpi/launch.cpp',
-  'backends/mpi/mpi_backend.cpp',
-  'backends/plugin.cpp',
-  'core/error.cpp',
-  'core/memory.cpp',
-  'core/number.cpp',
-  get_option('b_sanitize') == 'thread' ? 'tests/support/plain_threads.cpp' : 'core/parallel.cpp',
-  'core/portable_math.cpp',
-  'core/random.cpp',
-  'core/tensor.cpp',
-  'core/units.cpp',
-  'core/view.cpp',
-  'io/accuracy_report.cpp',
-  'io/calibration_file.cpp',
-  'io/capture_file.cpp',
-  'io/check_report.cpp',
-  'io/csv.cpp',
-  'io/document.cpp',
-  'io/fields.cpp',
-  'io/health_report.cpp',
-  'io/inputs/config_attention.cpp',
-  'io/inputs/config_keys.cpp',
-  'io/inputs/deepep_log.cpp',
-  'io/inputs/deepep_rows.cpp',
-  'io/inputs/facts.cpp',
-  'io/inputs/file_kind.cpp',
-  'io/inputs/gpu_matrix.cpp',
-  'io/inputs/import.cpp',
-  'io/inputs/lines.cpp',
-  'io/inputs/loads_file.cpp',
-  'io/inputs/logits_file.cpp',
-  'io/inputs/model_config.cpp',
-  'io/inputs/nccl_log.cpp',
-  'io/inputs/nccl_rows.cpp',
-  'io/inputs/nccl_xml.cpp',
-  'io/inputs/slurm.cpp',
-  'io/inspection.cpp',
-  'io/json.cpp',
-  'io/measurement_reader.cpp',
-  'io/model_reader.cpp',
-  'io/output.cpp',
-  'io/page/page.cpp',
-  'io/planning/comparison.cpp',
-  'io/planning/figures.cpp',
-  'io/planning/findings.cpp',
-  'io/planning/plan_report.cpp',
-  'io/planning/search.cpp',
-  'io/planning/tables.cpp',
-  'io/report_parts.cpp',
-  'io/route_report.cpp',
-  'io/routing_reader.cpp',
-  'io/safetensors.cpp',
-  'io/scenario_reader.cpp',
-  'io/schema.cpp',
-  'io/scheme_reader.cpp',
-  'io/simulation_report.cpp',
-  'io/source.cpp',
-  'io/step_report.cpp',
-  'io/topology_reader.cpp',
-  'io/trace.cpp',
-  'io/tuned_config.cpp',
-  'io/verify_json.cpp',
-  'io/verify_report.cpp',
-  'oracle/compare.cpp',
-  'oracle/diagnose.cpp',
-  'oracle/explain_sum.cpp',
-  'oracle/recipes.cpp',
-  'oracle/runner.cpp',
-  'oracle/shrink.cpp',
-  'oracle/trip.cpp',
-  'oracle/values.cpp',
-  'oracle/variants/computing.cpp',
-  'oracle/variants/exchanges.cpp',
-  'reference/arithmetic/ball.cpp',
-  'reference/arithmetic/fast_fp8.cpp',
-  'reference/arithmetic/multiply.cpp',
-  'reference/arithmetic/quantize.cpp',
-  'reference/collectives/collectives.cpp',
-  'reference/contracts/call.cpp',
-  'reference/contracts/contract.cpp',
-  'reference/contracts/deepep/fp8.cpp',
-  'reference/contracts/deepep/low_latency.cpp',
-  'reference/contracts/deepep/needs.cpp',
-  'reference/contracts/deepep/normal.cpp',
-  'reference/contracts/deepep/v2.cpp',
-  'reference/contracts/flashinfer/comm.cpp',
-  'reference/contracts/flashinfer/prepare.cpp',
-  'reference/contracts/low_latency.cpp',
-  'reference/contracts/mega_moe/expert.cpp',
-  'reference/contracts/mega_moe/formats.cpp',
-  'reference/contracts/mega_moe/forward.cpp',
-  'reference/contracts/mindspeed/layer.cpp',
-  'reference/contracts/mindspeed/permute.cpp',
-  'reference/contracts/mscclpp/algorithms.cpp',
-  'reference/contracts/mscclpp/tuning.cpp',
-  'reference/contracts/nccl_ep/high_throughput.cpp',
-  'reference/contracts/nccl_ep/low_latency.cpp',
-  'reference/contracts/needs.cpp',
-  'reference/contracts/routing/capacity.cpp',
-  'reference/contracts/routing/eplb.cpp',
-  'reference/contracts/routing/gates.cpp',
-  'reference/contracts/rows.cpp',
-  'reference/exchange/exchange.cpp',
-  'reference/exchange/fast_rows.cpp',
-  'reference/exchange/layout.cpp',
-  'reference/exchange/matrix_exchange.cpp',
-  'reference/exchange/plan.cpp',
-  'reference/exchange/row_order.cpp',
-  'reference/exchange/sum.cpp',
-  'reference/exchange/traffic.cpp',
-  'reference/experts/experts.cpp',
-  'reference/experts/routed.cpp',
-  'reference/moe_layer.cpp',
-  'reference/routing/capacity.cpp',
-  'reference/routing/draw.cpp',
-  'reference/routing/eplb.cpp',
-  'reference/routing/gate.cpp',
-  'reference/routing/near_ties.cpp',
-  'reference/routing/recorded.cpp',
-  'reference/routing/scores.cpp',
-  'sim/calibration/calibration.cpp',
-  'sim/calibration/cross_validation.cpp',
-  'sim/calibration/fit.cpp',
-  'sim/calibration/health.cpp',
-  'sim/calibration/measurement.cpp',
-  'sim/circumstances.cpp',
-  'sim/collectives/collective.cpp',
-  'sim/collectives/custom_allreduce.cpp',
-  'sim/collectives/mscclpp.cpp',
-  'sim/collectives/nccl.cpp',
-  'sim/collectives/nccl_choice.cpp',
-  'sim/collectives/patterns.cpp',
-  'sim/collectives/tune.cpp',
-  'sim/compute/experts.cpp',
-  'sim/compute/roofline.cpp',
-  'sim/detail.cpp',
-  'sim/doubts.cpp',
-  'sim/draws.cpp',
-  'sim/engine/filling.cpp',
-  'sim/engine/loads.cpp',
-  'sim/engine/max_min.cpp',
-  'sim/engine/router.cpp',
-  'sim/engine/timeline.cpp',
-  'sim/fabric/constants.cpp',
-  'sim/fabric/fabric.cpp',
-  'sim/fabric/faults.cpp',
-  'sim/fabric/graph.cpp',
-  'sim/fabric/topology.cpp',
-  'sim/gated.cpp',
-  'sim/gates/scheme.cpp',
-  'sim/groups.cpp',
-  'sim/layer.cpp',
-  'sim/placement.cpp',
-  'sim/planning/mishaps.cpp',
-  'sim/planning/ranking.cpp',
-  'sim/planning/work.cpp',
-  'sim/protocols/flows.cpp',
-  'sim/protocols/protocol.cpp',
-  'sim/scenario.cpp',
-  'sim/simulation.cpp',
-  'sim/step/memory.cpp',
-  'sim/step/nearest.cpp',
-  'sim/step/overlap.cpp',
-  'sim/step/start.cpp',
-  'sim/step/step.cpp',
-  'sim/tryout.cpp',
-  'sim/upgrades.cpp',
+# In a unit GCC takes each source file for a header, where a private type would be a mistake.
+add_project_arguments(cpp.get_supported_arguments('-Wno-subobject-linkage'), language: 'cpp')
+# Collecting its garbage would take GCC a sixth of its time.
+if cpp.get_id() == 'gcc'
+  add_project_arguments('--param=ggc-min-heapsize=1048576', language: 'cpp')
+endif
+fs = import('fs')
+registry = files('core/registry.h.in')
+libraries = declare_dependency(
+  include_directories: include_directories('.', 'include'),
+  dependencies: [
+    dependency('boost'),
+    dependency('eigen3', include_type: 'system'),
+    dependency('fmt'),
+    dependency('libhwy', include_type: 'system'),
+    dependency('nlohmann_json'),
+    dependency('pugixml'),
+    dependency('re2'),
+    dependency('tbb'),
+    dependency('dl'),
+    dependency('yaml-cpp'),
+  ],
 )
 
-subdir('backends/cuda')
-subdir('registry')
-
-# Apart, so that installing MPI after the first build changes no other file's flags.
-world = static_library(
-  'world',
-  mpi.found() ? 'backends/mpi/world.cpp' : 'backends/mpi/world_absent.cpp',
-  include_directories: root,
-  dependencies: [libraries, mpi],
-)
-
-tokenyard = declare_dependency(
-  link_with: static_library('internals', sources, link_whole: world, include_directories: root, dependencies: libraries),
-  include_directories: root,
-  dependencies: libraries,
-)
-
-version_argument = '-DTOKENYARD_VERSION="@0@"'.format(meson.project_version())
-commands = static_library(
-  'commands',
-  files('cli/kernels.cpp', 'cli/measurements.cpp', 'cli/program.cpp', 'cli/scenarios.cpp'),
-  cpp_args: version_argument,
-  dependencies: [tokenyard, dependency('CLI11')],
-)
+# Each folder adds to these.
+parts = []
+presets = {}
+modules = {}
+foreach folder : ['core', 'reference', 'oracle', 'backends', 'sim', 'scenarios', 'topologies', 'app']
+  subdir(folder)
+endforeach
+# In this order, so that of each inline function the linker keeps the best optimised copy.
+tokenyard = declare_dependency(link_whole: parts, dependencies: libraries)
 
 # The tests take the Python package from the build folder, so their build installs as any other does.
 is_wheel = get_option('python') != '' and not get_option('tests')
+module_folder = get_option('libdir') / 'tokenyard'
+finds_modules = {'build_rpath': '$ORIGIN', 'install_rpath': is_wheel ? '$ORIGIN' : '$ORIGIN/..' / module_folder}
 if get_option('python') != ''
   subdir('python')
-endif
-if not is_wheel
-  subdir('api')
 endif
 
 program = executable(
   'tokenyard',
-  'cli/main.cpp',
-  link_with: commands,
+  'app/main.cpp',
+  kwargs: finds_modules,
   dependencies: tokenyard,
   install: true,
   install_dir: is_wheel ? package_folder : get_option('bindir'),
 )
 
+foreach name, module : modules
+  shared_module(
+    'tokenyard-' + name,
+    kwargs: module,
+    name_prefix: '',
+    link_with: parts,
+    link_args: '-Wl,--exclude-libs,ALL',
+    gnu_symbol_visibility: 'hidden',
+    override_options: ['unity=off'],
+    install: true,
+    install_dir: is_wheel ? package_folder : module_folder,
+  )
+endforeach
+
+if not is_wheel
+  subdir('include')
+endif
 if get_option('tests')
   subdir('tests')
-  subdir('bench')
 endif

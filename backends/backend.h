@@ -12,7 +12,7 @@
 #include "core/params.h"
 #include "core/view.h"
 
-namespace tokenyard {
+namespace tokenyard::backends {
 
 /// Memory that the host may not touch.
 class DeviceMemory {
@@ -79,13 +79,12 @@ class Backend {
 // All ranks make their backend together, and the group must outlive it. Each function throws
 // Unavailable if this build or this machine lacks what it needs.
 
-std::unique_ptr<Backend> make_mpi_backend(Group& group);
-std::unique_ptr<Backend> make_cuda_backend(Group& group);
-std::unique_ptr<Backend> make_cuda_host_backend(Group& group);
+/// "mpi", "cuda" or "cuda-host".
+std::unique_ptr<Backend> make_built_in(const std::string& name, Group& group);
 /// Throws InputError if the file is not a plug-in of a known version.
 std::unique_ptr<Backend> load_plugin(const std::string& path, Group& group);
 
 /// Makes one of this machine's GPUs current, by the rank's place among the ranks on it.
 std::unique_ptr<DeviceMemory> make_cuda_memory(Group& group);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::backends

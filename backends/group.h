@@ -3,14 +3,15 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "core/index.h"
 
-namespace tokenyard {
+namespace tokenyard::backends {
 
 /// What a message carries. Messages of different cargoes never match each other.
-enum class Cargo : std::uint8_t { control, routing, rows, direct };
+enum class MessageTag : std::uint8_t { control, routing, rows, direct };
 
 /// One rank's way to the others.
 class Group {
@@ -25,7 +26,7 @@ class Group {
 
   /// All ranks call this together. `sends[r]` goes to rank r, which must expect as many bytes, and
   /// `receives[r]` is filled by rank r.
-  virtual void exchange(Cargo cargo, std::span<const std::span<const std::byte>> sends,
+  virtual void exchange(MessageTag message_tag, std::span<const std::span<const std::byte>> sends,
                         std::span<const std::span<std::byte>> receives) = 0;
 
   /// Between two ranks alone. The receiver must expect as many bytes.
@@ -34,10 +35,15 @@ class Group {
 };
 
 /// Sends `values[r]` to rank r, and returns the value from each rank.
-std::vector<Index> all_to_all(Group& group, Cargo cargo, const std::vector<Index>& values);
+std::vector<Index> all_to_all(Group& group, MessageTag message_tag,
+                              const std::vector<Index>& values);
 
 /// Every rank's bytes, of which all have as many, in rank order.
 std::vector<std::byte> all_gather(Group& group, std::span<const std::byte> bytes);
+
+/// Of any length.
+void send_text(Group& group, Index rank, const std::string& text);
+std::string receive_text(Group& group, Index rank);
 
 /// Cuts a buffer into consecutive parts. `starts` ends with the end of the last, in units of
 /// `bytes`.
@@ -53,4 +59,4 @@ std::vector<std::span<Byte>> parts_of(Byte* buffer, std::span<const Index> start
 /// 0, and then the running totals.
 std::vector<Index> starts_of(std::span<const Index> counts);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::backends

@@ -9,7 +9,7 @@
 
 #include "backends/backend.h"
 
-namespace tokenyard {
+namespace tokenyard::backends {
 namespace {
 
 /// Owns the structs behind a list of pointers that ends in null.
@@ -79,7 +79,7 @@ void exchange_for_plugin(const tokenyard_group* group, const void* send,
                          const std::int64_t* receive_bytes) {
   const auto ranks = static_cast<std::size_t>(group->ranks);
   static_cast<Group*>(group->reserved)
-      ->exchange(Cargo::rows,
+      ->exchange(MessageTag::rows,
                  parts_of(static_cast<const std::byte*>(send), starts_of({send_bytes, ranks}), 1),
                  parts_of(static_cast<std::byte*>(receive), starts_of({receive_bytes, ranks}), 1));
 }
@@ -157,4 +157,4 @@ std::unique_ptr<Backend> load_plugin(const std::string& path, Group& group) {
   return std::make_unique<Plugin>(*functions, group);
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::backends

@@ -39,7 +39,9 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 InputError::InputError(const std::string& cause) : std::runtime_error(cause) {}
 
 InputError::InputError(const Location& place, const std::string& cause)
-    : std::runtime_error(prefix(place) + ": " + cause) {}
+    : std::runtime_error(prefix(place) + ": " + cause),
+      place_(std::make_shared<Location>(place)),
+      cause_start_(prefix(place).size() + 2) {}
 
 std::string printable(std::string_view text) {
   std::string shown;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -15,6 +16,8 @@ struct Location {
   std::string source;
   int line = 0;
   int column = 0;
+
+  bool operator==(const Location&) const = default;
 };
 
 /// Bad usage, a malformed file or an invalid input.
@@ -22,10 +25,19 @@ class InputError : public std::runtime_error {
  public:
   explicit InputError(const std::string& cause);
   InputError(const Location& place, const std::string& cause);
+
+  /// Null if it has none.
+  const Location* place() const { return place_.get(); }
+  /// `what` without the place.
+  const char* cause() const { return what() + cause_start_; }
+
+ private:
+  std::shared_ptr<const Location> place_;
+  std::size_t cause_start_ = 0;
 };
 
 /// Values that are each valid, and do not fit together. A search rejects the one candidate for it.
-class Misfit : public InputError {
+class ConfigConflict : public InputError {
  public:
   using InputError::InputError;
 };
@@ -50,14 +62,29 @@ std::string unknown_name(std::string_view what, std::string_view name,
 std::string lower_case(std::string_view text);
 bool same_name(std::string_view a, std::string_view b);
 
-/// The entry of `table` whose member `name` matches. Throws InputError if there is
-/// none.
+template <class T>
+struct Choice {
+  std::string_view name;
+  T value;
+};
+
+/// Of an entry of a table, which may be just its name.
+template <class Entry>
+std::string_view entry_name(const Entry& entry) {
+  if constexpr (requires { entry.name; }) {
+    return entry.name;
+  } else {
+    return entry;
+  }
+}
+
+/// The entry of `table` with that name. Throws InputError if there is none.
 template <class Table>
 const auto& find_named(const Table& table, std::string_view name, std::string_view what) {
   std::vector<std::string_view> valid;
   for (const auto& entry : table) {
-    if (entry.name == name) return entry;
-    valid.emplace_back(entry.name);
+    if (entry_name(entry) == name) return entry;
+    valid.push_back(entry_name(entry));
   }
   throw InputError(unknown_name(what, name, valid));
 }

@@ -43,7 +43,8 @@ double usable_bytes() {
 
 }  // namespace
 
-void require_memory(double bytes, std::string_view what) {
+// Weak, as the fuzzer has a lower limit of its own.
+[[gnu::weak]] void require_memory(double bytes, std::string_view what) {
   static const Bytes usable{usable_bytes()};
   if (usable.value > 0 && bytes > usable.value) {
     throw InputError(fmt::format("{} would take {} of memory, and this process may use {}", what,

@@ -1,13 +1,13 @@
 #include "core/units.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
 #include <optional>
-#include <regex>
 #include <vector>
 
 #include "core/error.h"
@@ -29,19 +29,18 @@ struct Reading {
 std::optional<Reading> split(std::string_view text) {
   constexpr std::size_t longest = 64;
   // An underscore must set off thousands, so that a slip such as 1_28 is not read as a number.
-  static const std::regex pattern(
-      R"(\s*\+?(-?(?:\d{1,3}(?:_\d{3})+|\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*(.*?)\s*)");
-  std::match_results<std::string_view::const_iterator> parts;
-  if (text.size() > longest || !std::regex_match(text.begin(), text.end(), parts, pattern)) {
-    return std::nullopt;
-  }
-  std::string digits = parts[1];
+  static const RE2 pattern(
+      R"(\s*\+?(-?(?:\d{1,3}(?:_\d{3})+|\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*(.*?)\s*)",
+      RE2::Latin1);
+  std::string digits;
+  std::string unit;
+  if (text.size() > longest || !RE2::FullMatch(text, pattern, &digits, &unit)) return std::nullopt;
   std::erase(digits, '_');
   double number = 0;
   if (std::from_chars(digits.data(), digits.data() + digits.size(), number).ec != std::errc()) {
     return std::nullopt;
   }
-  return Reading{number, parts[2]};
+  return Reading{number, unit};
 }
 
 /// Why a number that has no unit of `units` is not guessed at. Empty if it is plainly something
@@ -123,6 +122,14 @@ BytesPerSecond parse_bandwidth(std::string_view text) {
 FlopsPerSecond parse_flops(std::string_view text) {
   return {parse_quantity(text, with_prefixes({{"FLOPS", 1}, {"FLOP/s", 1}}), "a rate of arithmetic",
                          "write it as \"989 TFLOPS\"")};
+}
+
+double parse_ratio(std::string_view text) {
+  const std::size_t colon = text.find(':');
+  if (colon == std::string_view::npos) return parse_number(text);
+  const double up = parse_number(text.substr(colon + 1));
+  if (up <= 0) throw InputError(quote(text) + " is not a ratio, such as 4:1");
+  return parse_number(text.substr(0, colon)) / up;
 }
 
 std::string to_text(Bytes size) {

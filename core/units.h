@@ -36,6 +36,7 @@ Seconds parse_time(std::string_view text);              ///< "2.7 us"
 Bytes parse_size(std::string_view text);                ///< "80 GiB"
 BytesPerSecond parse_bandwidth(std::string_view text);  ///< "400 Gb/s", "450 GB/s"
 FlopsPerSecond parse_flops(std::string_view text);      ///< "989 TFLOPS"
+double parse_ratio(std::string_view text);              ///< "4" or "4:1"
 
 /// For example "7.59 MB", in powers of 1000.
 std::string to_text(Bytes size);

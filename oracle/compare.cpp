@@ -13,7 +13,7 @@
 #include "core/require.h"
 #include "reference/contracts/contract.h"
 
-namespace tokenyard {
+namespace tokenyard::oracle {
 namespace {
 
 std::string value_text(DType dtype, std::uint64_t code) {
@@ -46,12 +46,12 @@ std::string place_text(const Shape& shape, Index element) {
 }
 
 /// The parts of the first `size` elements that the contract specifies.
-std::vector<Run> specified_runs(std::vector<Run> open, Index size) {
+std::vector<reference::Run> specified_runs(std::vector<reference::Run> open, Index size) {
   open.push_back({size, 0});
-  std::ranges::sort(open, {}, &Run::first);
-  std::vector<Run> runs;
+  std::ranges::sort(open, {}, &reference::Run::first);
+  std::vector<reference::Run> runs;
   Index next = 0;
-  for (const Run& gap : open) {
+  for (const reference::Run& gap : open) {
     if (next < gap.first && gap.first <= size) runs.push_back({next, gap.first - next});
     next = std::max(next, gap.first + gap.count);
   }
@@ -61,7 +61,7 @@ std::vector<Run> specified_runs(std::vector<Run> open, Index size) {
 /// One output of one rank.
 class Comparison {
  public:
-  Comparison(std::string name, const Expected& expected, ConstView got, Verdict& verdict)
+  Comparison(std::string name, const reference::Expected& expected, ConstView got, Verdict& verdict)
       : name_(std::move(name)),
         expected_(expected),
         want_(expected.tensor.view()),
@@ -74,8 +74,8 @@ class Comparison {
   void run() {
     Shape allowed = want_.shape;
     if (!got_.shape.empty()) {
-      allowed[0] = std::clamp(got_.rows(), expected_.least_rows.value_or(want_.rows()),
-                              expected_.most_rows.value_or(want_.rows()));
+      allowed[0] = std::clamp(got_.rows(), expected_.min_rows.value_or(want_.rows()),
+                              expected_.max_rows.value_or(want_.rows()));
     }
     if (got_.dtype != want_.dtype || got_.shape != allowed) {
       add_wrong([&] {
@@ -88,7 +88,7 @@ class Comparison {
       return;
     }
     const Index compared_before = verdict_.compared;
-    for (const Run& run :
+    for (const reference::Run& run :
          specified_runs(expected_.unspecified, std::min(want_.size(), got_.size()))) {
       expected_.bounds.empty() ? compare_bits(run) : compare_bounds(run);
     }
@@ -100,7 +100,7 @@ class Comparison {
     if (verdict_.wrong++ == 0) verdict_.first_difference = describe_it();
   }
 
-  void add_wrong_value(Index i, const Range* bound) {
+  void add_wrong_value(Index i, const reference::Range* bound) {
     require(
         expected_.missing_witness.empty(),
         "{} is not in the reference's row order, and cannot be judged without the output \"{}\"",
@@ -121,18 +121,19 @@ class Comparison {
     });
   }
 
-  bool has_same_bytes(const Run& run) const {
+  bool has_same_bytes(const reference::Run& run) const {
     const Index bits = bits_of(format_);
     const Index start = run.first * bits / 8;
     const Index end = divide_up((run.first + run.count) * bits, 8);
     return std::memcmp(want_.data + start, got_.data + start, end - start) == 0;
   }
 
-  void compare_bits(const Run& run) {
+  void compare_bits(const reference::Run& run) {
     verdict_.compared += run.count;
     constexpr Index piece_size = 1 << 18;
     const auto piece = [&](Index i) {
-      return Run{run.first + i * piece_size, std::min(piece_size, run.count - i * piece_size)};
+      return reference::Run{run.first + i * piece_size,
+                            std::min(piece_size, run.count - i * piece_size)};
     };
     std::vector<char> is_same(divide_up(run.count, piece_size));
     for_each_index(std::ssize(is_same),
@@ -142,7 +143,7 @@ class Comparison {
     }
   }
 
-  void compare_values(const Run& run) {
+  void compare_values(const reference::Run& run) {
     for (Index i = run.first; i < run.first + run.count; ++i) {
       const std::uint64_t right = code_at(want_, i);
       const std::uint64_t given = code_at(got_, i);
@@ -154,9 +155,9 @@ class Comparison {
     }
   }
 
-  void compare_bounds(const Run& run) {
+  void compare_bounds(const reference::Run& run) {
     for (Index i = run.first; i < run.first + run.count; ++i) {
-      const Range& bound = expected_.bounds.at(i);
+      const reference::Range& bound = expected_.bounds.at(i);
       if (!bound.is_bounded()) continue;
       ++verdict_.compared;
       if (bound.low != bound.high) ++verdict_.bounded;
@@ -167,7 +168,7 @@ class Comparison {
   }
 
   std::string name_;
-  const Expected& expected_;
+  const reference::Expected& expected_;
   ConstView want_;
   ConstView got_;
   DType format_;
@@ -175,7 +176,7 @@ class Comparison {
   std::vector<WrongRow> wrong_rows_;
 };
 
-void compare_side(Index rank, const std::string& prefix, const Named<Expected>& expected,
+void compare_side(Index rank, const std::string& prefix, const Named<reference::Expected>& expected,
                   const RankCall& side, bool of_gradients, Verdict& verdict) {
   std::vector<std::string_view> names;
   names.reserve(expected.size());
@@ -200,7 +201,7 @@ void compare_side(Index rank, const std::string& prefix, const Named<Expected>& 
 }
 
 /// An output that only some ranks have is more likely a lost file than a choice.
-void warn_of_gaps(const Capture& capture, const Answer& right, Verdict& verdict) {
+void warn_of_gaps(const Capture& capture, const reference::Answer& right, Verdict& verdict) {
   std::set<std::string_view> names;
   for (const RankCall& rank : capture.ranks) {
     for (const auto& output : rank.outputs) names.insert(output.first);
@@ -220,7 +221,7 @@ void warn_of_gaps(const Capture& capture, const Answer& right, Verdict& verdict)
 }
 
 /// A worst-case bound grows with the length of a sum, until a pass says little.
-void warn_of_wide_bounds(const Capture& capture, const Answer& right, Verdict& verdict) {
+void warn_of_wide_bounds(const Capture& capture, const reference::Answer& right, Verdict& verdict) {
   struct Sizes {
     double radii = 0;
     double values = 0;
@@ -233,7 +234,7 @@ void warn_of_wide_bounds(const Capture& capture, const Answer& right, Verdict& v
       const std::vector<float> values = load(expected.tensor.view());
       Sizes& sizes = by_output[name];
       for (std::size_t i = 0; i < values.size(); ++i) {
-        const Range bound = expected.bounds[i];
+        const reference::Range bound = expected.bounds[i];
         if (!bound.is_bounded() || !std::isnormal(values[i])) continue;
         sizes.radii += bound.high / 2.0 - bound.low / 2.0;
         sizes.values += std::fabs(values[i]);
@@ -262,13 +263,13 @@ Verdict check(const Capture& capture) {
       require(!capture.common.outputs.contains(name),
               "the output {} is given both with and without a rank", quote(name));
   }
-  const Answer right = answer(capture);
+  const reference::Answer right = reference::answer(capture);
   Verdict verdict;
   verdict.warnings = right.warnings;
   // A wrong forward pass spoils its gradients too, and says more about the cause.
   for (const bool of_gradients : {false, true}) {
     for (Index rank = 0; rank < std::ssize(capture.ranks); ++rank) {
-      const Named<Expected>& expected = right.ranks[right.common ? 0 : rank];
+      const Named<reference::Expected>& expected = right.ranks[right.common ? 0 : rank];
       const std::string prefix = right.common ? "" : fmt::format("rank {}", rank);
       compare_side(rank, prefix, expected, capture.ranks[rank], of_gradients, verdict);
       if (rank == 0 || !right.common)
@@ -284,4 +285,4 @@ Verdict check(const Capture& capture) {
   return verdict;
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::oracle

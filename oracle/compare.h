@@ -6,7 +6,7 @@
 
 #include "core/capture.h"
 
-namespace tokenyard {
+namespace tokenyard::oracle {
 
 /// A row is a step along every axis but the last; in a list, it is one element.
 struct WrongRow {
@@ -36,4 +36,4 @@ Verdict check(const Capture& capture);
 
 bool has_outputs(const Capture& capture);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::oracle

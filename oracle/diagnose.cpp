@@ -11,10 +11,9 @@
 #include "core/number.h"
 #include "core/units.h"
 #include "oracle/explain_sum.h"
-#include "oracle/values.h"
 #include "reference/contracts/contract.h"
 
-namespace tokenyard {
+namespace tokenyard::oracle {
 namespace {
 
 using Found = std::optional<Explanation>;
@@ -69,7 +68,7 @@ std::optional<std::string> find_row(const Capture& capture, Named<Tensor> RankCa
 
 /// The explanations that suit any output, tried on one of its wrong rows.
 struct RowCase {
-  const Suspect& one;
+  const WrongRowContext& one;
   const std::string& output;
   std::span<const Recorded> earlier;
   ConstView all_wanted;
@@ -94,12 +93,13 @@ struct RowCase {
   Found unwritten() const {
     const bool is_tail =
         one.where.first > 0 && one.where.last == one.got.size() - 1 && one.got.size() >= 8;
-    if (is_tail && (is_filled(poison) || (is_filled(std::byte{0}) && one.where.first % 8 == 0))) {
+    if (is_tail &&
+        (is_filled(reference::poison) || (is_filled(std::byte{0}) && one.where.first % 8 == 0))) {
       return Explanation{"tail-lost",
                          fmt::format("{} is right up to column {}, and the rest was not handled",
                                      row(), one.where.first)};
     }
-    if (is_filled(poison))
+    if (is_filled(reference::poison))
       return Explanation{"not-written",
                          row() + " was left as it was before the call" + should_be()};
     return std::nullopt;
@@ -150,8 +150,9 @@ struct RowCase {
     const std::vector<double> got = load<double>(one.got);
     if (!is_floating(one.got.dtype)) {
       const Index i = one.where.first;
-      const std::uint64_t dirt = (0x0101010101010101U * std::to_integer<std::uint64_t>(poison)) >>
-                                 (64 - bits_of(one.got.dtype));
+      const std::uint64_t dirt =
+          (0x0101010101010101U * std::to_integer<std::uint64_t>(reference::poison)) >>
+          (64 - bits_of(one.got.dtype));
       if (code_at(one.got, i) - code_at(one.want, i) == dirt)
         return Explanation{"not-written", row() + " was added to without being cleared"};
       return Explanation{one.got.size() == 1 ? "wrong-count" : "wrong-index",
@@ -315,23 +316,25 @@ Diagnosis diagnose(const Capture& capture, const Verdict& verdict,
   const std::string& output = verdict.wrong_outputs.at(0);
   if (verdict.wrong_rows.empty())
     return {"all of " + output, "wrong-shape", "the output's shape or type is not the contract's"};
-  const Answer right = answer(capture);
+  const reference::Answer right = reference::answer(capture);
   // A few rows from all over vote, since one can fit a cause by chance.
-  constexpr std::size_t most_rows = 9;
+  constexpr std::size_t max_rows = 9;
   std::vector<Explanation> votes;
   Index width = 1;
   for (std::size_t i = 0; i < verdict.wrong_rows.size();
-       i += divide_up(std::ssize(verdict.wrong_rows), most_rows)) {
+       i += divide_up(std::ssize(verdict.wrong_rows), max_rows)) {
     const WrongRow& where = verdict.wrong_rows[i];
-    const Expected& expected = required(right.ranks[right.common ? 0 : where.rank], output);
+    const reference::Expected& expected =
+        required(right.ranks[right.common ? 0 : where.rank], output);
     ConstView wanted = as_rows(expected.tensor.view());
     ConstView got = as_rows(capture.find(&RankCall::outputs, where.rank, output)->view());
     wanted.dtype = got.dtype = expected.holds.value_or(wanted.dtype);
     width = wanted.row_size();
     if (bits_of(wanted.dtype) < 8 || wanted.dtype == DType::ue8m0 || wanted.dtype == DType::f64)
       continue;
-    const Suspect suspect{capture, expected, where, wanted.row(where.row), got.row(where.row)};
-    if (Found found = RowCase{suspect, output, earlier, wanted, got}.explain())
+    const WrongRowContext wrong{capture, expected, where, wanted.row(where.row),
+                                got.row(where.row)};
+    if (Found found = RowCase{wrong, output, earlier, wanted, got}.explain())
       votes.push_back(*found);
   }
   Found best =
@@ -339,7 +342,7 @@ Diagnosis diagnose(const Capture& capture, const Verdict& verdict,
   if (!best && !votes.empty()) {
     // Another order is no fault only if it explains every row that was looked at.
     const Index tried = divide_up(std::ssize(verdict.wrong_rows),
-                                  divide_up(std::ssize(verdict.wrong_rows), most_rows));
+                                  divide_up(std::ssize(verdict.wrong_rows), max_rows));
     const auto support = [&](const Explanation& vote) {
       const Index count = std::ranges::count(votes, vote.cause, &Explanation::cause);
       return vote.cause == "other-order" && count < tried ? 0 : count;
@@ -351,4 +354,4 @@ Diagnosis diagnose(const Capture& capture, const Verdict& verdict,
   return {output + ": " + pattern_of(verdict.wrong_rows, width), found.cause, found.text};
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::oracle

@@ -4,10 +4,10 @@
 
 #include <span>
 
+#include "oracle/case_context.h"
 #include "oracle/compare.h"
-#include "oracle/trip.h"
 
-namespace tokenyard {
+namespace tokenyard::oracle {
 
 struct Diagnosis {
   std::string pattern;
@@ -22,4 +22,4 @@ struct Diagnosis {
 Diagnosis diagnose(const Capture& capture, const Verdict& verdict,
                    std::span<const Recorded> earlier = {});
 
-}  // namespace tokenyard
+}  // namespace tokenyard::oracle

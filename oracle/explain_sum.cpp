@@ -8,7 +8,7 @@
 
 #include "core/number.h"
 
-namespace tokenyard {
+namespace tokenyard::oracle {
 namespace {
 
 using Doubles = std::vector<double>;
@@ -19,20 +19,20 @@ struct Leaf {
   Doubles values;
 };
 
-void flatten(const Sum& sum, std::vector<Leaf>& leaves) {
-  for (const Sum::Term& term : sum.terms) {
+void flatten(const reference::Sum& sum, std::vector<Leaf>& leaves) {
+  for (const reference::Sum::Term& term : sum.terms) {
     if (const auto* row = std::get_if<ConstView>(&term.value)) {
       leaves.push_back({*row, term.weight, load<double>(*row)});
     } else {
-      flatten(std::get<Sum>(term.value), leaves);
+      flatten(std::get<reference::Sum>(term.value), leaves);
     }
   }
 }
 
-bool rounds_parts(const Sum& sum) {
-  return sum.step == Sum::Step::rounded_product ||
-         std::ranges::any_of(sum.terms, [](const Sum::Term& term) {
-           const Sum* part = std::get_if<Sum>(&term.value);
+bool rounds_parts(const reference::Sum& sum) {
+  return sum.step == reference::Sum::Step::rounded_product ||
+         std::ranges::any_of(sum.terms, [](const reference::Sum::Term& term) {
+           const reference::Sum* part = std::get_if<reference::Sum>(&term.value);
            return part != nullptr && part->rounds_to != DType::f32;
          });
 }
@@ -60,11 +60,11 @@ Origin origin_of(const Capture& capture, const ConstView& row) {
 
 class SumCase {
  public:
-  explicit SumCase(const Suspect& suspect)
-      : suspect_(suspect),
-        sum_(suspect.expected.sums.at(suspect.where.row)),
-        got_(load<double>(suspect.got)),
-        token_(fmt::format("token {} of rank {}", suspect.where.row, suspect.where.rank)) {
+  explicit SumCase(const WrongRowContext& wrong)
+      : suspect_(wrong),
+        sum_(wrong.expected.sums.at(wrong.where.row)),
+        got_(load<double>(wrong.got)),
+        token_(fmt::format("token {} of rank {}", wrong.where.row, wrong.where.rank)) {
     flatten(sum_, leaves_);
     exact_ = total([](const Leaf& leaf) { return leaf.weight; });
     magnitudes_.resize(got_.size());
@@ -83,7 +83,7 @@ class SumCase {
       return Explanation{"sign-of-zero",
                          token_ + " differs only in the signs of zeros: a sum must start from +0"};
     }
-    Sum changed = sum_;
+    reference::Sum changed = sum_;
     changed.rounds_to = DType::f32;
     const std::vector<float> unrounded = evaluate(changed, std::ssize(got_));
     if (dtype == DType::bf16 && gives(unrounded, [](float value) {
@@ -105,7 +105,7 @@ class SumCase {
         })) {
       return Explanation{"flushed-subnormals", token_ + " has zeros where its sums are subnormal"};
     }
-    changed = {dtype, Sum::Step::narrow_add};
+    changed = {dtype, reference::Sum::Step::narrow_add};
     for (const Leaf& leaf : leaves_)
       changed.terms.push_back({leaf.row, static_cast<float>(leaf.weight)});
     if (!is_near(exact_, rounds_parts(sum_)) &&
@@ -250,8 +250,8 @@ class SumCase {
     return true;
   }
 
-  const Suspect& suspect_;
-  const Sum& sum_;
+  const WrongRowContext& suspect_;
+  const reference::Sum& sum_;
   Doubles got_;
   std::string token_;
   std::vector<Leaf> leaves_;
@@ -275,8 +275,8 @@ std::optional<double> common_factor(std::span<const double> right, std::span<con
   return std::fabs(factor - 1) > 2 * tolerance ? std::optional(factor) : std::nullopt;
 }
 
-std::optional<Explanation> explain_sum(const Suspect& suspect) {
-  const SumCase one(suspect);
+std::optional<Explanation> explain_sum(const WrongRowContext& wrong) {
+  const SumCase one(wrong);
   for (const auto attempt : {&SumCase::by_rounding, &SumCase::by_order, &SumCase::by_poison,
                              &SumCase::by_terms, &SumCase::by_strangers}) {
     if (auto found = (one.*attempt)()) return found;
@@ -284,4 +284,4 @@ std::optional<Explanation> explain_sum(const Suspect& suspect) {
   return std::nullopt;
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::oracle

@@ -5,12 +5,12 @@
 #include "oracle/compare.h"
 #include "reference/contracts/expected.h"
 
-namespace tokenyard {
+namespace tokenyard::oracle {
 
 /// One wrong row, as the explanations see it.
-struct Suspect {
+struct WrongRowContext {
   const Capture& capture;
-  const Expected& expected;
+  const reference::Expected& expected;
   WrongRow where;
   ConstView want;
   ConstView got;
@@ -22,10 +22,10 @@ struct Explanation {
 };
 
 /// For a row of an output that has `Expected::sums`.
-std::optional<Explanation> explain_sum(const Suspect& suspect);
+std::optional<Explanation> explain_sum(const WrongRowContext& wrong);
 
 /// The same factor between all the values of two rows, within `tolerance` of each.
 std::optional<double> common_factor(std::span<const double> right, std::span<const double> got,
                                     double tolerance);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::oracle

@@ -7,7 +7,7 @@
 
 #include "core/index.h"
 
-namespace tokenyard {
+namespace tokenyard::oracle {
 
 struct Failure {
   std::string operation;
@@ -51,4 +51,4 @@ struct VerifyReport {
   bool passed() const { return count("failed") == 0 && count("passed") > 0 && not_run() == 0; }
 };
 
-}  // namespace tokenyard
+}  // namespace tokenyard::oracle

@@ -2,12 +2,11 @@
 #pragma once
 
 #include <optional>
-#include <set>
 
+#include "oracle/case_context.h"
 #include "oracle/report.h"
-#include "oracle/trip.h"
 
-namespace tokenyard {
+namespace tokenyard::oracle {
 
 /// All ranks of an implementation, seen from one place.
 class Executor {
@@ -34,18 +33,18 @@ struct Trial {
 };
 
 /// Stops at the first wrong call. An operation that is not served is answered by the reference.
-Trial run_case(Executor& executor, const Problem& problem);
+Trial run_case(Executor& executor, const TestCase& test_case);
 
 struct Shrunk {
-  Problem problem;
+  TestCase test_case;
   Trial trial;
   bool fails_again = false;
 };
 
 /// Drops rounds, tokens, slots and columns for as long as the same operation still goes wrong.
-Shrunk shrink(Executor& executor, Problem problem, Trial failed);
+Shrunk shrink(Executor& executor, TestCase test_case, Trial failed);
 
 /// "1 round with 2 tokens in all, top-4, hidden size 8"
-std::string size_text(const Problem& problem);
+std::string size_text(const TestCase& test_case);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::oracle

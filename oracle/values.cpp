@@ -5,7 +5,7 @@
 
 #include "core/number.h"
 
-namespace tokenyard {
+namespace tokenyard::oracle {
 namespace {
 
 float value_at(Values values, Index rank, Index row, Index column, Index columns,
@@ -58,4 +58,4 @@ Tensor make_values(Values values, DType dtype, const Shape& shape, Index rank, R
   return tensor;
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::oracle

@@ -3,12 +3,12 @@
 
 #include "core/random.h"
 #include "core/tensor.h"
-#include "oracle/problem.h"
+#include "oracle/test_case.h"
 #include "reference/contracts/expected.h"
 
-namespace tokenyard {
+namespace tokenyard::oracle {
 
 /// Of any floating-point type, or U8. A row is a step along every axis but the last.
 Tensor make_values(Values values, DType dtype, const Shape& shape, Index rank, Random random);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::oracle

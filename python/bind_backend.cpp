@@ -1,10 +1,9 @@
 // `verify` on a Python object, whose ranks torchrun starts. `_ranks.py` has the other half.
 #include <nanobind/ndarray.h>
 
-#include "app/verify.h"
-#include "cli/commands.h"
-#include "io/capture_file.h"
-#include "io/scheme_reader.h"
+#include "app/commands/command.h"
+#include "app/commands/verify.h"
+#include "app/formats/capture.h"
 #include "python/bridge.h"
 
 namespace tokenyard::python {
@@ -19,7 +18,7 @@ nb::object array_of(std::span<const std::byte> bytes) {
   return nb::cast(array, nb::rv_policy::reference);
 }
 
-class TorchGroup final : public Group {
+class TorchGroup final : public backends::Group {
  public:
   TorchGroup(Callback ranks, Index rank, Index size)
       : ranks_(std::move(ranks)), rank_(rank), size_(size) {}
@@ -27,7 +26,7 @@ class TorchGroup final : public Group {
   Index rank() const override { return rank_; }
   Index size() const override { return size_; }
 
-  void exchange(Cargo /*cargo*/, std::span<const std::span<const std::byte>> sends,
+  void exchange(backends::MessageTag /*cargo*/, std::span<const std::span<const std::byte>> sends,
                 std::span<const std::span<std::byte>> receives) override {
     Parts out;
     Parts in;
@@ -68,14 +67,14 @@ template <class Byte>
 nb::dict guarded(const Named<BasicView<Byte>>& views) {
   nb::dict all;
   for (const auto& [name, view] : views) {
-    all[name.c_str()] =
-        nb::make_tuple(array_of({view.data - guard_bytes, view.bytes().size() + 2 * guard_bytes}),
-                       std::string(name_of(view.dtype)), view.shape);
+    all[name.c_str()] = nb::make_tuple(array_of({view.data - backends::guard_bytes,
+                                                 view.bytes().size() + 2 * backends::guard_bytes}),
+                                       std::string(name_of(view.dtype)), view.shape);
   }
   return all;
 }
 
-class PythonBackend final : public Backend {
+class PythonBackend final : public backends::Backend {
  public:
   explicit PythonBackend(const Callback& ranks)
       : host_(ranks.with([](nb::handle self) { return Callback(self.attr("load")()); })) {}
@@ -89,17 +88,17 @@ class PythonBackend final : public Backend {
   }
 
   std::optional<std::string> refuse(const Params& params) const override {
-    return ask("refuse", params_text(params));
+    return ask("refuse", app::params_text(params));
   }
-  void open(const Params& params) override { ask("open", params_text(params)); }
+  void open(const Params& params) override { ask("open", app::params_text(params)); }
   void close() override { ask("close"); }
 
   void call(Index handle, std::string_view operation, const Params& params,
             const Named<ConstView>& inputs, const Named<View>& outputs) override {
     const nb::gil_scoped_acquire gil;
-    const auto misfit = ask("call", handle, std::string(operation), params_text(params),
+    const auto misfit = ask("call", handle, std::string(operation), app::params_text(params),
                             guarded(inputs), guarded(outputs));
-    if (misfit) throw WrongShape(*misfit);
+    if (misfit) throw backends::WrongShape(*misfit);
   }
 
  private:
@@ -114,7 +113,7 @@ class PythonBackend final : public Backend {
 };
 
 /// From a `_ranks.Ranks`.
-Subject subject_of(const nb::object& given) {
+app::BackendUnderTest backend_under_test(const nb::object& given) {
   const Callback ranks(given);
   const auto launched = nb::cast<std::optional<Index>>(given.attr("launched"));
   const auto rank = nb::cast<Index>(given.attr("rank"));
@@ -122,14 +121,14 @@ Subject subject_of(const nb::object& given) {
     return ranks.with(
         [&](nb::handle self) { return nb::cast<Words>(self.attr("command")(count)); });
   };
-  const auto join = [=](std::atomic<Board::State>& /*state*/,
-                        const std::function<void(Group&)>& work) {
+  const auto join = [=](std::atomic<backends::RankStatusTable::State>& /*state*/,
+                        const std::function<void(backends::Group&)>& work) {
     ranks.with([](nb::handle self) { self.attr("join")(); });
     TorchGroup group(ranks, rank, launched.value_or(1));
     work(group);
     ranks.with([](nb::handle self) { self.attr("leave")(); });
   };
-  return {[=](Group& /*group*/) { return std::make_unique<PythonBackend>(ranks); },
+  return {[=](backends::Group& /*group*/) { return std::make_unique<PythonBackend>(ranks); },
           {.program = nb::cast<Words>(given.attr("program")),
            .command = command,
            .environment = {{"GLOO_SOCKET_IFNAME", "lo"}, {"OMP_NUM_THREADS", "1"}},
@@ -144,14 +143,14 @@ std::vector<std::pair<std::string, Index>> cases(const Words& operations, Index 
                                                  std::optional<Index> ranks_per_node,
                                                  const std::string& contract, const Words& only,
                                                  bool is_long) {
-  const VerifyRequest request{.backend = "",
-                              .contract = contract,
-                              .only = only,
-                              .ranks_per_node = ranks_per_node,
-                              .is_long = is_long};
+  const app::VerifyRequest request{.backend = "",
+                                   .contract = contract,
+                                   .only = only,
+                                   .ranks_per_node = ranks_per_node,
+                                   .is_long = is_long};
   std::vector<std::pair<std::string, Index>> names;
-  for (const Problem& problem : planned_cases(request, ranks, operations))
-    names.emplace_back(problem.variant + "/" + problem.name, problem.ranks_per_node);
+  for (const oracle::TestCase& test_case : planned_cases(request, ranks, operations))
+    names.emplace_back(test_case.variant + "/" + test_case.name, test_case.ranks_per_node);
   return names;
 }
 
@@ -160,24 +159,24 @@ void write_part(const std::string& path, const std::string& operation, const std
                 const std::string& source, Index rank, Index ranks, const Named<ConstView>& inputs,
                 const Named<ConstView>& outputs) {
   Capture capture{.operation = operation,
-                  .params = parse_params(params),
+                  .params = app::parse_params(params),
                   .ranks = std::vector<RankCall>(ranks),
                   .source = source};
   RankCall& own = capture.ranks.at(rank);
   for (const auto& [name, view] : inputs) own.inputs[name] = Tensor::borrowing(view);
   for (const auto& [name, view] : outputs) own.outputs[name] = Tensor::borrowing(view);
-  write_capture(path, capture);
+  app::write_capture(path, capture);
 }
 
 }  // namespace
 
 void bind_backend(nb::module_& module) {
-  module.attr("GUARD_BYTES") = guard_bytes;
-  module.attr("TIME_LIMIT") = VerifyRequest().time_limit;
+  module.attr("GUARD_BYTES") = backends::guard_bytes;
+  module.attr("TIME_LIMIT") = app::VerifyRequest().time_limit;
   module.def("run_verify", [](const Words& words, const nb::object& ranks) {
-    const Subject subject = subject_of(ranks);
+    const app::BackendUnderTest under_test = backend_under_test(ranks);
     const nb::gil_scoped_release released;
-    return run_program(words, {}, &subject);
+    return app::run_program({words, {}, &under_test});
   });
   module.def("cases", cases, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),
              nb::arg());

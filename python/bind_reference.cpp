@@ -1,7 +1,6 @@
+#include "app/formats/capture.h"
+#include "app/formats/logits.h"
 #include "core/require.h"
-#include "io/capture_file.h"
-#include "io/fields.h"
-#include "io/inputs/logits_file.h"
 #include "python/bridge.h"
 #include "python/operations.h"
 #include "reference/contracts/contract.h"
@@ -18,13 +17,13 @@ Value field_of(nb::handle gate, const char* name, std::string_view kind) {
 }
 
 /// From a `reference.Gate`, and the function that chooses in its place, if any.
-void make_gate(Gate* self, nb::handle from, std::vector<float> bias, nb::object choose) {
+void make_gate(reference::Gate* self, nb::handle from, std::vector<float> bias, nb::object choose) {
   const auto count = [&](const char* name) {
     return field_of<Index>(from, name, "a whole number");
   };
-  const std::vector<Choice<Gate::Score>> scores = {{"softmax", Gate::Score::softmax},
-                                                   {"sigmoid", Gate::Score::sigmoid}};
-  Gate gate{
+  const std::vector<Choice<reference::Gate::Score>> scores = {
+      {"softmax", reference::Gate::Score::softmax}, {"sigmoid", reference::Gate::Score::sigmoid}};
+  reference::Gate gate{
       .top_k = count("top_k"),
       .score = find_named(scores, field_of<std::string>(from, "score", "a name"), "score").value,
       .renormalize = field_of<bool>(from, "renormalize", "True or False"),
@@ -34,24 +33,25 @@ void make_gate(Gate* self, nb::handle from, std::vector<float> bias, nb::object 
       .top_groups = count("top_groups"),
       .group_keys = count("group_keys")};
   if (!choose.is_none()) {
-    gate.choose = [callback = Callback(std::move(choose))](const Matrix<float>& own) {
+    gate.choose = [callback = Callback(std::move(choose))](const reference::Matrix<float>& own) {
       return callback.with([&](nb::handle function) { return ids_of(function(tensor_of(own))); });
     };
   }
-  new (self) Gate(std::move(gate));
+  new (self) reference::Gate(std::move(gate));
 }
 
 std::vector<std::vector<Index>> counts_of(const Exchange& exchange) {
   std::vector<std::vector<Index>> counts;
   counts.reserve(exchange.plan->ranks.size());
   for (Index rank = 0; rank < std::ssize(exchange.plan->ranks); ++rank)
-    counts.push_back(histogram(received_experts(*exchange.plan, rank), exchange.local_experts));
+    counts.push_back(
+        reference::histogram(received_experts(*exchange.plan, rank), exchange.local_experts));
   return counts;
 }
 
 Tensor sources_of(const Exchange& exchange, Index rank) {
   std::vector<Index> cells;
-  exchange.plan->for_each_row(rank, [&](Index, const Slot& slot) {
+  exchange.plan->for_each_row(rank, [&](Index, const reference::Slot& slot) {
     cells.insert(cells.end(), {slot.rank, slot.token, slot.k});
   });
   return integer_tensor(DType::i64, {std::ssize(cells) / 3, 3}, cells);
@@ -61,13 +61,13 @@ Tensor sources_of(const Exchange& exchange, Index rank) {
 std::pair<std::vector<Named<Tensor>>, std::vector<std::string>> call(
     const std::string& operation, const std::string& params,
     const std::vector<Named<ConstView>>& inputs, std::optional<std::uint64_t> adversary) {
-  Capture capture{operation, parse_params(params), std::vector<RankCall>(inputs.size())};
+  Capture capture{operation, app::parse_params(params), std::vector<RankCall>(inputs.size())};
   for (std::size_t rank = 0; rank < inputs.size(); ++rank) {
     for (const auto& [name, view] : inputs[rank])
       capture.ranks[rank].inputs[name] = Tensor::borrowing(view);
   }
   std::vector<std::string> warnings =
-      put_expected_outputs(capture, {.needs_bounds = false, .adversary = adversary});
+      reference::put_expected_outputs(capture, {.needs_bounds = false, .adversary = adversary});
   std::vector<Named<Tensor>> outputs;
   outputs.reserve(capture.ranks.size());
   for (RankCall& rank : capture.ranks)
@@ -79,7 +79,7 @@ std::pair<std::vector<Named<Tensor>>, std::vector<std::string>> call(
 }  // namespace
 
 void bind_reference(nb::module_& module) {
-  nb::class_<Gate>(module, "Gate")
+  nb::class_<reference::Gate>(module, "Gate")
       .def("__init__", make_gate, nb::arg(), nb::arg(), nb::arg().none());
   nb::class_<Exchange>(module, "Exchange")
       .def(nb::init<const Views&, Index, bool>(), WithoutGil())
@@ -98,9 +98,10 @@ void bind_reference(nb::module_& module) {
   module.def("experts", experts_on, WithoutGil());
   module.def("layer", layer_on, WithoutGil());
   module.def("call", call, nb::arg(), nb::arg(), nb::arg(), nb::arg() = nb::none(), WithoutGil());
-  module.def("write_logits", write_logits, WithoutGil());
+  module.def("write_logits", app::write_logits, WithoutGil());
   std::vector<std::string> names;
-  for (const Operation& operation : operations()) names.emplace_back(operation.name);
+  for (const reference::Operation& operation : reference::operations())
+    names.emplace_back(operation.name);
   module.attr("OPERATIONS") = names;
 }
 

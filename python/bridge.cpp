@@ -47,12 +47,12 @@ ConstView view_of(nb::handle raw) {
           static_cast<DType>(nb::cast<int>(raw[2])), nb::cast<Shape>(raw[3])};
 }
 
-Matrix<Index> ids_of(nb::handle raw) {
+reference::Matrix<Index> ids_of(nb::handle raw) {
   const ConstView view = view_of(raw);
   return {view.rows(), view.row_size(), load_integers(view)};
 }
 
-Tensor tensor_of(const Matrix<float>& values) {
+Tensor tensor_of(const reference::Matrix<float>& values) {
   return Tensor({reinterpret_cast<const std::byte*>(values.values.data()),
                  DType::f32,
                  {values.rows, values.columns}});
@@ -85,7 +85,7 @@ NB_MODULE(_core, module) {
   module.attr("VERSION") = TOKENYARD_VERSION;
   bind_tensors(module);
   bind_reference(module);
-  bind_questions(module);
+  bind_commands(module);
   bind_backend(module);
   bind_stand_ins(module);
 }

@@ -23,8 +23,8 @@ using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 ConstView view_of(nb::handle raw);
 
 /// Of a matrix of int64.
-Matrix<Index> ids_of(nb::handle raw);
-Tensor tensor_of(const Matrix<float>& values);
+reference::Matrix<Index> ids_of(nb::handle raw);
+Tensor tensor_of(const reference::Matrix<float>& values);
 
 /// With a mark for each byte that is not UTF-8.
 nb::str text_of(const std::string& text);
@@ -54,7 +54,7 @@ class Callback {
 };
 
 void bind_reference(nb::module_& module);
-void bind_questions(nb::module_& module);
+void bind_commands(nb::module_& module);
 void bind_backend(nb::module_& module);
 void bind_stand_ins(nb::module_& module);
 

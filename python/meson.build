@@ -17,15 +17,15 @@ nanobind = static_library(
 python.extension_module(
   '_core',
   'bind_backend.cpp',
-  'bind_questions.cpp',
+  'bind_commands.cpp',
   'bind_reference.cpp',
   'bind_stand_ins.cpp',
   'bridge.cpp',
   'operations.cpp',
-  cpp_args: version_argument,
-  link_with: [commands, nanobind],
+  link_with: nanobind,
   # Other packages in the process have other versions of fmt, Boost and the like.
   link_args: '-Wl,--exclude-libs,ALL',
+  kwargs: finds_modules,
   dependencies: [tokenyard, nanobind_headers],
   gnu_symbol_visibility: 'hidden',
   install: is_wheel,

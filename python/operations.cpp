@@ -4,9 +4,9 @@
 #include "core/number.h"
 #include "core/require.h"
 #include "reference/exchange/exchange.h"
+#include "reference/experts/moe_layer.h"
 #include "reference/experts/routed.h"
-#include "reference/moe_layer.h"
-#include "sim/scenario.h"
+#include "sim/config/scenario.h"
 
 namespace tokenyard::python {
 namespace {
@@ -31,7 +31,7 @@ void require_real(const Views& views, std::size_t axes, std::string_view what) {
   }
 }
 
-Matrix<Index> ids_in(const ConstView& view) {
+reference::Matrix<Index> ids_in(const ConstView& view) {
   require(view.shape.size() == 2 && !is_floating(view.dtype) && view.dtype != DType::boolean &&
               view.shape[1] > 0,
           "ids must be integers of the shape [tokens, top_k], not {}", described(view));
@@ -41,7 +41,8 @@ Matrix<Index> ids_in(const ConstView& view) {
 Index local_share(Index experts, Index ranks) {
   require(ranks >= 1 && ranks <= max_capture_ranks, "there must be 1 to {} ranks, not {}",
           max_capture_ranks, ranks);
-  require(experts <= max_experts, "there may be {} experts at most, not {}", max_experts, experts);
+  require(experts <= sim::max_experts, "there may be {} experts at most, not {}", sim::max_experts,
+          experts);
   require(experts >= 1 && experts % ranks == 0, "{} experts do not divide among {} ranks", experts,
           ranks);
   return experts / ranks;
@@ -53,7 +54,7 @@ Evaluated in_type_of(const ConstView& view, const Work& work) {
   return view.dtype == DType::f64 ? work(0.0) : work(0.0F);
 }
 
-Arithmetic arithmetic_of(const ConstView& view) {
+reference::Arithmetic arithmetic_of(const ConstView& view) {
   return {.values = view.dtype == DType::f64 ? DType::f32 : view.dtype};
 }
 
@@ -67,16 +68,16 @@ Tensor tensor_of(const std::vector<Real>& values, const ConstView& like) {
 }
 
 template <class Real>
-void append(Tensors& tensors, const Matrices<Real>& matrices, DType dtype) {
-  for (const Matrix<Real>& own : matrices)
+void append(Tensors& tensors, const reference::Matrices<Real>& matrices, DType dtype) {
+  for (const reference::Matrix<Real>& own : matrices)
     tensors.push_back(tensor_of(own.values, {nullptr, dtype, {own.rows, own.columns}}));
 }
 
 /// The ranks' matrices as one tensor.
 template <class Real>
-Tensor joined(const Matrices<Real>& parts, const ConstView& like) {
+Tensor joined(const reference::Matrices<Real>& parts, const ConstView& like) {
   std::vector<Real> all;
-  for (const Matrix<Real>& part : parts)
+  for (const reference::Matrix<Real>& part : parts)
     all.insert(all.end(), part.values.begin(), part.values.end());
   return tensor_of(all, like);
 }
@@ -98,7 +99,7 @@ void require_rows(const Exchange& exchange, const Views& rows) {
 }
 
 /// Dispatch, or with `is_back` combine, on the tensors' own bytes.
-Tensors moved(const Plan& plan, const Views& from, bool is_back) {
+Tensors moved(const reference::Plan& plan, const Views& from, bool is_back) {
   Tensors to;
   std::vector<View> views;
   for (Index rank = 0; rank < std::ssize(from); ++rank) {
@@ -112,7 +113,7 @@ Tensors moved(const Plan& plan, const Views& from, bool is_back) {
     return to;
   }
   require(is_floating(from[0].dtype), "rows of {} cannot be summed", described(from[0]));
-  combine(plan, in_slot_order(arithmetic_of(from[0]).values), from, views);
+  combine(plan, reference::in_slot_order(arithmetic_of(from[0]).values), from, views);
   return to;
 }
 
@@ -123,8 +124,8 @@ Evaluated moving(const Exchange& exchange, const Views& from, bool is_back) {
           }};
 }
 
-std::vector<ExpertWeights> dealt(const ConstView& up, const ConstView& down, Index ranks,
-                                 const ConstView& rows) {
+std::vector<reference::ExpertWeights> dealt(const ConstView& up, const ConstView& down, Index ranks,
+                                            const ConstView& rows) {
   require_real({up}, 3, "the experts' up matrices");
   require(down.shape == Shape{up.shape[0], up.shape[2] / 2, rows.row_size()} &&
               up.shape[1] == rows.row_size() && up.shape[2] % 2 == 0 && up.size() > 0 &&
@@ -132,7 +133,7 @@ std::vector<ExpertWeights> dealt(const ConstView& up, const ConstView& down, Ind
           "for tokens of {}, experts must be [E, H, 2 I] and [E, I, H] of that type, not {} and {}",
           described(rows), described(up), described(down));
   const Index local = local_share(up.rows(), ranks);
-  std::vector<ExpertWeights> all(ranks);
+  std::vector<reference::ExpertWeights> all(ranks);
   for (Index rank = 0; rank < ranks; ++rank)
     all[rank] = {up.slice(rank * local, local), down.slice(rank * local, local)};
   return all;
@@ -142,9 +143,9 @@ std::vector<ExpertWeights> dealt(const ConstView& up, const ConstView& down, Ind
 
 Exchange::Exchange(const Views& ids, Index experts, bool has_row_per_expert)
     : local_experts(local_share(experts, std::ssize(ids))), has_row_per_expert(has_row_per_expert) {
-  Routing routing{ids_in(ids[0]).columns, {}};
+  reference::Routing routing{ids_in(ids[0]).columns, {}};
   for (std::size_t rank = 0; rank < ids.size(); ++rank) {
-    Matrix<Index> own = ids_in(ids[rank]);
+    reference::Matrix<Index> own = ids_in(ids[rank]);
     require(own.columns == routing.top_k, "rank {} has top-{}, and rank 0 top-{}", rank,
             own.columns, routing.top_k);
     try {
@@ -154,36 +155,36 @@ Exchange::Exchange(const Views& ids, Index experts, bool has_row_per_expert)
     }
     routing.ranks.push_back({std::move(own.values), {}});
   }
-  const Layout layout = by_rank(std::ssize(ids), local_experts);
-  plan = std::make_shared<const Plan>(
+  const reference::Layout layout = reference::by_rank(std::ssize(ids), local_experts);
+  plan = std::make_shared<const reference::Plan>(
       make_plan(routing, has_row_per_expert ? by_expert(layout, local_experts) : layout));
 }
 
-Evaluated gate_on(const Gate& gate, const Views& inputs) {
+Evaluated gate_on(const reference::Gate& gate, const Views& inputs) {
   require_real(inputs, 2, "logits");
   const ConstView& logits = inputs.at(0);
   return in_type_of(logits, [&]<class Real>(Real) {
-    const Matrix<Real> values = load_matrix<Real>(logits);
+    const reference::Matrix<Real> values = reference::load_matrix<Real>(logits);
     const std::vector<Index> ids = choose_experts(gate, values);
     auto weights = gate_weights(gate, values, ids);
-    Evaluated result{
-        {}, [logits, back = std::move(weights.backward)](const Views& gradients) {
-          return Tensors{tensor_of(back(load_matrix<Real>(gradients[0])).values, logits)};
-        }};
+    Evaluated result{{}, [logits, back = std::move(weights.backward)](const Views& gradients) {
+                       return Tensors{tensor_of(
+                           back(reference::load_matrix<Real>(gradients[0])).values, logits)};
+                     }};
     append<Real>(result.values, {weights.value}, sizeof(Real) == 8 ? DType::f64 : DType::f32);
     result.values.push_back(integer_tensor(DType::i64, {values.rows, gate.top_k}, ids));
     return result;
   });
 }
 
-Evaluated balance_on(const Gate& gate, const ConstView& ids, const Views& inputs) {
+Evaluated balance_on(const reference::Gate& gate, const ConstView& ids, const Views& inputs) {
   require_real(inputs, 2, "logits");
   const ConstView& logits = inputs.at(0);
-  const Matrix<Index> chosen = ids_in(ids);
+  const reference::Matrix<Index> chosen = ids_in(ids);
   validate(gate, logits.row_size());
   check_choice(chosen, logits.rows(), gate.top_k, logits.row_size());
   return in_type_of(logits, [&]<class Real>(Real) {
-    auto loss = balance_loss(gate, load_matrix<Real>(logits), chosen.values);
+    auto loss = balance_loss(gate, reference::load_matrix<Real>(logits), chosen.values);
     return Evaluated{
         {tensor_of<Real>({loss.value}, {nullptr, sizeof(Real) == 8 ? DType::f64 : DType::f32, {}})},
         [logits, back = std::move(loss.backward)](const Views& gradients) {
@@ -213,12 +214,13 @@ Evaluated combine_on(const Exchange& exchange, const Views& inputs) {
             described(weights[rank]));
   }
   return in_type_of(rows[0], [&]<class Real>(Real) {
-    auto sums = weighted_combine(exchange.plan, load_matrices<Real>(rows),
-                                 load_matrices<Real>(weights), arithmetic_of(rows[0]));
+    auto sums = weighted_combine(exchange.plan, reference::load_matrices<Real>(rows),
+                                 reference::load_matrices<Real>(weights), arithmetic_of(rows[0]));
     Evaluated result{{},
                      [of_rows = rows[0].dtype, of_weights = weights[0].dtype,
                       back = std::move(sums.backward)](const Views& gradients) {
-                       const CombineGradients<Real> of = back(load_matrices<Real>(gradients));
+                       const reference::CombineGradients<Real> of =
+                           back(reference::load_matrices<Real>(gradients));
                        Tensors all;
                        append(all, of.rows, of_rows);
                        append(all, of.weights, of_weights);
@@ -236,25 +238,27 @@ Evaluated experts_on(const Exchange& exchange, const Views& inputs) {
   require_real(rows, 2, "rows");
   const ConstView& up = inputs[rows.size()];
   const ConstView& down = inputs.back();
-  const std::vector<ExpertWeights> experts = dealt(up, down, std::ssize(rows), rows[0]);
+  const std::vector<reference::ExpertWeights> experts = dealt(up, down, std::ssize(rows), rows[0]);
   require(experts[0].up.rows() == exchange.local_experts,
           "the plan has {} experts, and the matrices {}", exchange.local_experts * std::ssize(rows),
           up.rows());
   return in_type_of(up, [&]<class Real>(Real) {
     Evaluated result;
-    std::vector<std::function<ExpertGradients<Real>(const Matrix<Real>&)>> backs;
+    std::vector<std::function<reference::ExpertGradients<Real>(const reference::Matrix<Real>&)>>
+        backs;
     for (std::size_t rank = 0; rank < rows.size(); ++rank) {
-      auto own = run_experts(load_matrix<Real>(rows[rank]), exchange.plan->ranks[rank].segments,
-                             experts[rank], arithmetic_of(up));
+      auto own = run_experts(reference::load_matrix<Real>(rows[rank]),
+                             exchange.plan->ranks[rank].segments, experts[rank], arithmetic_of(up));
       append<Real>(result.values, {std::move(own.value)}, up.dtype);
       backs.push_back(std::move(own.backward));
     }
     result.backward = [up, down, backs = std::move(backs)](const Views& gradients) {
       Tensors all;
-      Matrices<Real> ups;
-      Matrices<Real> downs;
+      reference::Matrices<Real> ups;
+      reference::Matrices<Real> downs;
       for (std::size_t rank = 0; rank < backs.size(); ++rank) {
-        ExpertGradients<Real> own = backs[rank](load_matrix<Real>(gradients[rank]));
+        reference::ExpertGradients<Real> own =
+            backs[rank](reference::load_matrix<Real>(gradients[rank]));
         append<Real>(all, {std::move(own.rows)}, up.dtype);
         ups.push_back(std::move(own.up));
         downs.push_back(std::move(own.down));
@@ -267,29 +271,29 @@ Evaluated experts_on(const Exchange& exchange, const Views& inputs) {
   });
 }
 
-Evaluated layer_on(const Gate& gate, Index ranks, const Views& inputs) {
+Evaluated layer_on(const reference::Gate& gate, Index ranks, const Views& inputs) {
   local_share(ranks > 0 ? ranks : 1, ranks);
   const Views tokens = part_of(inputs, 0, ranks);
   const Views matrices = part_of(inputs, ranks, std::ssize(inputs) - ranks);
   require_real(tokens, 2, "tokens");
   require_real({matrices.at(0)}, 2, "the router");
   const DType dtype = tokens[0].dtype;
-  MoeLayer layer{.router = matrices[0],
-                 .gate = gate,
-                 .layout = {},
-                 .experts = dealt(matrices.at(1), matrices.at(2), ranks, tokens[0]),
-                 .arithmetic = arithmetic_of(tokens[0])};
+  reference::MoeLayer layer{.router = matrices[0],
+                            .gate = gate,
+                            .layout = {},
+                            .experts = dealt(matrices.at(1), matrices.at(2), ranks, tokens[0]),
+                            .arithmetic = arithmetic_of(tokens[0])};
   require(layer.router.row_size() == matrices[1].rows(),
           "the router of {} does not score {} experts", described(layer.router),
           matrices[1].rows());
-  layer.layout = by_rank(ranks, layer.experts[0].up.rows());
+  layer.layout = reference::by_rank(ranks, layer.experts[0].up.rows());
   if (matrices.size() > 3) layer.shared = dealt(matrices[3], matrices.at(4), 1, tokens[0])[0];
   return in_type_of(tokens[0], [&]<class Real>(Real) {
-    MoeResult<Real> run = run_layer(layer, load_matrices<Real>(tokens));
+    reference::MoeResult<Real> run = run_layer(layer, reference::load_matrices<Real>(tokens));
     Evaluated result{
         {}, [dtype, matrices, back = std::move(run.output.backward)](const Views& gradients) {
-          const MoeGradients<Real> of = back(load_matrices<Real>(gradients));
-          const std::vector<Matrices<Real>> parts = {
+          const reference::MoeGradients<Real> of = back(reference::load_matrices<Real>(gradients));
+          const std::vector<reference::Matrices<Real>> parts = {
               {of.router}, of.up, of.down, {of.shared_up}, {of.shared_down}};
           Tensors all;
           append(all, of.tokens, dtype);

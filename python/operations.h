@@ -24,7 +24,7 @@ struct Exchange {
   /// `ids` has [tokens, top_k] for each rank.
   Exchange(const Views& ids, Index experts, bool has_row_per_expert);
 
-  std::shared_ptr<const Plan> plan;
+  std::shared_ptr<const reference::Plan> plan;
   Index local_experts = 0;
   bool has_row_per_expert = false;
 };
@@ -32,9 +32,9 @@ struct Exchange {
 // Each throws InputError. "Each rank's" stands for one tensor of every rank.
 
 /// From logits to weights and ids.
-Evaluated gate_on(const Gate& gate, const Views& inputs);
+Evaluated gate_on(const reference::Gate& gate, const Views& inputs);
 /// From logits to one number.
-Evaluated balance_on(const Gate& gate, const ConstView& ids, const Views& inputs);
+Evaluated balance_on(const reference::Gate& gate, const ConstView& ids, const Views& inputs);
 /// From each rank's tokens to each rank's rows.
 Evaluated dispatch_on(const Exchange& exchange, const Views& inputs);
 /// From each rank's rows, and perhaps each rank's weights, to each rank's tokens.
@@ -43,6 +43,6 @@ Evaluated combine_on(const Exchange& exchange, const Views& inputs);
 Evaluated experts_on(const Exchange& exchange, const Views& inputs);
 /// From each rank's tokens, the router, the experts' two matrices and perhaps the shared expert's,
 /// to each rank's output and each rank's ids.
-Evaluated layer_on(const Gate& gate, Index ranks, const Views& inputs);
+Evaluated layer_on(const reference::Gate& gate, Index ranks, const Views& inputs);
 
 }  // namespace tokenyard::python

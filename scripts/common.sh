@@ -13,7 +13,7 @@ build=$root/build
     'libfmt-dev <fmt/format.h>' 'librandom123-dev <Random123/philox.h>'
     'libyaml-cpp-dev <yaml-cpp/yaml.h>' 'nlohmann-json3-dev <nlohmann/json.hpp>'
     'libhwy-dev <hwy/highway.h>' 'libtbb-dev <tbb/parallel_for.h>' 'libpugixml-dev <pugixml.hpp>'
-    'libeigen3-dev <eigen3/Eigen/Cholesky>'
+    'libeigen3-dev <eigen3/Eigen/Cholesky>' 'libre2-dev <re2/re2.h>'
   )
   mpi_needs=('openmpi-bin mpirun' 'libopenmpi-dev mpicxx')
   test_needs=('doctest-dev <doctest/doctest.h>' 'librapidcheck-dev <rapidcheck.h>')
@@ -96,6 +96,12 @@ make_python_env() {
   ) 8>"$python_env.lock"
 } >&2
 
+# The project's own files whose names match.
+sources() {
+  local pattern
+  for pattern; do find . \( -path './build*' -o -path ./.venv \) -prune -o -type f -name "$pattern" -printf '%P\n'; done
+}
+
 # Held until `unlock`, as mpirun may start many copies of a script at once.
 lock() {
   mkdir -p "$build"
@@ -111,7 +117,7 @@ unlock() {
 configure() {
   local state options
   read -ra options <<<"$* ${MESON_ARGS:-}"
-  state="mpi: $(command -v mpicxx || true), cuda: $(command -v nvcc || true), options: ${MESON_ARGS:-}"
+  state="mpicxx: $(command -v mpicxx || true), nvcc: $(command -v nvcc || true), options: ${MESON_ARGS:-}"
   if [[ -f $build/.state && $state != "$(<"$build/.state")" ]]; then
     # Meson would keep the options that are no longer given.
     rm -rf "$build/meson-private" "$build/build.ninja"
@@ -134,7 +140,7 @@ compile() {
 
 # Builds the targets by Clang, in build/address or build/thread, and makes that $build.
 sanitized_build() {
-  local options=(-Dtests=true -Dgpu_architectures=80 -Db_lundef=false -Doptimization=1)
+  local options=(-Dtests=true -Db_lundef=false -Doptimization=1)
   local flags='-gline-tables-only -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS'
   case $1 in
     address) options+=('-Db_sanitize=address,undefined') flags+=' -fsanitize=fuzzer-no-link' ;;

@@ -5,8 +5,14 @@ paths = {
   'SIMGRID_TIMES': '',
 }
 
-if mpi.found()
-  probe = executable('mpi-probe', 'backends/mpi_probe.cpp', dependencies: [tokenyard, mpi])
+if 'mpi' in modules
+  probe = executable(
+    'mpi-probe',
+    'backends/mpi_probe.cpp',
+    dependencies: [tokenyard, mpi],
+    build_rpath: '$ORIGIN/..',
+    override_options: ['optimization=0'],
+  )
   paths += {'MPI_PROBE': probe.full_path()}
 endif
 
@@ -25,97 +31,34 @@ endforeach
 
 # CUDA's conversions run on the host, and need its headers alone.
 arguments += cuda_headers
-arguments += '-DHAS_CUDA=@0@'.format(has_cuda)
+arguments += '-DHAS_CUDA=@0@'.format('cuda' in modules)
+
+test_code = {'cpp_args': arguments, 'dependencies': tokenyard, 'override_options': ['optimization=0']}
+support = static_library(
+  'support',
+  files('support/captures.cpp', 'support/faults.cpp', 'support/sample_calls.cpp', 'support/support.cpp'),
+  kwargs: test_code,
+)
+doctest = static_library('doctest', 'support/main.cpp', kwargs: test_code)
+suites = []
+foreach folder : ['app', 'backends', 'core', 'oracle', 'reference', 'sim']
+  subdir(folder)
+  suites += static_library(folder + '-tests', sources, kwargs: test_code)
+endforeach
 
 executable(
   'tokenyard-tests',
-  'app/plan_test.cpp',
-  'app/progress_test.cpp',
-  'backends/mpi_test.cpp',
-  'cli/check_test.cpp',
-  'cli/files_test.cpp',
-  'cli/formats_test.cpp',
-  'cli/main_test.cpp',
-  'cli/outputs_test.cpp',
-  'cli/planning_test.cpp',
-  'cli/tune_test.cpp',
-  'core/cuda_number_test.cpp',
-  'core/number_test.cpp',
-  'core/random_test.cpp',
-  'core/units_test.cpp',
-  'core/view_test.cpp',
   'fuzz/readers.cpp',
-  'io/document_test.cpp',
-  'io/import_test.cpp',
-  'io/inputs_test.cpp',
-  'io/measurement_test.cpp',
-  'io/model_test.cpp',
-  'io/page_test.cpp',
-  'io/scenario_test.cpp',
-  'io/schema_test.cpp',
-  'io/topology_test.cpp',
-  'io/tuned_config_test.cpp',
-  'oracle/bounds_test.cpp',
-  'oracle/compare_test.cpp',
-  'oracle/damage_test.cpp',
-  'oracle/suite_test.cpp',
-  'reference/contracts/deepep_test.cpp',
-  'reference/contracts/flashinfer_test.cpp',
-  'reference/contracts/mega_moe_test.cpp',
-  'reference/contracts/mindspeed_test.cpp',
-  'reference/contracts/mscclpp_test.cpp',
-  'reference/contracts/nccl_ep_test.cpp',
-  'reference/contracts/needs_test.cpp',
-  'reference/contracts/routing_test.cpp',
-  'reference/digest_test.cpp',
-  'reference/draw_test.cpp',
-  'reference/exchange_test.cpp',
-  'reference/kernels_test.cpp',
-  'reference/moe_layer_test.cpp',
-  'reference/sum_test.cpp',
-  'sim/accuracy_test.cpp',
-  'sim/calibration_test.cpp',
-  'sim/collectives_test.cpp',
-  'sim/fabric_test.cpp',
-  'sim/faults_test.cpp',
-  'sim/gates_test.cpp',
-  'sim/health_test.cpp',
-  'sim/layer_test.cpp',
-  'sim/max_min_test.cpp',
-  'sim/planning_test.cpp',
-  'sim/properties_test.cpp',
-  'sim/protocols_test.cpp',
-  'sim/step_test.cpp',
-  'sim/timeline_test.cpp',
-  'support/captures.cpp',
-  'support/faults.cpp',
-  'support/main.cpp',
-  'support/sample_calls.cpp',
-  'support/support.cpp',
-  cpp_args: arguments,
-  dependencies: [tokenyard, cpp.find_library('rapidcheck')],
-  override_options: ['optimization=1'],
+  link_whole: [parts, doctest, suites],
+  link_with: support,
+  link_args: '-lrapidcheck',
+  kwargs: test_code,
 )
 
 # The digest test alone, for CI to build with a second compiler.
-executable(
-  'digest-test',
-  'reference/digest_test.cpp',
-  'support/captures.cpp',
-  'support/main.cpp',
-  'support/sample_calls.cpp',
-  'support/support.cpp',
-  cpp_args: arguments,
-  dependencies: tokenyard,
-  build_by_default: false,
-)
+executable('digest-test', 'reference/digest_test.cpp', link_with: [doctest, support], build_by_default: false, kwargs: test_code)
 
 # For scripts/fuzz.
-executable(
-  'fuzzer',
-  'fuzz/fuzzer.cpp',
-  'fuzz/readers.cpp',
-  link_args: '-fsanitize=fuzzer',
-  dependencies: tokenyard,
-  build_by_default: false,
-)
+executable('fuzzer', 'fuzz/fuzzer.cpp', 'fuzz/readers.cpp', link_args: '-fsanitize=fuzzer', dependencies: tokenyard, build_by_default: false)
+
+subdir('bench')

@@ -5,7 +5,7 @@
 
 #define TOKENYARD_SYSTEM on_gpu
 
-namespace tokenyard::on_gpu {
+namespace tokenyard::backends::on_gpu {
 
 class Device : public Gpu {
  public:
@@ -20,12 +20,12 @@ class Device : public Gpu {
   }
 };
 
-}  // namespace tokenyard::on_gpu
+}  // namespace tokenyard::backends::on_gpu
 
 #include "backends/cuda/thrust_system.h"
 // After the system.
 #include "backends/kernels/kernel_backend.h"
 
-std::unique_ptr<tokenyard::Backend> tokenyard::make_cuda_backend(Group& group) {
-  return std::make_unique<on_gpu::KernelBackend>(group);
+tokenyard::backends::Backend* tokenyard::backends::tokenyard_make_backend(Group& group) {
+  return new on_gpu::KernelBackend(group);
 }

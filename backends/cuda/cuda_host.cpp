@@ -17,11 +17,11 @@
 #include <cstring>
 #include <map>
 
-#include "backends/backend.h"
+#include "backends/modules.h"
 
 #define TOKENYARD_SYSTEM on_thrust_host
 
-namespace tokenyard::on_thrust_host {
+namespace tokenyard::backends::on_thrust_host {
 
 /// Under AddressSanitizer its memory is poisoned except while a kernel or a copy runs. So host code
 /// that reads it, and would crash beside a GPU, is caught here too.
@@ -68,12 +68,12 @@ class Device : public DeviceMemory {
       std::make_shared<std::map<std::byte*, Index>>();
 };
 
-}  // namespace tokenyard::on_thrust_host
+}  // namespace tokenyard::backends::on_thrust_host
 
 #include "backends/cuda/thrust_system.h"
 // After the system.
 #include "backends/kernels/kernel_backend.h"
 
-std::unique_ptr<tokenyard::Backend> tokenyard::make_cuda_host_backend(Group& group) {
-  return std::make_unique<on_thrust_host::KernelBackend>(group);
+tokenyard::backends::Backend* tokenyard::backends::tokenyard_make_backend(Group& group) {
+  return new on_thrust_host::KernelBackend(group);
 }

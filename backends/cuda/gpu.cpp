@@ -11,7 +11,7 @@
 #include <set>
 #include <utility>
 
-namespace tokenyard {
+namespace tokenyard::backends {
 namespace {
 
 /// Every rank's bytes, one string each.
@@ -160,8 +160,6 @@ bool Gpu::exchange_directly(std::span<const std::span<const std::byte>> sends,
   return true;
 }
 
-std::unique_ptr<DeviceMemory> make_cuda_memory(Group& group) {
-  return std::make_unique<Gpu>(group);
-}
+DeviceMemory* tokenyard_make_memory(Group& group) { return new Gpu(group); }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::backends

@@ -3,9 +3,9 @@
 
 #include <cuda_runtime_api.h>
 
-#include "backends/backend.h"
+#include "backends/modules.h"
 
-namespace tokenyard {
+namespace tokenyard::backends {
 
 /// Throws with the name of the call and CUDA's cause.
 void check_cuda(cudaError_t status, const char* call);
@@ -41,4 +41,4 @@ class Gpu : public DeviceMemory {
   std::unique_ptr<Nccl> nccl_;
 };
 
-}  // namespace tokenyard
+}  // namespace tokenyard::backends

@@ -13,7 +13,7 @@
 
 #define TOKENYARD_KERNEL __host__ __device__
 
-namespace tokenyard::TOKENYARD_SYSTEM {
+namespace tokenyard::backends::TOKENYARD_SYSTEM {
 
 TOKENYARD_KERNEL inline std::uint16_t to_bf16(float value) {
   return static_cast<__nv_bfloat16_raw>(__float2bfloat16_rn(value)).x;
@@ -59,7 +59,7 @@ class System final : public Device {
     });
   }
 
-  void exchange(Cargo cargo, std::span<const std::span<const std::byte>> sends,
+  void exchange(MessageTag message_tag, std::span<const std::span<const std::byte>> sends,
                 std::span<const std::span<std::byte>> receives) {
     if (exchange_directly(sends, receives)) return;
     std::vector<std::vector<std::byte>> leaving;
@@ -69,7 +69,8 @@ class System final : public Device {
            std::ssize(sends[peer]));
       arriving.emplace_back(receives[peer].size());
     }
-    group_.exchange(cargo, std::vector<std::span<const std::byte>>(leaving.begin(), leaving.end()),
+    group_.exchange(message_tag,
+                    std::vector<std::span<const std::byte>>(leaving.begin(), leaving.end()),
                     std::vector<std::span<std::byte>>(arriving.begin(), arriving.end()));
     for (std::size_t peer = 0; peer < sends.size(); ++peer)
       copy(receives[peer].data(), arriving[peer].data(), std::ssize(receives[peer]));
@@ -79,4 +80,4 @@ class System final : public Device {
   Group& group_;
 };
 
-}  // namespace tokenyard::TOKENYARD_SYSTEM
+}  // namespace tokenyard::backends::TOKENYARD_SYSTEM

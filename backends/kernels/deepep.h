@@ -3,7 +3,7 @@
 
 #include "backends/kernels/sum.h"
 
-namespace tokenyard::TOKENYARD_SYSTEM::deepep {
+namespace tokenyard::backends::TOKENYARD_SYSTEM::deepep {
 
 constexpr Index node_size = 8;
 
@@ -57,7 +57,7 @@ inline void v1_dispatch(const Call& call) {
   if (!call.has("topk_weights")) return;
   fill_integers(call.system, call.out("recv_topk_idx"), -1);
   land_integers(route, local_ids.data(), route.top_k, call.out("recv_topk_idx"));
-  call.send(route, "topk_weights", "recv_topk_weights", Cargo::routing);
+  call.send(route, "topk_weights", "recv_topk_weights", MessageTag::routing);
   const Index* local = local_ids.data();
   float* weights = call.out("recv_topk_weights").as<float>().data();
   call.system.launch(local_ids.size(),
@@ -124,4 +124,4 @@ inline std::vector<Served> served() {
           {"deepep.ll_combine", ll_combine}};
 }
 
-}  // namespace tokenyard::TOKENYARD_SYSTEM::deepep
+}  // namespace tokenyard::backends::TOKENYARD_SYSTEM::deepep

@@ -2,7 +2,7 @@
 
 #include "backends/kernels/sum.h"
 
-namespace tokenyard::TOKENYARD_SYSTEM::flashinfer {
+namespace tokenyard::backends::TOKENYARD_SYSTEM::flashinfer {
 
 /// The first `count` entries of a list that ends in -1.
 inline void write_list(const Call& call, std::string_view name, const Array<Index>& entries,
@@ -35,11 +35,11 @@ inline void prepare(const Call& call) {
   call.system.launch(call.out("local_expert_ids").size(), [=] TOKENYARD_KERNEL(Index i) {
     out.set(i, i < cells && local[i] >= 0 ? ids[i] : slot_count);
   });
-  if (call.has("scales")) call.send(route, "scales", "local_scales", Cargo::routing);
+  if (call.has("scales")) call.send(route, "scales", "local_scales", MessageTag::routing);
   if (!call.has("expert_statics")) return;
   const std::span<const std::byte> own = call.in("expert_statics").bytes();
   call.system.exchange(
-      Cargo::routing, std::vector(call.group.size(), own),
+      MessageTag::routing, std::vector(call.group.size(), own),
       parts_of(call.out("gathered_expert_statics").data,
                starts_of(std::vector<Index>(call.group.size(), 1)), std::ssize(own)));
 }
@@ -103,20 +103,20 @@ inline Wires read_wires(const Call& call, std::string_view sent_list) {
 
 inline void alltoallv(const Call& call) {
   read_wires(call, "send_indices")
-      .send(Cargo::rows, call.in("x").data, call.in("x").row_bytes(), call.out("output").data);
+      .send(MessageTag::rows, call.in("x").data, call.in("x").row_bytes(), call.out("output").data);
 }
 
 inline void comm(const Call& call) {
   const View& output = call.out("output");
   call.system.copy(output.data, call.in("output").data, std::ssize(output.bytes()));
   read_wires(call, "send_indices")
-      .send(Cargo::rows, call.in("input").data, output.row_bytes(), output.data);
+      .send(MessageTag::rows, call.in("input").data, output.row_bytes(), output.data);
 }
 
 inline void combine(const Call& call) {
   const Wires wires = read_wires(call, "backward_indices");
   const ConstView& x = call.in("x");
-  const Array<std::byte> returned = wires.reversed().carry(Cargo::rows, x.data, x.row_bytes());
+  const Array<std::byte> returned = wires.reversed().carry(MessageTag::rows, x.data, x.row_bytes());
   const Array<Term> all(call.system,
                         call.out("output").rows() * param<Index>(call.params, "top_k"));
   Term* terms = all.data();
@@ -138,4 +138,4 @@ inline std::vector<Served> served() {
           {"flashinfer-mnnvl.combine", combine}};
 }
 
-}  // namespace tokenyard::TOKENYARD_SYSTEM::flashinfer
+}  // namespace tokenyard::backends::TOKENYARD_SYSTEM::flashinfer

@@ -8,7 +8,7 @@
 #include "backends/kernels/mindspeed.h"
 #include "backends/kernels/nccl_ep.h"
 
-namespace tokenyard::TOKENYARD_SYSTEM {
+namespace tokenyard::backends::TOKENYARD_SYSTEM {
 
 class KernelBackend final : public Backend {
  public:
@@ -44,4 +44,4 @@ class KernelBackend final : public Backend {
   std::map<Index, std::optional<Route>> routes_;
 };
 
-}  // namespace tokenyard::TOKENYARD_SYSTEM
+}  // namespace tokenyard::backends::TOKENYARD_SYSTEM

@@ -17,7 +17,7 @@
 
 #include "backends/backend.h"
 
-namespace tokenyard::TOKENYARD_SYSTEM {
+namespace tokenyard::backends::TOKENYARD_SYSTEM {
 
 /// Device memory, not cleared.
 template <class T>
@@ -220,4 +220,4 @@ struct Reals {
 /// The values that a thread takes from a row of `columns`.
 inline Index lanes_for(Index columns) { return columns % 8 == 0 ? 8 : 1; }
 
-}  // namespace tokenyard::TOKENYARD_SYSTEM
+}  // namespace tokenyard::backends::TOKENYARD_SYSTEM

@@ -3,7 +3,7 @@
 
 #include "backends/kernels/sum.h"
 
-namespace tokenyard::TOKENYARD_SYSTEM::mindspeed {
+namespace tokenyard::backends::TOKENYARD_SYSTEM::mindspeed {
 
 inline const Route& route_of(const Call& call) {
   return call.route("selected_experts", {.local_experts = call.local_experts(),
@@ -76,7 +76,7 @@ inline void combine_backward(const Call& call, const Route& route, Reals returne
     for (Index i = slot * hidden / lanes; i < (slot + 1) * hidden / lanes; ++i) total += parts[i];
     grad_weights.set(slot, total);
   });
-  route.wires.send(Cargo::rows, all_weighted.data(), grad_rows.row_bytes(), grad_rows.data,
+  route.wires.send(MessageTag::rows, all_weighted.data(), grad_rows.row_bytes(), grad_rows.data,
                    route.sent_slots.data());
 }
 
@@ -94,4 +94,4 @@ inline std::vector<Served> served() {
           {"mindspeed.combine", combine}};
 }
 
-}  // namespace tokenyard::TOKENYARD_SYSTEM::mindspeed
+}  // namespace tokenyard::backends::TOKENYARD_SYSTEM::mindspeed

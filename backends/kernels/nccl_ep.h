@@ -2,7 +2,7 @@
 
 #include "backends/kernels/sum.h"
 
-namespace tokenyard::TOKENYARD_SYSTEM::nccl_ep {
+namespace tokenyard::backends::TOKENYARD_SYSTEM::nccl_ep {
 
 inline bool is_expert_major(const Call& call) {
   return param<std::string>(call.params, "layout") == "expert_major";
@@ -57,7 +57,7 @@ inline void dispatch(const Call& call) {
   const Index width = flat ? top_k : 1;
   send_padded(call, route, "tokens", "recv_tokens");
   const Array<std::byte> sent =
-      route.wires.carry(Cargo::routing, call.in("topk_weights").data, 4 * top_k);
+      route.wires.carry(MessageTag::routing, call.in("topk_weights").data, 4 * top_k);
   const Array<Index> local_ids = local_ids_of(route);
   const Array<Index> all_places = packed_places(route, local_ids);
   const Array<Index> packed_ids(call.system, route.wires.arrivals() * width);
@@ -144,7 +144,7 @@ inline void ll_dispatch(const Call& call) {
   write_integers(call.system, call.out(is_expert_major(call) ? "expert_counts" : "src_rank_counts"),
                  route.list_rows);
   if (is_expert_major(call)) return;
-  call.send(route, "topk_weights", "recv_topk_weights", Cargo::routing);
+  call.send(route, "topk_weights", "recv_topk_weights", MessageTag::routing);
   land_integers(route, local_ids_of(route).data(), route.top_k, call.out("recv_topk_idx"));
 }
 
@@ -164,4 +164,4 @@ inline std::vector<Served> served() {
           {"nccl-ep.ll_combine", ll_combine}};
 }
 
-}  // namespace tokenyard::TOKENYARD_SYSTEM::nccl_ep
+}  // namespace tokenyard::backends::TOKENYARD_SYSTEM::nccl_ep

@@ -3,7 +3,7 @@
 
 #include "backends/kernels/kernels.h"
 
-namespace tokenyard::TOKENYARD_SYSTEM {
+namespace tokenyard::backends::TOKENYARD_SYSTEM {
 
 struct Rules {
   enum class Copy : std::uint8_t { per_rank, per_expert, per_slot };
@@ -50,21 +50,22 @@ struct Wires {
   Index arrivals() const { return received_starts.back(); }
 
   /// In the order of arrival. `rows` says which rows of `from` leave, if not `sent_from`.
-  Array<std::byte> carry(Cargo cargo, const std::byte* from, Index row_bytes,
+  Array<std::byte> carry(MessageTag message_tag, const std::byte* from, Index row_bytes,
                          const Index* rows = nullptr) const {
     const Array<std::byte> packed(*system, sent() * row_bytes);
     copy_rows(*system, {from, rows != nullptr ? rows : sent_from.data(), packed.data(), nullptr},
               sent(), row_bytes);
     const Array<std::byte> arrived(*system, arrivals() * row_bytes);
-    system->exchange(cargo, parts_of<const std::byte>(packed.data(), sent_starts, row_bytes),
+    system->exchange(message_tag, parts_of<const std::byte>(packed.data(), sent_starts, row_bytes),
                      parts_of(arrived.data(), received_starts, row_bytes));
     return arrived;
   }
 
   /// Into the rows of `to` that they land in.
-  void send(Cargo cargo, const std::byte* from, Index row_bytes, std::byte* to,
+  void send(MessageTag message_tag, const std::byte* from, Index row_bytes, std::byte* to,
             const Index* rows = nullptr) const {
-    copy_rows(*system, {carry(cargo, from, row_bytes, rows).data(), nullptr, to, lands_in.data()},
+    copy_rows(*system,
+              {carry(message_tag, from, row_bytes, rows).data(), nullptr, to, lands_in.data()},
               arrivals(), row_bytes);
   }
 
@@ -91,7 +92,8 @@ struct Route {
     const Array<Index> words(*wires.system, wires.arrivals() * width);
     wires.system->copy(
         words.data(),
-        wires.carry(Cargo::routing, reinterpret_cast<const std::byte*>(values), 8 * width, rows)
+        wires
+            .carry(MessageTag::routing, reinterpret_cast<const std::byte*>(values), 8 * width, rows)
             .data(),
         8 * words.size());
     return words;
@@ -149,7 +151,7 @@ inline void announce(System& system, Group& group, Route& route) {
   std::vector<Index> counts(group.size());
   for (Index peer = 0; peer < group.size(); ++peer)
     counts[peer] = route.wires.sent_starts[peer + 1] - route.wires.sent_starts[peer];
-  route.wires.received_starts = starts_of(all_to_all(group, Cargo::routing, counts));
+  route.wires.received_starts = starts_of(all_to_all(group, MessageTag::routing, counts));
   const Array<Index> all_names(system, route.ids.size());
   Index* names = all_names.data();
   const Index rank = route.rank;
@@ -260,8 +262,8 @@ struct Call {
   const View& out(std::string_view name) const { return required(outputs, name); }
 
   template <class T>
-  T param_or(std::string_view name, T usual) const {
-    return params.contains(name) ? param<T>(params, name) : usual;
+  T param_or(std::string_view name, T fallback) const {
+    return params.contains(name) ? param<T>(params, name) : fallback;
   }
   Index local_experts(std::string_view name = "num_experts") const {
     return param<Index>(params, name) / group.size();
@@ -273,8 +275,8 @@ struct Call {
   }
 
   void send(const Route& along, std::string_view from, std::string_view to,
-            Cargo cargo = Cargo::rows) const {
-    along.wires.send(cargo, in(from).data, in(from).row_bytes(), out(to).data);
+            MessageTag message_tag = MessageTag::rows) const {
+    along.wires.send(message_tag, in(from).data, in(from).row_bytes(), out(to).data);
   }
 };
 
@@ -283,4 +285,4 @@ struct Served {
   void (*run)(const Call&);
 };
 
-}  // namespace tokenyard::TOKENYARD_SYSTEM
+}  // namespace tokenyard::backends::TOKENYARD_SYSTEM

@@ -4,7 +4,7 @@
 
 #include "backends/kernels/route.h"
 
-namespace tokenyard::TOKENYARD_SYSTEM {
+namespace tokenyard::backends::TOKENYARD_SYSTEM {
 
 struct SumRules {
   enum class Order : std::uint8_t {
@@ -125,7 +125,7 @@ inline void add_terms(System& system, const Array<Term>& terms, const SumRules& 
 inline Array<std::byte> combine(const Route& route, const SumRules& rules,
                                 const ConstView& received, const View& out) {
   const Array<std::byte> returned = route.wires.reversed().carry(
-      Cargo::rows, received.data, out.row_size() * bits_of(received.dtype) / 8);
+      MessageTag::rows, received.data, out.row_size() * bits_of(received.dtype) / 8);
   add_terms(*route.wires.system, ordered_terms(route, rules), rules,
             {returned.data(), received.dtype}, out);
   return returned;
@@ -174,8 +174,8 @@ inline void send_fp8(const Route& route, const ConstView& tokens, bool round_sca
     }
     reinterpret_cast<Word*>(code_words)[word] = packed;
   });
-  route.wires.send(Cargo::rows, code_words, tokens.row_size(), codes.data);
-  route.wires.send(Cargo::rows, stored, tokens.row_size() / 128 * scale_bytes, scales.data);
+  route.wires.send(MessageTag::rows, code_words, tokens.row_size(), codes.data);
+  route.wires.send(MessageTag::rows, stored, tokens.row_size() / 128 * scale_bytes, scales.data);
 }
 
-}  // namespace tokenyard::TOKENYARD_SYSTEM
+}  // namespace tokenyard::backends::TOKENYARD_SYSTEM

@@ -5,12 +5,12 @@
 #include <cstring>
 #include <numeric>
 
-#include "backends/backend.h"
+#include "backends/modules.h"
 
 #define TOKENYARD_SYSTEM on_host
 #define TOKENYARD_KERNEL
 
-namespace tokenyard::on_host {
+namespace tokenyard::backends::on_host {
 
 inline std::uint16_t to_bf16(float value) {
   const auto bits = std::bit_cast<std::uint32_t>(value);
@@ -58,19 +58,19 @@ class System final : public DeviceMemory {
                       [&](Index from) { return std::pair(keys[from], from); });
   }
 
-  void exchange(Cargo cargo, std::span<const std::span<const std::byte>> sends,
+  void exchange(MessageTag message_tag, std::span<const std::span<const std::byte>> sends,
                 std::span<const std::span<std::byte>> receives) {
-    group_.exchange(cargo, sends, receives);
+    group_.exchange(message_tag, sends, receives);
   }
 
  private:
   Group& group_;
 };
 
-}  // namespace tokenyard::on_host
+}  // namespace tokenyard::backends::on_host
 
 #include "backends/kernels/kernel_backend.h"
 
-std::unique_ptr<tokenyard::Backend> tokenyard::make_mpi_backend(Group& group) {
-  return std::make_unique<on_host::KernelBackend>(group);
+tokenyard::backends::Backend* tokenyard::backends::tokenyard_make_backend(Group& group) {
+  return new on_host::KernelBackend(group);
 }

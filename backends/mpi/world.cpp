@@ -1,11 +1,11 @@
-#include "backends/mpi/world.h"
-
 #include <mpi.h>
 #include <unistd.h>
 
 #include <algorithm>
 
-namespace tokenyard {
+#include "backends/modules.h"
+
+namespace tokenyard::backends {
 namespace {
 
 /// MPI counts in `int`, so a long message goes in pieces, which arrive in order.
@@ -20,7 +20,7 @@ void in_pieces(std::span<Byte> bytes, const Post& post) {
 // No status is checked: MPI's default handler ends all ranks on any error.
 class World final : public Group {
  public:
-  explicit World(std::atomic<Board::State>& state) : state_(state) {
+  explicit World(std::atomic<RankStatusTable::State>& state) : state_(state) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
     MPI_Comm_size(MPI_COMM_WORLD, &size_);
   }
@@ -28,9 +28,9 @@ class World final : public Group {
   Index rank() const override { return rank_; }
   Index size() const override { return size_; }
 
-  void exchange(Cargo cargo, std::span<const std::span<const std::byte>> sends,
+  void exchange(MessageTag message_tag, std::span<const std::span<const std::byte>> sends,
                 std::span<const std::span<std::byte>> receives) override {
-    const int tag = static_cast<int>(cargo);
+    const int tag = static_cast<int>(message_tag);
     std::vector<MPI_Request> requests;
     for (int peer = 0; peer < size_; ++peer) {
       in_pieces(receives[peer], [&](std::byte* data, int count) {
@@ -40,8 +40,8 @@ class World final : public Group {
         MPI_Isend(data, count, MPI_BYTE, peer, tag, MPI_COMM_WORLD, &requests.emplace_back());
       });
     }
-    const Board::State before = state_;
-    if (before == Board::State::in_backend) state_ = Board::State::waiting;
+    const RankStatusTable::State before = state_;
+    if (before == RankStatusTable::State::in_backend) state_ = RankStatusTable::State::waiting;
     MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
     state_ = before;
   }
@@ -66,18 +66,17 @@ class World final : public Group {
   }
 
  private:
-  static constexpr int direct = static_cast<int>(Cargo::direct);
+  static constexpr int direct = static_cast<int>(MessageTag::direct);
 
-  std::atomic<Board::State>& state_;
+  std::atomic<RankStatusTable::State>& state_;
   int rank_ = 0;
   int size_ = 1;
 };
 
 }  // namespace
 
-void require_mpi() {}
-
-void run_in_world(std::atomic<Board::State>& state, const std::function<void(Group&)>& work) {
+void tokenyard_run_in_world(std::atomic<RankStatusTable::State>& state,
+                            const std::function<void(Group&)>& work) {
   // The reference has threads, though only this one calls MPI.
   int level = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &level);
@@ -86,4 +85,4 @@ void run_in_world(std::atomic<Board::State>& state, const std::function<void(Gro
   MPI_Finalize();
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::backends

@@ -10,7 +10,7 @@ from tokenyard._backend import Backend, Call
 from tokenyard._code import Context
 from tokenyard._core import VERSION as __version__
 from tokenyard._errors import InputError, Unavailable
-from tokenyard._questions import check, plan, route, simulate
+from tokenyard._commands import check, plan, route, simulate
 from tokenyard._result import Fields, Result
 
 __all__ = [

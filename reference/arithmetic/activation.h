@@ -3,7 +3,7 @@
 
 #include "core/portable_math.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 template <class Real>
 Real exponential(Real x) {
@@ -15,4 +15,4 @@ Real sigmoid(Real x) {
   return 1 / (1 + exponential(-x));
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

@@ -5,7 +5,7 @@
 
 #include "reference/arithmetic/matrix.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 /// A result, and the way back from its gradient to the gradients of what it was made from.
 template <class Value, class Gradients = Value>
@@ -47,4 +47,4 @@ Differentiable<Matrix<T>> pick(const Matrix<T>& from, std::vector<Index> ids, In
           }};
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

@@ -10,7 +10,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace tokenyard::HWY_NAMESPACE {
+namespace tokenyard::reference::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -87,11 +87,11 @@ void quantize_row(const ConstView& row, const Quantizer& quantizer, std::uint8_t
   }
 }
 
-}  // namespace tokenyard::HWY_NAMESPACE
+}  // namespace tokenyard::reference::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace tokenyard {
+namespace tokenyard::reference {
 namespace {
 
 HWY_EXPORT(quantize_row);
@@ -110,5 +110,5 @@ bool quantize_row_fast(const ConstView& row, const Quantizer& quantizer, std::by
   return true;
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference
 #endif

@@ -1,4 +1,4 @@
-// Matrices of float, double or Ball.
+// Matrices of float, double or Bounded.
 #pragma once
 
 #include <algorithm>
@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "reference/arithmetic/ball.h"
+#include "reference/arithmetic/bounded.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 template <class T>
 struct Matrix {
@@ -39,11 +39,11 @@ using Matrices = std::vector<Matrix<T>>;
 
 template <class T>
 Matrix<T> load_matrix(const ConstView& view) {
-  if constexpr (std::is_same_v<T, Ball>) {
-    Matrix<T> balls{view.rows(), view.row_size()};
-    std::ranges::transform(load<double>(view), balls.values.begin(),
-                           [](double value) { return Ball{value}; });
-    return balls;
+  if constexpr (std::is_same_v<T, Bounded>) {
+    Matrix<T> bounded_values{view.rows(), view.row_size()};
+    std::ranges::transform(load<double>(view), bounded_values.values.begin(),
+                           [](double value) { return Bounded{value}; });
+    return bounded_values;
   } else {
     return {view.rows(), view.row_size(), load<T>(view)};
   }
@@ -88,6 +88,6 @@ Matrix<T> transposed(const Matrix<T>& matrix) {
 /// the bits are the same on every instruction set and thread count.
 Matrix<float> multiply(const Matrix<float>& a, const Matrix<float>& b);
 Matrix<double> multiply(const Matrix<double>& a, const Matrix<double>& b);
-Matrix<Ball> multiply(const Matrix<Ball>& a, const Matrix<Ball>& b);
+Matrix<Bounded> multiply(const Matrix<Bounded>& a, const Matrix<Bounded>& b);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

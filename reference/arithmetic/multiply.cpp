@@ -18,7 +18,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace tokenyard::HWY_NAMESPACE {
+namespace tokenyard::reference::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -169,11 +169,11 @@ Matrix<double> multiply_doubles(const Matrix<double>& a, const Matrix<double>& b
   return Product(a, b).run();
 }
 
-}  // namespace tokenyard::HWY_NAMESPACE
+}  // namespace tokenyard::reference::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace tokenyard {
+namespace tokenyard::reference {
 namespace {
 
 HWY_EXPORT(multiply_floats);
@@ -185,12 +185,15 @@ Matrix<T> multiply_with(Kernel kernel, const Matrix<T>& a, const Matrix<T>& b) {
   return a.values.empty() ? Matrix<T>{a.rows, b.columns} : kernel(a, b);
 }
 
-Matrix<double> magnitudes_of(const Matrix<Ball>& balls, double radii) {
-  return elementwise([=](Ball ball) { return std::fabs(ball.value) + radii * ball.radius; }, balls);
+Matrix<double> magnitudes_of(const Matrix<Bounded>& bounded_values, double radii) {
+  return elementwise(
+      [=](Bounded bounded) { return std::fabs(bounded.value) + radii * bounded.radius; },
+      bounded_values);
 }
 
-bool is_exact(const Matrix<Ball>& balls) {
-  return std::ranges::all_of(balls.values, [](Ball ball) { return ball.radius == 0; });
+bool is_exact(const Matrix<Bounded>& bounded_values) {
+  return std::ranges::all_of(bounded_values.values,
+                             [](Bounded bounded) { return bounded.radius == 0; });
 }
 
 }  // namespace
@@ -203,7 +206,7 @@ Matrix<double> multiply(const Matrix<double>& a, const Matrix<double>& b) {
   return multiply_with(HWY_DYNAMIC_DISPATCH(multiply_doubles), a, b);
 }
 
-Matrix<Ball> multiply(const Matrix<Ball>& a, const Matrix<Ball>& b) {
+Matrix<Bounded> multiply(const Matrix<Bounded>& a, const Matrix<Bounded>& b) {
   const Matrix<double> plain = multiply(magnitudes_of(a, 0), magnitudes_of(b, 0));
   const Matrix<double> widened =
       is_exact(a) && is_exact(b) ? plain : multiply(magnitudes_of(a, 1), magnitudes_of(b, 1));
@@ -211,10 +214,10 @@ Matrix<Ball> multiply(const Matrix<Ball>& a, const Matrix<Ball>& b) {
   // each term, is far inside the slack of `sum_error`.
   return elementwise(
       [&](double value, double least, double most) {
-        return Ball{value, most - least + sum_error(a.columns, most)};
+        return Bounded{value, most - least + sum_error(a.columns, most)};
       },
-      multiply(elementwise(&Ball::value, a), elementwise(&Ball::value, b)), plain, widened);
+      multiply(elementwise(&Bounded::value, a), elementwise(&Bounded::value, b)), plain, widened);
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference
 #endif

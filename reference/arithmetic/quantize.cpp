@@ -8,7 +8,7 @@
 #include "core/parallel.h"
 #include "reference/arithmetic/fast_fp8.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 Quantized quantize(const ConstView& rows, const Quantizer& quantizer) {
   const Index columns = rows.row_size();
@@ -73,4 +73,4 @@ Tensor unpack_scales(const ConstView& words) {
   return scales;
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

@@ -6,7 +6,7 @@
 
 #include "core/tensor.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 struct BlockScale {
   float stored;
@@ -45,4 +45,4 @@ Tensor pack_scales(const ConstView& scales);
 /// The reverse, by `with_exponent`: F32 [rows, 4 x words].
 Tensor unpack_scales(const ConstView& words);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

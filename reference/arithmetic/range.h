@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <limits>
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 /// The FP32 values from `low` to `high`, with -0 below +0. Without ends it stands for a value that
 /// may be anything, a NaN too.
@@ -37,4 +37,4 @@ inline Range between(double low, double high) {
 
 inline Range around(double value, double radius) { return between(value - radius, value + radius); }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

@@ -12,7 +12,7 @@
 #include "core/random.h"
 #include "core/require.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 namespace {
 
 bool is_width(std::string_view symbol) { return symbol[0] < 'a'; }
@@ -23,16 +23,16 @@ std::pair<std::string, Index> key_of(std::string_view symbol, Index rank) {
 
 }  // namespace
 
-Call::Call(const Capture& capture, Index ranks, Manner manner)
-    : capture_(capture), manner_(manner), outputs_(ranks) {}
+Call::Call(const Capture& capture, Index ranks, EvalOptions eval_options)
+    : capture_(capture), eval_options_(eval_options), outputs_(ranks) {}
 
 template <class T>
-T Call::read(std::string_view name, std::string_view kind, std::optional<T> usual) {
+T Call::read(std::string_view name, std::string_view kind, std::optional<T> fallback) {
   params_read_.emplace(name);
   const auto found = capture_.params.find(name);
   if (found == capture_.params.end()) {
-    if (!usual) throw InputError(fmt::format("the parameter \"{}\" is missing", name));
-    return *std::move(usual);
+    if (!fallback) throw InputError(fmt::format("the parameter \"{}\" is missing", name));
+    return *std::move(fallback);
   }
   const T* value = std::get_if<T>(&found->second);
   if (value == nullptr)
@@ -40,40 +40,41 @@ T Call::read(std::string_view name, std::string_view kind, std::optional<T> usua
   return *value;
 }
 
-Index Call::integer(std::string_view name, Index least, Index most, std::optional<Index> usual) {
-  const auto value = read(name, "a whole number", usual);
+Index Call::integer(std::string_view name, Index least, Index most, std::optional<Index> fallback) {
+  const auto value = read(name, "a whole number", fallback);
   require(value >= least && value <= most, "the parameter \"{}\" must be from {} to {}, not {}",
           name, least, most, value);
   return value;
 }
 
-double Call::number(std::string_view name, std::optional<double> usual) {
+double Call::number(std::string_view name, std::optional<double> fallback) {
   if (has_param(name) && std::holds_alternative<Index>(required(capture_.params, name))) {
     return static_cast<double>(read<Index>(name, "a number", {}));
   }
-  const double value = read(name, "a number", usual);
+  const double value = read(name, "a number", fallback);
   require(!std::isnan(value), "the parameter \"{}\" is not a number", name);
   return value;
 }
 
-bool Call::flag(std::string_view name, std::optional<bool> usual) {
-  return read(name, "true or false", usual);
+bool Call::flag(std::string_view name, std::optional<bool> fallback) {
+  return read(name, "true or false", fallback);
 }
 
-std::string Call::text(std::string_view name, std::optional<std::string> usual) {
-  return read(name, "a string", std::move(usual));
+std::string Call::text(std::string_view name, std::optional<std::string> fallback) {
+  return read(name, "a string", std::move(fallback));
 }
 
 std::string Call::choice(std::string_view name, const std::vector<std::string_view>& valid,
-                         std::optional<std::string> usual) {
-  std::string value = text(name, std::move(usual));
+                         std::optional<std::string> fallback) {
+  std::string value = text(name, std::move(fallback));
   require(std::ranges::count(valid, value) > 0, "the parameter \"{}\" must be {}{}, not {}", name,
           valid.size() > 1 ? "one of " : "", fmt::join(valid, ", "), quote(value));
   return value;
 }
 
-std::vector<Index> Call::integers(std::string_view name, std::optional<std::vector<Index>> usual) {
-  return read(name, "a list of whole numbers", std::move(usual));
+std::vector<Index> Call::integers(std::string_view name,
+                                  std::optional<std::vector<Index>> fallback) {
+  return read(name, "a list of whole numbers", std::move(fallback));
 }
 
 bool Call::has(std::string_view name) const {
@@ -166,13 +167,13 @@ std::optional<ConstView> Call::seen(Index rank, std::string_view name, DType dty
   return view && view->shape == shape ? view : std::nullopt;
 }
 
-Index Call::whim(Index bound, Index major, Index minor) const {
-  const auto seed = manner_.adversary;
+Index Call::arbitrary_choice(Index bound, Index major, Index minor) const {
+  const auto seed = eval_options_.adversary;
   return seed ? Random(*seed, Purpose::whims, major, minor).below(bound) : 0;
 }
 
 std::vector<Index> Call::any_order(Index size, Index major, Index minor) const {
-  if (const auto seed = manner_.adversary)
+  if (const auto seed = eval_options_.adversary)
     return Random(*seed, Purpose::whims, major, minor).permutation(size);
   std::vector<Index> order(size);
   std::iota(order.begin(), order.end(), 0);
@@ -239,4 +240,4 @@ std::vector<std::string> Call::warnings() const {
   return all;
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

@@ -9,7 +9,7 @@
 #include "core/capture.h"
 #include "reference/contracts/expected.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 constexpr Index max_capture_experts = 1 << 16;
 /// Of a row, and of a rank's batch.
@@ -33,7 +33,7 @@ using Views = std::vector<ConstView>;  ///< One for each rank.
 inline const DTypes wide_floats = {DType::bf16, DType::f16, DType::f32};
 
 /// What the outputs are wanted for. A check takes the defaults.
-struct Manner {
+struct EvalOptions {
   bool needs_bounds = true;
   /// With this seed, open orders are shuffled and what is unspecified is poisoned.
   std::optional<std::uint64_t> adversary = {};
@@ -42,22 +42,23 @@ struct Manner {
 /// Whatever is missing, or has the wrong type, shape or value, throws InputError with its name.
 class Call {
  public:
-  Call(const Capture& capture, Index ranks, Manner manner = {});
+  Call(const Capture& capture, Index ranks, EvalOptions eval_options = {});
 
   Index ranks() const { return std::ssize(outputs_); }
   /// The same, except for an operation whose tensors belong to no rank.
   Index group_size() const { return std::ssize(capture_.ranks); }
 
-  // Parameters. One without a `usual` value must be given.
+  // Parameters. One without a `fallback` value must be given.
 
   bool has_param(std::string_view name) const { return capture_.params.contains(name); }
-  Index integer(std::string_view name, Index least, Index most, std::optional<Index> usual = {});
-  double number(std::string_view name, std::optional<double> usual = {});
-  bool flag(std::string_view name, std::optional<bool> usual = {});
-  std::string text(std::string_view name, std::optional<std::string> usual = {});
+  Index integer(std::string_view name, Index least, Index most, std::optional<Index> fallback = {});
+  double number(std::string_view name, std::optional<double> fallback = {});
+  bool flag(std::string_view name, std::optional<bool> fallback = {});
+  std::string text(std::string_view name, std::optional<std::string> fallback = {});
   std::string choice(std::string_view name, const std::vector<std::string_view>& valid,
-                     std::optional<std::string> usual = {});
-  std::vector<Index> integers(std::string_view name, std::optional<std::vector<Index>> usual = {});
+                     std::optional<std::string> fallback = {});
+  std::vector<Index> integers(std::string_view name,
+                              std::optional<std::vector<Index>> fallback = {});
 
   // Inputs. Each has one type on all ranks.
 
@@ -81,10 +82,10 @@ class Call {
     return capture_.find(&RankCall::outputs, rank, name) != nullptr;
   }
 
-  const Manner& manner() const { return manner_; }
+  const EvalOptions& eval_options() const { return eval_options_; }
   /// For a choice that the contract leaves open, and that `major` and `minor` name: 0, or from an
   /// adversary any number below `bound`.
-  Index whim(Index bound, Index major, Index minor) const;
+  Index arbitrary_choice(Index bound, Index major, Index minor) const;
   /// Likewise for an open order: 0 to `size` - 1, which an adversary shuffles.
   std::vector<Index> any_order(Index size, Index major, Index minor) const;
 
@@ -109,13 +110,13 @@ class Call {
 
  private:
   template <class T>
-  T read(std::string_view name, std::string_view kind, std::optional<T> usual);
+  T read(std::string_view name, std::string_view kind, std::optional<T> fallback);
   void match(const Extents& extents, const ConstView& view, Index rank, const std::string& what);
   Shape shape_of(const Extents& extents, Index rank) const;
   std::string place(Index rank) const;
 
   const Capture& capture_;
-  Manner manner_;
+  EvalOptions eval_options_;
   std::vector<Named<Expected>> outputs_;
   double output_bytes_ = 0;
   std::map<std::pair<std::string, Index>, Index> sizes_;
@@ -124,4 +125,4 @@ class Call {
   std::vector<std::string> warnings_;
 };
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

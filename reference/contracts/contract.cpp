@@ -5,9 +5,9 @@
 
 #include "core/number.h"
 #include "core/require.h"
-#include "registry/contracts.h"
+#include "reference/contracts/registry.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 namespace {
 
 const Contract& all_contracts() {
@@ -25,7 +25,7 @@ const Contract& all_contracts() {
 
 void grow_to_least_rows(Expected& expected) {
   Shape shape = expected.tensor.shape();
-  const Index rows = std::exchange(shape[0], expected.least_rows.value_or(0));
+  const Index rows = std::exchange(shape[0], expected.min_rows.value_or(0));
   if (shape[0] <= rows) return;
   const Tensor own = std::exchange(expected.tensor, Tensor(expected.tensor.dtype(), shape));
   std::ranges::copy(own.view().bytes(), expected.tensor.view().data);
@@ -48,7 +48,7 @@ std::span<const Operation> operations() { return all_contracts().operations; }
 
 std::span<const Mode> modes() { return all_contracts().modes; }
 
-Answer answer(const Capture& capture, Manner manner) {
+Answer answer(const Capture& capture, EvalOptions eval_options) {
   const Operation operation = find_named(operations(), capture.operation, "operation");
   const Index ranks = std::ssize(capture.ranks);
   require(ranks >= 1 && ranks <= max_capture_ranks, "a capture has 1 to {} ranks, not {}",
@@ -56,20 +56,20 @@ Answer answer(const Capture& capture, Manner manner) {
   require(ranks == 1 || operation.scope != Operation::Scope::no_rank,
           "{} is not a collective: its captures have 1 rank, not {}", operation.name, ranks);
   const bool common = operation.scope != Operation::Scope::each_rank;
-  Call call(capture, common ? 1 : ranks, manner);
+  Call call(capture, common ? 1 : ranks, eval_options);
   operation.evaluate(call);
   return {call.take_outputs(), common, call.warnings(), call.unread_params()};
 }
 
-std::vector<std::string> put_expected_outputs(Capture& capture, Manner manner) {
+std::vector<std::string> put_expected_outputs(Capture& capture, EvalOptions eval_options) {
   capture.common.outputs.clear();
   for (RankCall& rank : capture.ranks) rank.outputs.clear();
-  Answer result = answer(capture, manner);
+  Answer result = answer(capture, eval_options);
   for (std::size_t rank = 0; rank < result.ranks.size(); ++rank) {
     RankCall& side = result.common ? capture.common : capture.ranks[rank];
     for (auto& [name, expected] : result.ranks[rank]) {
       grow_to_least_rows(expected);
-      if (manner.adversary) poison_unspecified(expected);
+      if (eval_options.adversary) poison_unspecified(expected);
       side.outputs[name] = std::move(expected.tensor);
     }
   }
@@ -77,4 +77,4 @@ std::vector<std::string> put_expected_outputs(Capture& capture, Manner manner) {
   return result.warnings;
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

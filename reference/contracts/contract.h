@@ -6,9 +6,9 @@
 #include <string_view>
 
 #include "reference/contracts/call.h"
-#include "reference/contracts/needs.h"
+#include "reference/contracts/requirements.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 struct Operation {
   /// Whose the tensors are.
@@ -26,7 +26,7 @@ struct Operation {
 /// One way to run a library's token exchange.
 struct Mode {
   std::string_view name;  ///< "<contract>.<mode>"
-  Needs (*needs)(const ExchangeShape& shape);
+  Requirements (*requirements)(const ExchangeShape& shape);
 };
 
 struct Contract {
@@ -48,9 +48,9 @@ struct Answer {
 
 /// The outputs for the capture's inputs. Where the contract leaves a choice, it is made to suit the
 /// outputs that the capture has. Throws InputError if the inputs are invalid.
-Answer answer(const Capture& capture, Manner manner = {});
+Answer answer(const Capture& capture, EvalOptions eval_options = {});
 
 /// Puts the reference's own outputs in place of any that the capture has. Returns the warnings.
-std::vector<std::string> put_expected_outputs(Capture& capture, Manner manner = {});
+std::vector<std::string> put_expected_outputs(Capture& capture, EvalOptions eval_options = {});
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

@@ -7,7 +7,7 @@
 #include "reference/arithmetic/range.h"
 #include "reference/exchange/sum.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 /// Outputs start out with this in every byte: a value that no right output is likely to have.
 constexpr std::byte poison{0x6B};
@@ -28,10 +28,10 @@ struct Expected {
   std::vector<Range> bounds = {};
   /// These may hold anything. They may overlap, and come in any order.
   std::vector<Run> unspecified = {};
-  /// An implementation may return from `least_rows` to `most_rows` rows. Those past `tensor`'s own
+  /// An implementation may return from `min_rows` to `max_rows` rows. Those past `tensor`'s own
   /// are unspecified. Each is `tensor`'s row count if unset.
-  std::optional<Index> least_rows = {};
-  std::optional<Index> most_rows = {};
+  std::optional<Index> min_rows = {};
+  std::optional<Index> max_rows = {};
   /// The format of the codes in a U8 tensor.
   std::optional<DType> holds = {};
   /// An output that the capture lacks, and without which a difference here proves nothing.
@@ -46,4 +46,4 @@ struct Expected {
   }
 };
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

@@ -4,7 +4,7 @@
 
 #include "core/require.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 namespace {
 
 /// Nothing says which of two rows for one expert belongs to which slot.
@@ -71,4 +71,4 @@ void sum_weighted_rows(Call& call, const Plan& plan, const std::string& name,
   });
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

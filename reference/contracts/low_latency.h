@@ -4,7 +4,7 @@
 #include "reference/arithmetic/quantize.h"
 #include "reference/contracts/rows.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 constexpr Index fp8_block = 128;
 
@@ -20,4 +20,4 @@ void send_fp8_rows(Call& call, const Plan& plan, const Views& tokens, bool round
 void sum_weighted_rows(Call& call, const Plan& plan, const std::string& name,
                        const Views& received);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

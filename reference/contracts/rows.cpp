@@ -8,7 +8,7 @@
 #include "core/number.h"
 #include "core/require.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 Index read_local_experts(Call& call, std::string_view name) {
   const Index experts = call.integer(name, 1, max_capture_experts);
@@ -96,7 +96,7 @@ void sum_rows(Call& call, const Plan& plan, const SumRule& rule, const std::stri
 }
 
 void follow_outputs(Call& call, Plan& plan, Index rank, const std::vector<std::string>& names,
-                    const RowKind& kind, std::vector<Clue> first) {
+                    const RowKind& kind, std::vector<RowEvidence> first) {
   for (const std::string& name : names) {
     const View planned = call.expected(rank, name).tensor.view();
     const std::optional<ConstView> seen = call.seen(rank, name, planned.dtype);
@@ -111,7 +111,7 @@ void set_row_count(Call& call, const std::vector<std::string>& names, Index rows
     call.amend(name, [&](Expected& expected, Index rank) {
       require(expected.tensor.shape()[0] <= rows, "rank {} receives {} rows, but {} is {}", rank,
               expected.tensor.shape()[0], what, rows);
-      expected.least_rows = expected.most_rows = rows;
+      expected.min_rows = expected.max_rows = rows;
     });
   }
 }
@@ -167,8 +167,8 @@ std::vector<Index> running_totals(std::vector<Index> counts) {
   return counts;
 }
 
-void warn_of_limits(Call& call, const Needs& needs) {
-  for (std::string& sentence : needs.broken()) call.warn(std::move(sentence));
+void warn_of_limits(Call& call, const Requirements& requirements) {
+  for (std::string& sentence : requirements.broken()) call.warn(std::move(sentence));
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

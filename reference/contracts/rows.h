@@ -3,11 +3,11 @@
 #pragma once
 
 #include "reference/contracts/call.h"
-#include "reference/contracts/needs.h"
+#include "reference/contracts/requirements.h"
 #include "reference/exchange/exchange.h"
 #include "reference/exchange/row_order.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 constexpr Index max_capture_top_k = 256;
 
@@ -45,7 +45,7 @@ void sum_rows(Call& call, const Plan& plan, const SumRule& rule, const std::stri
 /// Sends each of the outputs `names`, which has one row for each received row, through
 /// `follow_order`, after the clues in `first`.
 void follow_outputs(Call& call, Plan& plan, Index rank, const std::vector<std::string>& names,
-                    const RowKind& kind = {}, std::vector<Clue> first = {});
+                    const RowKind& kind = {}, std::vector<RowEvidence> first = {});
 
 /// Gives each of these outputs `rows` rows, of which those past its own are unspecified. `what` is
 /// the name of that number.
@@ -70,6 +70,6 @@ std::vector<Index> token_numbers(const Plan& plan, Index rank, Index stride);
 std::vector<Index> running_totals(std::vector<Index> counts);
 
 /// For limits that only reflect what the kernels were built for, so that the answer still stands.
-void warn_of_limits(Call& call, const Needs& needs);
+void warn_of_limits(Call& call, const Requirements& requirements);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

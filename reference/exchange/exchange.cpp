@@ -8,7 +8,7 @@
 #include "core/parallel.h"
 #include "reference/exchange/fast_rows.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 namespace {
 
 template <class Tokens, class Received>
@@ -51,12 +51,12 @@ void dispatch(const Plan& plan, std::span<const ConstView> tokens, std::span<con
       total += bytes;
     });
   }
-  constexpr Index most_cached = 32 << 20;
+  constexpr Index max_cached = 32 << 20;
   for_each_index(std::ssize(copies), [&](Index rank) {
     std::ranges::sort(copies[rank]);
     for (const auto& [token, to] : copies[rank]) {
       const std::span from(tokens[rank].data + token * bytes, bytes);
-      if (total > most_cached) {
+      if (total > max_cached) {
         stream_copy(from, to);
       } else {
         std::ranges::copy(from, to);
@@ -100,4 +100,4 @@ void combine(const Plan& plan, const SumRule& rule, std::span<const ConstView> r
   }
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

@@ -10,7 +10,7 @@
 #include "reference/exchange/plan.h"
 #include "reference/exchange/sum.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 /// Copies each token's row to the rows that the plan gives it. Padding, and rows past the plan's,
 /// are left alone. Throws InputError if the shapes or types do not fit.
@@ -37,4 +37,4 @@ SumRule in_slot_order(DType rounds_to);
 void combine(const Plan& plan, const SumRule& rule, std::span<const ConstView> received,
              std::span<const View> tokens);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

@@ -14,7 +14,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace tokenyard::HWY_NAMESPACE {
+namespace tokenyard::reference::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -144,11 +144,11 @@ void fold(const Sum& sum, const View& result) {
   if (sum.step == narrow_add) fold_by<narrow_add>(sum, rows, result);
 }
 
-}  // namespace tokenyard::HWY_NAMESPACE
+}  // namespace tokenyard::reference::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace tokenyard {
+namespace tokenyard::reference {
 namespace {
 
 HWY_EXPORT(stream_bytes);
@@ -172,5 +172,5 @@ void evaluate_into(const Sum& sum, const View& result) {
   }
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference
 #endif

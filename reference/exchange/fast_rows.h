@@ -5,7 +5,7 @@
 
 #include "reference/exchange/sum.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 /// Past the caches, which suits only what would not fit in them. Call `end_streaming` on the same
 /// thread afterwards.
@@ -15,4 +15,4 @@ void end_streaming();
 /// Stores what `evaluate` gives.
 void evaluate_into(const Sum& sum, const View& result);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

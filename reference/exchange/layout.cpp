@@ -2,7 +2,7 @@
 
 #include "core/require.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 Layout by_rank(Index ranks, Index local_experts, Index lowest_id) {
   return {.target = [=](Index id) -> std::optional<Target> {
@@ -32,4 +32,4 @@ Layout with_room(Layout layout, Index rows) {
   return layout;
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

@@ -6,7 +6,7 @@
 
 #include "core/index.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 /// One of a token's top-k choices.
 struct Slot {
@@ -63,4 +63,4 @@ Layout by_sender(Layout layout, Index groups);
 /// Gives each segment a room of `rows`, however few it fills.
 Layout with_room(Layout layout, Index rows);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

@@ -2,7 +2,7 @@
 
 #include "reference/exchange/exchange.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 namespace {
 
 /// A Ball travels as two doubles.
@@ -20,18 +20,18 @@ std::vector<BasicView<Byte>> views_into(All& matrices) {
   return views;
 }
 
-void bound_sums(const Plan& plan, const Matrices<Ball>& received, Matrices<Ball>& tokens,
+void bound_sums(const Plan& plan, const Matrices<Bounded>& received, Matrices<Bounded>& tokens,
                 std::optional<DType> each_step) {
   const std::vector<ConstView> views = views_into<const std::byte>(received);
   for (Index rank = 0; rank < std::ssize(tokens); ++rank) {
     for (Index token = 0; token < tokens[rank].rows; ++token) {
       const std::vector<Contribution> rows = contributions(plan, views, rank, token);
-      std::vector<Ball> terms(rows.size());
+      std::vector<Bounded> terms(rows.size());
       for (Index column = 0; column < tokens[rank].columns; ++column) {
         std::ranges::transform(rows, terms.begin(), [&](const Contribution& row) {
           return received[row.place.rank](row.place.row, column);
         });
-        tokens[rank](token, column) = total<Ball>(terms, each_step);
+        tokens[rank](token, column) = total<Bounded>(terms, each_step);
       }
     }
   }
@@ -56,7 +56,7 @@ Matrices<T> combine(const Plan& plan, const Matrices<T>& received, DType dtype,
   for (Index rank = 0; rank < std::ssize(plan.ranks); ++rank) {
     tokens.push_back({plan.tokens(rank), received.at(0).columns});
   }
-  if constexpr (std::is_same_v<T, Ball>) {
+  if constexpr (std::is_same_v<T, Bounded>) {
     bound_sums(plan, received, tokens, may_be_atomic ? std::optional(dtype) : std::nullopt);
   } else {
     combine(plan, in_slot_order(DType::f32), views_into<const std::byte>(received),
@@ -68,9 +68,9 @@ Matrices<T> combine(const Plan& plan, const Matrices<T>& received, DType dtype,
 
 template Matrices<float> dispatch(const Plan&, const Matrices<float>&);
 template Matrices<double> dispatch(const Plan&, const Matrices<double>&);
-template Matrices<Ball> dispatch(const Plan&, const Matrices<Ball>&);
+template Matrices<Bounded> dispatch(const Plan&, const Matrices<Bounded>&);
 template Matrices<float> combine(const Plan&, const Matrices<float>&, DType, bool);
 template Matrices<double> combine(const Plan&, const Matrices<double>&, DType, bool);
-template Matrices<Ball> combine(const Plan&, const Matrices<Ball>&, DType, bool);
+template Matrices<Bounded> combine(const Plan&, const Matrices<Bounded>&, DType, bool);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

@@ -10,7 +10,7 @@
 #include "core/error.h"
 #include "core/memory.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 namespace {
 
 /// A row that a rank receives, before its number is known.
@@ -124,4 +124,4 @@ std::vector<Index> histogram(std::span<const Index> values, Index size) {
   return counts;
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

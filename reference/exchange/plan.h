@@ -7,7 +7,7 @@
 #include "reference/exchange/layout.h"
 #include "reference/routing/routing.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 /// A row of a receiver.
 struct Place {
@@ -76,4 +76,4 @@ std::vector<Index> received_experts(const Plan& plan, Index rank);
 /// How often each of 0 to `size` - 1 occurs. Other values are not counted.
 std::vector<Index> histogram(std::span<const Index> values, Index size);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

@@ -7,7 +7,7 @@
 #include "core/require.h"
 #include "core/tensor.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 namespace {
 
 using Rows = std::vector<Index>;
@@ -33,24 +33,26 @@ void move_rows(Plan& plan, Index rank, std::span<const Move> moves, Index rows) 
   for (const auto& [place, row] : changes) *place = Place{rank, row};
 }
 
-std::string_view row_text(const std::byte* rows, const Clue& clue, Index row) {
-  const Index bytes = clue.planned.row_bytes();
+std::string_view row_text(const std::byte* rows, const RowEvidence& evidence, Index row) {
+  const Index bytes = evidence.planned.row_bytes();
   return {reinterpret_cast<const char*>(rows) + row * bytes, static_cast<std::size_t>(bytes)};
 }
 
 /// Pairs up the rows that agree in all the clues, and takes them out of both lists.
-void match_equal(std::span<const Clue> clues, Rows& planned, Rows& seen, std::vector<Move>& moves) {
+void match_equal(std::span<const RowEvidence> evidence, Rows& planned, Rows& seen,
+                 std::vector<Move>& moves) {
   std::multimap<std::vector<std::string_view>, Index> waiting;
-  std::vector<std::string_view> key(clues.size());
+  std::vector<std::string_view> key(evidence.size());
   for (const Index row : planned) {
-    std::ranges::transform(clues, key.begin(), [&](const Clue& clue) {
-      return row_text(clue.planned.data, clue, row);
+    std::ranges::transform(evidence, key.begin(), [&](const RowEvidence& evidence) {
+      return row_text(evidence.planned.data, evidence, row);
     });
     waiting.emplace(key, row);
   }
   std::erase_if(seen, [&](Index row) {
-    std::ranges::transform(clues, key.begin(),
-                           [&](const Clue& clue) { return row_text(clue.seen.data, clue, row); });
+    std::ranges::transform(evidence, key.begin(), [&](const RowEvidence& evidence) {
+      return row_text(evidence.seen.data, evidence, row);
+    });
     const auto found = waiting.lower_bound(key);
     if (found == waiting.end() || found->first != key) return false;
     moves.push_back({found->second, row});
@@ -63,22 +65,22 @@ void match_equal(std::span<const Clue> clues, Rows& planned, Rows& seen, std::ve
 }
 
 /// These rows are wrong whichever way they pair up. The nearest make the most useful report.
-void match_nearest(std::span<const Clue> clues, Rows planned, const Rows& seen,
+void match_nearest(std::span<const RowEvidence> evidence, Rows planned, const Rows& seen,
                    std::vector<Move>& moves) {
-  constexpr Index most_tried = 16;
+  constexpr Index max_tried = 16;
   auto first = planned.begin();
   for (const Index row : seen) {
     const auto equal_bytes = [&](Index candidate) {
       Index count = 0;
-      for (const Clue& clue : clues) {
-        const std::string_view ours = row_text(clue.planned.data, clue, candidate);
+      for (const RowEvidence& evidence : evidence) {
+        const std::string_view ours = row_text(evidence.planned.data, evidence, candidate);
         count = std::inner_product(ours.begin(), ours.end(),
-                                   row_text(clue.seen.data, clue, row).begin(), count, std::plus{},
-                                   std::equal_to{});
+                                   row_text(evidence.seen.data, evidence, row).begin(), count,
+                                   std::plus{}, std::equal_to{});
       }
       return count;
     };
-    const auto last = first + std::min(most_tried, planned.end() - first);
+    const auto last = first + std::min(max_tried, planned.end() - first);
     std::iter_swap(first, std::ranges::max_element(first, last, {}, equal_bytes));
     moves.push_back({*first++, row});
   }
@@ -86,11 +88,11 @@ void match_nearest(std::span<const Clue> clues, Rows planned, const Rows& seen,
 
 }  // namespace
 
-void follow_order(Plan& plan, Index rank, std::span<const Clue> all, const RowKind& kind) {
-  std::vector<Clue> clues;
-  std::ranges::copy_if(all, std::back_inserter(clues),
-                       [](const Clue& clue) { return clue.seen.data != nullptr; });
-  if (clues.empty()) return;
+void follow_order(Plan& plan, Index rank, std::span<const RowEvidence> all, const RowKind& kind) {
+  std::vector<RowEvidence> evidence;
+  std::ranges::copy_if(all, std::back_inserter(evidence),
+                       [](const RowEvidence& evidence) { return evidence.seen.data != nullptr; });
+  if (evidence.empty()) return;
   const std::vector<Segment>& segments = plan.ranks[rank].segments;
   std::map<std::pair<Index, Index>, Rows> free_sets;
   auto segment = segments.begin();
@@ -102,20 +104,20 @@ void follow_order(Plan& plan, Index rank, std::span<const Clue> all, const RowKi
   std::vector<Move> moves;
   for (auto& [key, planned] : free_sets) {
     Rows seen = planned;
-    for (std::size_t count = clues.size(); count > 0; --count) {
-      match_equal(std::span(clues).first(count), planned, seen, moves);
+    for (std::size_t count = evidence.size(); count > 0; --count) {
+      match_equal(std::span(evidence).first(count), planned, seen, moves);
     }
-    match_nearest(clues, planned, seen, moves);
+    match_nearest(evidence, planned, seen, moves);
   }
 
   move_rows(plan, rank, moves, plan.received_rows(rank));
   std::erase_if(moves, [](const Move& move) { return move.from == move.to; });
-  for (const Clue& clue : all) {
+  for (const RowEvidence& evidence : all) {
     std::vector<Tensor> moved;
     moved.reserve(moves.size());
-    for (const Move& move : moves) moved.emplace_back(clue.planned.row(move.from));
+    for (const Move& move : moves) moved.emplace_back(evidence.planned.row(move.from));
     for (std::size_t i = 0; i < moves.size(); ++i) {
-      std::ranges::copy(moved[i].view().bytes(), clue.planned.row(moves[i].to).data);
+      std::ranges::copy(moved[i].view().bytes(), evidence.planned.row(moves[i].to).data);
     }
   }
 }
@@ -143,4 +145,4 @@ void place_rows(Plan& plan, Index rank, std::span<const std::optional<RowLabel>>
   plan.ranks[rank].segments.clear();
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

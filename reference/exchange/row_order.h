@@ -8,10 +8,10 @@
 #include "core/view.h"
 #include "reference/exchange/plan.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 /// Something that each received row carries: as the plan has it, and as it was seen.
-struct Clue {
+struct RowEvidence {
   View planned;
   /// Has at least as many bytes, in rows of the same width. Without data, the planned rows only
   /// move along.
@@ -24,7 +24,8 @@ using RowKind = std::function<Index(const Slot&)>;
 /// Gives one receiver the allowed order that is nearest to what was seen, and moves the planned
 /// rows of the clues to match. What then still differs is wrong in any allowed order. Where clues
 /// disagree, the earlier ones decide.
-void follow_order(Plan& plan, Index rank, std::span<const Clue> all, const RowKind& kind = {});
+void follow_order(Plan& plan, Index rank, std::span<const RowEvidence> all,
+                  const RowKind& kind = {});
 
 /// Says whose a row is.
 using RowLabel = std::pair<Index, Index>;
@@ -35,4 +36,4 @@ using RowLabel = std::pair<Index, Index>;
 void place_rows(Plan& plan, Index rank, std::span<const std::optional<RowLabel>> labels,
                 const std::function<RowLabel(const Slot&)>& label_of, std::string_view name);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

@@ -5,14 +5,14 @@
 
 #include "core/number.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 namespace {
 
-float narrow(const Sum& sum, float value) {
+float rounded_to(const Sum& sum, float value) {
   return sum.narrow != nullptr ? sum.narrow(value) : round_to(sum.rounds_to, value);
 }
 
-double narrow(const Sum& /*sum*/, double value) { return value; }
+double rounded_to(const Sum& /*sum*/, double value) { return value; }
 
 template <class Real>
 Real take(const Sum& sum, Real total, Real weight, Real x) {
@@ -20,10 +20,10 @@ Real take(const Sum& sum, Real total, Real weight, Real x) {
     case Sum::Step::fma:
       return std::fma(weight, x, total);
     case Sum::Step::rounded_product:
-      return total + narrow(sum, weight * x);
+      return total + rounded_to(sum, weight * x);
     case Sum::Step::narrow_add:
       // FP32 has over twice the digits of each narrow type, so rounding twice changes nothing.
-      return narrow(sum, total + (weight == 1 ? x : narrow(sum, weight * x)));
+      return rounded_to(sum, total + (weight == 1 ? x : rounded_to(sum, weight * x)));
     case Sum::Step::add:
       break;
   }
@@ -45,7 +45,7 @@ std::vector<Real> evaluate(const Sum& sum, Index columns) {
       total[i] = starts ? term.weight * row[i] : take<Real>(sum, total[i], term.weight, row[i]);
     }
   }
-  for (Real& value : total) value = narrow(sum, value);
+  for (Real& value : total) value = rounded_to(sum, value);
   return total;
 }
 template std::vector<float> evaluate(const Sum&, Index);
@@ -63,4 +63,4 @@ std::vector<Totals> totals_of(std::span<const ConstView> rows, Index columns) {
   return totals;
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

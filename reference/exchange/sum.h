@@ -6,7 +6,7 @@
 
 #include "core/view.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 /// A row, or a fold of rows.
 template <class Fold>
@@ -54,4 +54,4 @@ struct Totals {
 /// Column by column, over unweighted rows.
 std::vector<Totals> totals_of(std::span<const ConstView> rows, Index columns);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

@@ -7,7 +7,7 @@
 
 #include "core/parallel.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 Traffic::Traffic(Placement placement, Index domain_size)
     : placement_(std::move(placement)),
@@ -52,10 +52,9 @@ void Traffic::add_drawn(const RoutingRule& rule, const DrawToken& draw, Index to
                         std::span<const Index> tokens_by_rank, bool in_order) {
   std::vector<Index> before(ranks() + 1);
   std::partial_sum(tokens_by_rank.begin(), tokens_by_rank.end(), before.begin() + 1);
-  constexpr Index least_tokens = 1 << 14;
+  constexpr Index min_tokens = 1 << 14;
   const Index parts =
-      in_order ? 1
-               : std::clamp<Index>(before.back() / least_tokens, 1, std::min<Index>(ranks(), 64));
+      in_order ? 1 : std::clamp<Index>(before.back() / min_tokens, 1, std::min<Index>(ranks(), 64));
   std::mutex mutex;
   for_each_index(parts, [&](Index part) {
     const DrawToken own = draw;
@@ -120,4 +119,4 @@ Traffic count_traffic(const Routing& routing, const Placement& placement, Index 
   return traffic;
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

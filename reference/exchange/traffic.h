@@ -7,7 +7,7 @@
 #include "reference/routing/draw.h"
 #include "reference/routing/placement.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 /// What a plan would move, as counts. Tokens are counted apart from slots, because the copies that
 /// a token saves by going once to a rank or a domain cannot be derived from expert counts.
@@ -80,4 +80,4 @@ class Traffic {
 
 Traffic count_traffic(const Routing& routing, const Placement& placement, Index domain_size);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

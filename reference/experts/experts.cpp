@@ -5,7 +5,7 @@
 
 #include "reference/arithmetic/activation.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 namespace {
 
 struct Clamp {
@@ -16,18 +16,18 @@ struct Clamp {
   Real operator()(Real x) const {
     return static_cast<Real>(std::clamp<double>(x, low, high));
   }
-  Ball operator()(Ball x) const { return {(*this)(x.value), x.radius}; }
+  Bounded operator()(Bounded x) const { return {(*this)(x.value), x.radius}; }
 
   /// At a limit itself the gradient passes.
   template <class Real>
   Real backward(Real gradient, Real x) const {
     return x < low || x > high ? 0 : gradient;
   }
-  Ball backward(Ball gradient, Ball x) const {
+  Bounded backward(Bounded gradient, Bounded x) const {
     if (!std::isfinite(x.value)) return {0, INFINITY};
     const bool passes = x.value >= low && x.value <= high;
     const double to_limit = std::min(std::fabs(x.value - low), std::fabs(x.value - high));
-    if (x.radius == 0 || to_limit > x.radius) return passes ? gradient : Ball{};
+    if (x.radius == 0 || to_limit > x.radius) return passes ? gradient : Bounded{};
     return {passes ? gradient.value : 0, gradient.radius + std::fabs(gradient.value)};
   }
 };
@@ -44,18 +44,18 @@ Real silu_backward(Real gradient, Real gate) {
 }
 
 /// Libraries' exponentials differ, by more for a larger argument.
-double exp_error(Ball gate) { return 0x1p-20 * (1 + std::fabs(gate.value)); }
+double exp_error(Bounded gate) { return 0x1p-20 * (1 + std::fabs(gate.value)); }
 
 /// SiLU's slope is below 1.1. Below -87 FP32's exponential overflows, and the result is flushed.
-Ball silu(Ball gate) {
+Bounded silu(Bounded gate) {
   const double value = silu(gate.value);
   const double flushed = gate.value - gate.radius < -87 ? 0x1p-118 : 0;
   return {value, 1.1 * gate.radius + exp_error(gate) * std::fabs(value) + flushed};
 }
 
 /// SiLU's second derivative is at most 0.5.
-Ball silu_backward(Ball gradient, Ball gate) {
-  return gradient * Ball{silu_backward(1.0, gate.value), 0.5 * gate.radius + exp_error(gate)};
+Bounded silu_backward(Bounded gradient, Bounded gate) {
+  return gradient * Bounded{silu_backward(1.0, gate.value), 0.5 * gate.radius + exp_error(gate)};
 }
 
 }  // namespace
@@ -152,6 +152,7 @@ Differentiable<Matrix<T>, ExpertGradients<T>> run_experts(Matrix<T> rows,
 // NOLINTEND(bugprone-macro-parentheses)
 TOKENYARD_INSTANTIATE(float)
 TOKENYARD_INSTANTIATE(double)
-TOKENYARD_INSTANTIATE(Ball)
+TOKENYARD_INSTANTIATE(Bounded)
+#undef TOKENYARD_INSTANTIATE
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

@@ -1,4 +1,4 @@
-// One rank's experts, forward and backward, in float, double or Ball.
+// One rank's experts, forward and backward, in float, double or Bounded.
 #pragma once
 
 #include <limits>
@@ -6,7 +6,7 @@
 #include "reference/arithmetic/differentiable.h"
 #include "reference/exchange/plan.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 /// Where an expert layer rounds, and what it clamps. In double nothing is rounded.
 struct Arithmetic {
@@ -59,4 +59,4 @@ Differentiable<Matrix<T>, ExpertGradients<T>> run_experts(Matrix<T> rows,
                                                           const ExpertWeights& weights,
                                                           const Arithmetic& arithmetic);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

@@ -2,7 +2,7 @@
 
 #include "reference/exchange/matrix_exchange.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 namespace {
 
 /// A cast between equal types loses nothing, and so must not widen a bound.
@@ -89,6 +89,7 @@ Differentiable<Matrices<T>, RoutedGradients<T>> routed_experts(
 // NOLINTEND(bugprone-macro-parentheses)
 TOKENYARD_INSTANTIATE(float)
 TOKENYARD_INSTANTIATE(double)
-TOKENYARD_INSTANTIATE(Ball)
+TOKENYARD_INSTANTIATE(Bounded)
+#undef TOKENYARD_INSTANTIATE
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

@@ -6,7 +6,7 @@
 
 #include "reference/experts/experts.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 template <class T>
 struct CombineGradients {
@@ -35,4 +35,4 @@ Differentiable<Matrices<T>, RoutedGradients<T>> routed_experts(
     const std::shared_ptr<const Plan>& plan, const Matrices<T>& tokens, const Matrices<T>& weights,
     std::span<const ExpertWeights> experts, const Arithmetic& arithmetic);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

@@ -5,7 +5,7 @@
 
 #include "reference/routing/ranking.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 Index expert_capacity(Index tokens, Index top_k, Index experts, double factor) {
   const double even_share = static_cast<double>(tokens * top_k) / static_cast<double>(experts);
@@ -54,4 +54,4 @@ Queued queue_tokens(const Matrix<float>& probabilities, Index top_k, Index capac
   return queued;
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

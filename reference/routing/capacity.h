@@ -4,7 +4,7 @@
 
 #include "reference/arithmetic/matrix.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 /// Megatron's, with its rounding: a product a hair above a whole number still goes up.
 Index expert_capacity(Index tokens, Index top_k, Index experts, double factor);
@@ -30,4 +30,4 @@ Queued queue_tokens(const Matrix<float>& probabilities, Index top_k, Index capac
 /// expert, this is expert choice.
 std::vector<Index> top_columns(const Matrix<float>& values, Index count);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

@@ -11,7 +11,7 @@
 #include "core/random.h"
 #include "core/require.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 namespace {
 
 template <class Range>
@@ -197,4 +197,4 @@ Routing draw_routing(const RoutingRule& rule, const Placement& placement, Index 
   return routing;
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

@@ -11,7 +11,7 @@
 #include "reference/routing/recorded.h"
 #include "reference/routing/routing.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 enum class RoutingKind : std::uint8_t {
   /// Distinct experts, all equally likely.
@@ -30,24 +30,12 @@ enum class RoutingKind : std::uint8_t {
   trace,
 };
 
-struct NamedRoutingKind {
-  std::string_view name;
-  RoutingKind kind;
-};
-
 /// In the order of RoutingKind.
-inline constexpr std::array routing_kinds = {
-    NamedRoutingKind{"uniform", RoutingKind::uniform},
-    NamedRoutingKind{"balanced", RoutingKind::balanced},
-    NamedRoutingKind{"zipf", RoutingKind::zipf},
-    NamedRoutingKind{"group-limited", RoutingKind::group_limited},
-    NamedRoutingKind{"power-law", RoutingKind::power_law},
-    NamedRoutingKind{"loads", RoutingKind::loads},
-    NamedRoutingKind{"trace", RoutingKind::trace},
-};
+inline constexpr std::array<std::string_view, 7> routing_kinds = {
+    "uniform", "balanced", "zipf", "group-limited", "power-law", "loads", "trace"};
 
 constexpr std::string_view name_of(RoutingKind kind) {
-  return routing_kinds.at(static_cast<std::size_t>(kind)).name;
+  return routing_kinds.at(static_cast<std::size_t>(kind));
 }
 
 struct RoutingRule {
@@ -57,6 +45,8 @@ struct RoutingRule {
   Index top_groups = 1;
   std::uint64_t seed = 1;
   std::shared_ptr<const RecordedLayer> recorded = {};
+
+  auto operator<=>(const RoutingRule&) const = default;
 };
 
 constexpr bool is_recorded(RoutingKind kind) {
@@ -93,4 +83,4 @@ DrawToken token_drawer(const RoutingRule& rule, const Placement& placement, Inde
 Routing draw_routing(const RoutingRule& rule, const Placement& placement, Index top_k,
                      std::span<const Index> tokens_by_rank);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

@@ -8,7 +8,7 @@
 #include "reference/exchange/plan.h"
 #include "reference/routing/ranking.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 namespace {
 
 EplbShape as_planned(EplbShape shape) {
@@ -166,4 +166,4 @@ bool allows_placement(std::span<const float> loads, EplbShape shape, const Repli
   return true;
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

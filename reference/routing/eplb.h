@@ -7,7 +7,7 @@
 
 #include "core/index.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 struct EplbShape {
   Index slots = 1;  ///< All of them, not the spares. Each node and GPU has a consecutive run.
@@ -34,4 +34,4 @@ Replicas balance_experts(std::span<const float> loads, EplbShape shape);
 bool allows_placement(std::span<const float> loads, EplbShape shape, const Replicas& own,
                       std::span<const Index> expert_in_slot);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

@@ -7,7 +7,7 @@
 #include "reference/exchange/plan.h"
 #include "reference/routing/ranking.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 namespace {
 
 using Score = Gate::Score;
@@ -247,5 +247,6 @@ void update_bias(std::span<float> bias, std::span<const Index> loads, float rate
 // NOLINTEND(bugprone-macro-parentheses)
 TOKENYARD_INSTANTIATE(float)
 TOKENYARD_INSTANTIATE(double)
+#undef TOKENYARD_INSTANTIATE
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

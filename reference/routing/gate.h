@@ -6,7 +6,7 @@
 
 #include "reference/arithmetic/differentiable.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 struct Gate {
   enum class Score : std::uint8_t {
@@ -83,4 +83,4 @@ Differentiable<Real, Matrix<Real>> balance_loss(const Gate& gate, const Matrix<R
 /// below the mean and down if it is above.
 void update_bias(std::span<float> bias, std::span<const Index> loads, float rate);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

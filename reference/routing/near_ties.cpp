@@ -5,7 +5,7 @@
 
 #include "reference/routing/ranking.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 namespace {
 
 using Score = Gate::Score;
@@ -111,4 +111,4 @@ bool hangs_on_tie(const Gate& gate, std::span<const double> logits) {
          ties_at(gate.top_k, best_experts<double>(gate, keys, gate.top_k + 1), keys, false);
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

@@ -6,7 +6,7 @@
 
 #include "reference/routing/gate.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 /// If the gate allows `ids`, the experts whose weights they get. Those are the same, except where
 /// the kept groups run out of keys above that of the dropped: any expert may then fill a slot, with
@@ -17,4 +17,4 @@ std::optional<std::vector<Index>> allowed_choice(const Gate& gate, std::span<con
 /// Whether the last group that is kept, or the last expert that is chosen, has a rival.
 bool hangs_on_tie(const Gate& gate, std::span<const double> logits);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

@@ -4,7 +4,7 @@
 
 #include "core/index.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 /// Which rank holds each expert.
 struct Placement {
@@ -23,4 +23,4 @@ inline Placement place_in_blocks(Index experts, Index ranks) {
   return placement;
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

@@ -8,7 +8,7 @@
 
 #include "core/index.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 /// The positions of the `count` first keys in the order that `before` gives. No key may be a NaN.
 template <class Key, class Before>
@@ -59,4 +59,4 @@ inline std::vector<Index> nearest_order(std::span<const Index> own, std::span<co
   return order;
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

@@ -9,7 +9,7 @@
 #include "core/random.h"
 #include "reference/routing/placement.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 namespace {
 
 constexpr Index certain = Index{1} << 40;
@@ -132,4 +132,4 @@ DrawToken replay(const RecordedLayer& layer, std::uint64_t seed) {
   };
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

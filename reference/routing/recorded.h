@@ -8,7 +8,7 @@
 
 #include "core/index.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 /// Fills in the ids of the token with that number.
 using DrawToken = std::function<void(Index token, std::span<Index> ids)>;
@@ -38,4 +38,4 @@ std::function<Index(Index)> trace_rows(const RecordedLayer& layer, std::uint64_t
 /// The ids in those rows. `layer` must outlive the result.
 DrawToken replay(const RecordedLayer& layer, std::uint64_t seed);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

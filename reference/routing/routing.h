@@ -4,7 +4,7 @@
 
 #include "core/index.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 /// The experts and weights of one rank's tokens, both [tokens, top_k].
 struct RankRouting {
@@ -20,4 +20,4 @@ struct Routing {
   Index tokens(Index rank) const { return std::ssize(ranks[rank].ids) / top_k; }
 };
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

@@ -11,7 +11,7 @@
 #include "core/portable_math.h"
 #include "core/random.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 namespace {
 
 /// Exponential times with a mean of 1, four from each random word.
@@ -71,4 +71,4 @@ ScoreToken token_scorer(const RoutingRule& rule, std::span<const float> loads) {
   };
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

@@ -4,7 +4,7 @@
 
 #include "reference/routing/draw.h"
 
-namespace tokenyard {
+namespace tokenyard::reference {
 
 /// Fills in one score for each expert, for the token with that number and those drawn ids.
 using ScoreToken =
@@ -18,4 +18,4 @@ inline bool has_recorded_scores(const RoutingRule& rule) {
   return rule.kind == RoutingKind::trace && !rule.recorded->scores.empty();
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::reference

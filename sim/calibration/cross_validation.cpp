@@ -3,15 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <map>
 #include <numeric>
 
-namespace tokenyard {
+namespace tokenyard::sim {
 namespace {
 
-constexpr Index most_folds = 10;
+constexpr Index max_folds = 10;
 constexpr double range_level = 0.9;
 // With fewer left-out rows of its own, a subject's range is at least that of its whole table.
 constexpr std::size_t enough_rows = 30;
@@ -29,7 +28,7 @@ std::string ranks_of(const Measurement& row) {
 std::string system_of(const Measurement& row) { return row.system; }
 std::string shape_key(const Measurement& row) {
   const Model& model = row.scenario.model;
-  return fmt::format("{:7} {:5} {:2} {:7}", model.hidden, model.experts, model.top_k,
+  return fmt::format("{:7} {:5} {:2} {:7}", model.moe_latent_size, model.experts, model.top_k,
                      model.expert_intermediate);
 }
 std::string id_of(const Measurement& row) { return row.id; }
@@ -45,7 +44,7 @@ void add_folds(std::vector<Fold>& folds, std::string_view by, Key key,
     ++rows_of[rows[row].subject()];
   }
   Index count = 0;
-  for (auto& entry : fold_of) entry.second = count++ % most_folds;
+  for (auto& entry : fold_of) entry.second = count++ % max_folds;
   std::map<std::pair<Index, std::string>, std::vector<Index>> groups;
   for (const Index row : among)
     groups[{fold_of[key(rows[row])], rows[row].subject()}].push_back(row);
@@ -95,23 +94,23 @@ double range_error(const FitProblem& problem, const std::vector<Outcome>& left_o
   const double error = quantile(own, range_level);
   if (own.size() >= enough_rows) return error;
   if (table.size() >= enough_rows) return std::max(error, quantile(table, range_level));
-  const auto earlier = problem.start.evidence.find(like.subject());
-  return std::max(error, earlier == problem.start.evidence.end() ? problem.start.unmeasured_error
+  const auto earlier = problem.start.coverage.find(like.subject());
+  return std::max(error, earlier == problem.start.coverage.end() ? problem.start.unmeasured_error
                                                                  : earlier->second.error);
 }
 
 /// Adds the rows that are not `unseen` to the evidence.
-void add_evidence(Calibration& calibration, const FitProblem& problem,
+void add_coverage(Calibration& calibration, const FitProblem& problem,
                   const std::vector<Outcome>& left_out, const std::vector<bool>& unseen) {
   std::set<std::string> judged;
   Named<std::vector<double>> unfitted;
   for (Index index = 0; index < std::ssize(problem.rows); ++index) {
     if (unseen[index]) continue;
     const Measurement& row = problem.rows[index];
-    Evidence& evidence = calibration.evidence[row.subject()];
-    evidence.add(row.circumstances);
+    Coverage& coverage = calibration.coverage[row.subject()];
+    coverage.add(row.features);
     if (judged.insert(row.subject()).second)
-      evidence.error = range_error(problem, left_out, row, unseen);
+      coverage.error = range_error(problem, left_out, row, unseen);
     calibration.sources.insert(row.source);
     if (problem.is_afresh)
       unfitted[row.subject()].push_back(miss(row, predict(problem, index, problem.start)));
@@ -153,10 +152,10 @@ CalibrationResult calibrate(const FitProblem& problem,
   }
   for (Index fold = 0; fold < std::ssize(folds); ++fold) {
     Calibration without = problem.start;
-    add_evidence(without, problem, result.left_out, unseen[fold]);
+    add_coverage(without, problem, result.left_out, unseen[fold]);
     for (Outcome& outcome : result.left_out) {
       if (outcome.fold == fold)
-        outcome.trust = trust_in(problem.rows[outcome.row].circumstances, without);
+        outcome.confidence = confidence_in(problem.rows[outcome.row].features, without);
     }
   }
 
@@ -177,15 +176,15 @@ CalibrationResult calibrate(const FitProblem& problem,
     if (!is_outlier[row])
       misses[problem.rows[row].subject()].push_back(miss(problem.rows[row], time));
   }
-  add_evidence(result.calibration, problem, result.left_out, is_outlier);
+  add_coverage(result.calibration, problem, result.left_out, is_outlier);
   for (const auto& [subject, own] : misses) {
-    double& error = result.calibration.evidence[subject].error;
+    double& error = result.calibration.coverage[subject].error;
     error = std::max(error, quantile(own, range_level));
   }
   for (Outcome& outcome : result.fitted) {
-    outcome.trust = trust_in(problem.rows[outcome.row].circumstances, result.calibration);
+    outcome.confidence = confidence_in(problem.rows[outcome.row].features, result.calibration);
   }
   return result;
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::sim

@@ -7,13 +7,13 @@
 
 #include "sim/calibration/fit.h"
 
-namespace tokenyard {
+namespace tokenyard::sim {
 
 /// One row's prediction. Where the row was left out, so was all that its range comes from.
 struct Outcome {
   Index row = 0;
   Seconds time;
-  Trust trust = {};
+  Confidence confidence = {};
   /// What the rows that were left out together have in common: "ranks", "shape" or "system"; or
   /// "row" for a subject whose rows differ in none of them.
   std::string_view left_out_by = {};
@@ -35,4 +35,4 @@ CalibrationResult calibrate(const FitProblem& problem,
 /// The value that a share `level` of `values` do not exceed, between neighbours linearly.
 double quantile(std::vector<double> values, double level);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::sim

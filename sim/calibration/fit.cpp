@@ -13,7 +13,7 @@
 
 #include "core/parallel.h"
 
-namespace tokenyard {
+namespace tokenyard::sim {
 namespace {
 
 using Eigen::MatrixXd;
@@ -25,37 +25,16 @@ constexpr std::array loss_widths = {1.0, 0.3, 0.1};
 constexpr int steps_per_width = 12;
 
 /// A shift multiplies by its exponential, except that a share only approaches 1.
-double shifted(double value, Constant::Unit unit, double shift) {
-  if (unit != Constant::Unit::share || shift <= 0) return value * std::exp(shift);
+double shifted(double value, ConstantKind::Unit unit, double shift) {
+  if (unit != ConstantKind::Unit::share || shift <= 0) return value * std::exp(shift);
   return 1 - (1 - value) / (1 + std::expm1(shift) * value / std::max(1 - value, 1e-9));
 }
 
 /// How far a constant is expected to shift in a scope at `level` of `scopes_of`; 0 holds it.
-double spread(const Constant& constant, std::size_t level, bool is_afresh) {
-  const std::string& name = constant.name;
-  // No measurement tells these from the NIC's own.
-  if (name.starts_with("pcie.") || name.starts_with("network.")) return 0;
-  const bool is_kernel = name.starts_with("kernels.");
-  const bool is_nic = name.starts_with("nic.");
-  // The hardware's own constants are known better than the kernels'.
-  double expected = is_afresh && is_kernel ? 1 : 0.25;
-  // So are shares, which are most often near 1.
-  if (is_afresh && constant.unit == Constant::Unit::share) expected *= 0.4;
-  if (level == 1) expected = is_nic ? 0.5 : 0;
-  if (level == 2) {
-    // Kernels' delays follow the generation's two factors alone.
-    const bool is_own = constant.unit != Constant::Unit::seconds && !name.ends_with("overlap");
-    expected = is_nic || name.ends_with("nic_share") || (is_kernel && !is_own) ? 0
-               : constant.unit == Constant::Unit::share                        ? 0.08
-                                                                               : 0.2;
-  }
-  // The GPUs of one generation differ in their clocks, their memory and their power limits.
-  if (level == 3) {
-    expected = name == "gpu.delay_factor" || name == "gpu.hbm.efficiency" ? 0.03
-               : name.ends_with("matmul_share")                           ? 0.05
-                                                                          : 0;
-  }
-  return expected;
+double prior_spread(const Constant& constant, std::size_t level, bool is_afresh) {
+  // An earlier fit holds every constant about as well as a data sheet holds the hardware's.
+  const double prior = constant.kind->prior.at(level);
+  return level == 0 && prior > 0 && !is_afresh ? 0.25 : prior;
 }
 
 std::set<ConstantId> free_constants(const FitProblem& problem, Index row) {
@@ -116,11 +95,11 @@ class Fitter {
     }
     for (const auto& [key, scopes] : seen) {
       const auto [id, level] = key;
-      const double expected = spread(constants_[id], level, problem_.is_afresh);
+      const double expected = prior_spread(constants_[id], level, problem_.is_afresh);
       if (expected == 0 || (level > 0 && scopes.size() < 2)) continue;
       for (const std::string& scope : scopes) {
         // The defaults are InfiniBand's.
-        if (scope == nic_kinds[0].name) continue;
+        if (scope == nic_kinds[0]) continue;
         shift_of_[{scope, id}] = std::ssize(spreads_);
         spreads_.push_back(expected);
       }
@@ -141,8 +120,9 @@ class Fitter {
     double sum = 0;
     for (const Index shift : use.shifts) sum += shifts[shift];
     // However wrong the rows, no shift goes past 1 plus three times its spread.
-    const double most = 3 * spread(constants_[use.constant], 0, problem_.is_afresh) + 1;
-    return shifted(use.start, constants_[use.constant].unit, std::clamp(sum + more, -most, most));
+    const double most = 3 * prior_spread(constants_[use.constant], 0, problem_.is_afresh) + 1;
+    return shifted(use.start, constants_[use.constant].kind->unit,
+                   std::clamp(sum + more, -most, most));
   }
 
   std::vector<Residual> residuals_at(const VectorXd& shifts, bool with_slopes) const {
@@ -151,16 +131,16 @@ class Fitter {
     for_each_index(std::ssize(rows_), [&](Index i) {
       const Prediction& prediction = problem_.predictions[rows_[i].index];
       const Seconds measured = problem_.rows[rows_[i].index].time.value_or(Seconds{});
-      Speeds speeds = prediction.speeds;
-      const auto residual = [&] { return std::log(prediction.time(speeds) / measured); };
-      for (const Use& use : rows_[i].uses) speeds.constants[use.constant] = value_of(use, shifts);
+      Rates rates = prediction.rates;
+      const auto residual = [&] { return std::log(prediction.time(rates) / measured); };
+      for (const Use& use : rows_[i].uses) rates.constants[use.constant] = value_of(use, shifts);
       residuals[i].value = residual();
       if (!with_slopes) return;
       for (const Use& use : rows_[i].uses) {
         const double kept =
-            std::exchange(speeds.constants[use.constant], value_of(use, shifts, nudge));
+            std::exchange(rates.constants[use.constant], value_of(use, shifts, nudge));
         residuals[i].slopes.push_back((residual() - residuals[i].value) / nudge);
-        speeds.constants[use.constant] = kept;
+        rates.constants[use.constant] = kept;
       }
     });
     return residuals;
@@ -257,11 +237,11 @@ Calibration fit(const FitProblem& problem, const std::vector<Index>& fitted) {
 Seconds predict(const FitProblem& problem, Index row, const Calibration& calibration) {
   const Topology& topology = problem.rows[row].scenario.cluster.topology;
   const std::vector<std::string> scopes = scopes_of(topology);
-  Speeds speeds = problem.predictions[row].speeds;
+  Rates rates = problem.predictions[row].rates;
   for (const ConstantId id : free_constants(problem, row)) {
-    speeds.constants[id] = value_in(calibration, scopes, topology.constants[id].name);
+    rates.constants[id] = value_in(calibration, scopes, topology.constants[id].name);
   }
-  return problem.predictions[row].time(speeds);
+  return problem.predictions[row].time(rates);
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::sim

@@ -5,7 +5,7 @@
 
 #include "sim/calibration/measurement.h"
 
-namespace tokenyard {
+namespace tokenyard::sim {
 
 struct FitProblem {
   const std::vector<Measurement>& rows;  ///< Each has a time.
@@ -22,4 +22,4 @@ Calibration fit(const FitProblem& problem, const std::vector<Index>& fitted);
 /// The row's time under `calibration`.
 Seconds predict(const FitProblem& problem, Index row, const Calibration& calibration);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::sim

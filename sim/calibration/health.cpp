@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace tokenyard {
+namespace tokenyard::sim {
 namespace {
 
 using Rows = std::vector<Measurement>;
@@ -59,7 +59,7 @@ std::pair<double, double> ratio_and_range(const Rows& rows, const Outcomes& outc
   double range = 0;
   for (const Outcome& outcome : outcomes) {
     ratio += std::log(rows[outcome.row].time.value_or(outcome.time) / outcome.time);
-    range += std::log1p(outcome.trust.error);
+    range += std::log1p(outcome.confidence.error);
   }
   return {std::exp(ratio / real(std::ssize(outcomes))),
           std::exp(range / real(std::ssize(outcomes)))};
@@ -70,11 +70,11 @@ double ratio_on(const Topology& topology, const Rows& rows, Outcomes outcomes) {
   for (const Outcome& outcome : outcomes) {
     Scenario& scenario = changed.emplace_back(rows[outcome.row]).scenario;
     scenario.cluster.topology = topology;
-    scenario.solver = Solver::bound;
+    scenario.simulation.solver = Solver::bound;
   }
   const std::vector<Prediction> predictions = predictions_for(changed);
   for (std::size_t i = 0; i < outcomes.size(); ++i)
-    outcomes[i].time = predictions[i].time(predictions[i].speeds);
+    outcomes[i].time = predictions[i].time(predictions[i].rates);
   return ratio_and_range(rows, outcomes).first;
 }
 
@@ -91,7 +91,7 @@ void judge(const Rows& rows, Health& health) {
       return ratio_and_range(rows, {outcome}).first;
     };
     const auto [best, worst] = std::ranges::minmax(large, {}, ratio_of);
-    if (ratio_of(worst) > suspicious * std::max(ratio_of(best), 1 + worst.trust.error))
+    if (ratio_of(worst) > suspicious * std::max(ratio_of(best), 1 + worst.confidence.error))
       health.worst_call = ratio_of(worst);
     // A fault of the links slows every call, so one fast call rules it out.
     large = {best};
@@ -141,4 +141,4 @@ std::vector<Health> health_of(const Rows& rows, const Outcomes& outcomes) {
   return all;
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::sim

@@ -6,7 +6,7 @@
 
 #include "sim/calibration/cross_validation.h"
 
-namespace tokenyard {
+namespace tokenyard::sim {
 
 struct Health {
   enum class Verdict : std::uint8_t {
@@ -37,4 +37,4 @@ struct Health {
 std::vector<Health> health_of(const std::vector<Measurement>& rows,
                               const std::vector<Outcome>& outcomes);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::sim

@@ -1,68 +1,57 @@
 #include "sim/calibration/measurement.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <limits>
 #include <map>
 
 #include "core/parallel.h"
-#include "sim/placement.h"
+#include "sim/routing/placement.h"
+#include "sim/routing/traffic_cache.h"
 
-namespace tokenyard {
+namespace tokenyard::sim {
 namespace {
 
 // The busiest rank's load varies much from one draw of the experts' weights to the next.
 constexpr Index draws_of_weights = 32;
 // Past this many slots in all draws, a row's traffic is scaled up from a part of its tokens.
-constexpr Index most_drawn_slots = Index{1} << 22;
-constexpr Index least_drawn_tokens = 128;
-
-/// Rows with the same key have the same fabric and traffic.
-std::string sharing_key(const Measurement& row) {
-  const Scenario& scenario = row.scenario;
-  const RoutingRule& routing = scenario.routing;
-  return fmt::format("{} {} {} {} {} {} {} {} {} {} {}", scenario.cluster.topology.name,
-                     scenario.cluster.nodes, scenario.cluster.ranks_per_node,
-                     scenario.tokens_per_rank, scenario.model.experts, scenario.model.top_k,
-                     static_cast<int>(routing.kind), routing.exponent, routing.groups,
-                     routing.top_groups, row.table == Measurement::Table::collectives);
-}
+constexpr Index max_drawn_slots = Index{1} << 22;
 
 void add(Prediction& prediction, const Scenario& scenario, Schedule schedule,
          const Fabric& fabric) {
   prediction.schedules.push_back(reduce_to_loads(std::move(schedule), fabric,
                                                  scenario.cluster.topology.constants,
                                                  solver_for(scenario, fabric)));
-  prediction.speeds = speeds_of(scenario);
+  prediction.rates = rates_of(scenario);
 }
 
+/// For rows that have the same traffic.
 void predict(const std::vector<Measurement>& rows, const std::vector<Index>& alike,
              std::vector<Prediction>& predictions) {
-  Scenario drawn = rows[alike[0]].scenario;
-  const Fabric fabric(drawn.cluster, drawn.routing.seed);
+  const TrafficCache cache(traffic_spec(rows[alike[0]].scenario));
+  std::vector<Fabric> fabrics;
+  fabrics.reserve(alike.size());
+  for (const Index row : alike) fabrics.push_back(cache.fabric(rows[row].scenario.cluster));
   if (rows[alike[0]].table == Measurement::Table::collectives) {
     for_each_index(std::ssize(alike), [&](Index i) {
       const Measurement& row = rows[alike[i]];
-
       for (Schedule& schedule :
-           library_of(row.collective).schedules(row.collective, row.scenario.cluster)) {
-        add(predictions[alike[i]], row.scenario, std::move(schedule), fabric);
-      }
+           library_of(row.collective).schedules(row.collective, row.scenario.cluster))
+        add(predictions[alike[i]], row.scenario, std::move(schedule), fabrics[i]);
     });
     return;
   }
-  const Index draws = drawn.routing.kind == RoutingKind::power_law ? draws_of_weights : 1;
-  drawn.sample_tokens =
-      std::max(most_drawn_slots / (draws * fabric.ranks() * drawn.model.top_k), least_drawn_tokens);
-  for (Index draw = 0; draw < draws; ++draw, ++drawn.routing.seed) {
-    const Traffic traffic = traffic_of(drawn);
+  const Index draws = cache.spec().workload.routing.kind == reference::RoutingKind::power_law
+                          ? draws_of_weights
+                          : 1;
+  TrafficSpec spec = sampled(cache.spec(), max_drawn_slots / draws);
+  for (Index draw = 0; draw < draws; ++draw, ++spec.workload.routing.seed) {
+    const reference::Traffic traffic = traffic_of(spec);
     for_each_index(std::ssize(alike), [&](Index i) {
       const Measurement& row = rows[alike[i]];
-      const Protocol protocol = protocol_of(row.scenario);
+      const ExchangeCall call(row.scenario);
       add(predictions[alike[i]], row.scenario,
-          schedule_of({protocol, row.scenario, traffic, fabric}, row.part), fabric);
+          schedule_of({protocol_of(call.config), call, traffic, fabrics[i]}, row.part), fabrics[i]);
       predictions[alike[i]].is_mean = true;
     });
   }
@@ -75,7 +64,7 @@ std::string_view name_of(Measurement::Table table) {
   return names.at(static_cast<std::size_t>(table));
 }
 
-Seconds Prediction::time(const Speeds& with) const {
+Seconds Prediction::time(const Rates& with) const {
   Seconds least{std::numeric_limits<double>::infinity()};
   Seconds sum;
   for (const LoadedSchedule& schedule : schedules) {
@@ -87,10 +76,11 @@ Seconds Prediction::time(const Speeds& with) const {
 }
 
 std::vector<Prediction> predictions_for(const std::vector<Measurement>& rows) {
-  std::map<std::string, std::size_t> group_of;
+  std::map<TrafficSpec, std::size_t> group_of;
   std::vector<std::vector<Index>> groups;
   for (Index row = 0; row < std::ssize(rows); ++row) {
-    const auto [entry, is_new] = group_of.try_emplace(sharing_key(rows[row]), groups.size());
+    const auto [entry, is_new] =
+        group_of.try_emplace(traffic_spec(rows[row].scenario), groups.size());
     if (is_new) groups.emplace_back();
     groups[entry->second].push_back(row);
   }
@@ -100,4 +90,4 @@ std::vector<Prediction> predictions_for(const std::vector<Measurement>& rows) {
   return predictions;
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::sim

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "sim/collectives/collective.h"
-#include "sim/layer.h"
+#include "sim/ops/collectives/collective.h"
+#include "sim/step/layer.h"
 
-namespace tokenyard {
+namespace tokenyard::sim {
 
 struct Measurement {
   enum class Table : std::uint8_t { exchange, collectives, experts };
@@ -19,15 +19,15 @@ struct Measurement {
   std::string system;
   std::optional<Seconds> time;
   Scenario scenario;  ///< For a collective, only its cluster counts.
-  Part part = Part::layer;
+  LayerPart part = LayerPart::layer;
   Collective collective = {};
-  Circumstances circumstances = {};
+  Features features = {};
   /// The same for the rows of one run in a log. Empty for a table's.
   std::string series = {};
   /// The log leaves the rank count open, and has a series for each likely one.
   bool is_one_reading = false;
 
-  const std::string& subject() const { return circumstances.subjects.front(); }
+  const std::string& subject() const { return features.subjects.front(); }
 };
 
 std::string_view name_of(Measurement::Table table);
@@ -37,12 +37,12 @@ struct Prediction {
   /// The ways that a collective may take, of which it takes the fastest; or draws of the routing.
   std::vector<LoadedSchedule> schedules;
   bool is_mean = false;
-  Speeds speeds = {};  ///< Those of the row's own topology.
+  Rates rates = {};  ///< Those of the row's own topology.
 
-  Seconds time(const Speeds& with) const;
+  Seconds time(const Rates& with) const;
 };
 
 /// On all cores.
 std::vector<Prediction> predictions_for(const std::vector<Measurement>& rows);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::sim

@@ -12,7 +12,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace tokenyard::HWY_NAMESPACE {
+namespace tokenyard::sim::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -46,11 +46,11 @@ ResourceId take_off(double rate, const float* crossing, Index links, double* HWY
   return guess;
 }
 
-}  // namespace tokenyard::HWY_NAMESPACE
+}  // namespace tokenyard::sim::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace tokenyard {
+namespace tokenyard::sim {
 namespace {
 
 HWY_EXPORT(take_off);
@@ -89,5 +89,5 @@ ResourceId Filling::next(double rate, const float* crossing) {
                                         unsettled_.data(), guess, least);
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::sim
 #endif

@@ -5,7 +5,7 @@
 
 #include "sim/fabric/resource.h"
 
-namespace tokenyard {
+namespace tokenyard::sim {
 
 /// Counts are floats, which hold them exactly up to 2^24, so that all of this runs on vectors.
 class Filling {
@@ -36,4 +36,4 @@ class Filling {
   std::vector<ResourceId> order_;
 };
 
-}  // namespace tokenyard
+}  // namespace tokenyard::sim

@@ -3,9 +3,9 @@
 #include <stdexcept>
 #include <utility>
 
-#include "sim/engine/router.h"
+#include "sim/engine/paths.h"
 
-namespace tokenyard {
+namespace tokenyard::sim {
 namespace {
 
 /// The constants of a kind of resource: the hardware's efficiency, the kernel's share of that, and
@@ -83,8 +83,9 @@ class Reducer {
       const auto stretch = stretch_of(constants_, constants_[*id]);
       if (stretch) schedule_.constants.insert(*stretch);
       // SMs' work is that of the busiest rank, which is taken to be the slowest too.
-      const bool is_work = stretch && constants_[*stretch].name == "gpu.work_factor";
-      costs.push_back({*id, stretch, constants_[*id].unit == Constant::Unit::bytes_per_second,
+      const bool is_work = constants_[*id].kind->scales_with == ConstantKind::Scaling::gpu_work;
+      costs.push_back({*id, stretch,
+                       constants_[*id].kind->unit == ConstantKind::Unit::bytes_per_second,
                        term.amount / (is_work ? fabric_.slowest_gpu() : 1)});
     }
     return costs;
@@ -93,14 +94,14 @@ class Reducer {
   void add(const Leg& leg) {
     Demand& demand = stage_.legs.emplace_back();
     std::vector<double> loads(fabric_.resources().size());
-    Router router(fabric_, loads);
+    PathLoader paths(fabric_, loads);
     if (solver_ != Solver::bound) {
-      demand.step = stage_.all_legs.step = solver_ == Solver::stepped ? usual_step : 0;
-      router.add_each(leg, {&demand.flows, &stage_.all_legs.flows});
+      demand.step = stage_.all_legs.step = solver_ == Solver::stepped ? default_step : 0;
+      paths.add_each(leg, {&demand.flows, &stage_.all_legs.flows});
     } else {
-      router.add(leg);
+      paths.add(leg);
     }
-    const BytesByKinds& bytes = router.bytes();
+    const BytesByKinds& bytes = paths.bytes();
     for (std::size_t crossed = 1; crossed < bytes.size(); ++crossed) {
       if (bytes.at(crossed) == Bytes{0}) continue;
       Terms latencies;
@@ -146,4 +147,4 @@ LoadedSchedule reduce_to_loads(Schedule schedule, const Fabric& fabric, const Co
   return loaded;
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::sim

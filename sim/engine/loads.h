@@ -1,39 +1,16 @@
 // A schedule reduced to what it asks of each resource. This is the costly step, and is done once.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <set>
 #include <vector>
 
+#include "sim/config/scenario.h"
 #include "sim/engine/max_min.h"
 #include "sim/engine/schedule.h"
 #include "sim/fabric/fabric.h"
 
-namespace tokenyard {
-
-/// How long flows that start together take.
-enum class Solver : std::uint8_t {
-  bound,    ///< As long as the busiest resource needs. Never too slow; microseconds to evaluate.
-  max_min,  ///< Until the last one ends under max-min fair sharing of the links.
-  stepped,  ///< The same, with rates found afresh in steps of time: within about 0.2%.
-};
-
-struct NamedSolver {
-  std::string_view name;
-  Solver solver;
-  std::string_view meaning;
-};
-
-/// In the order of Solver.
-inline constexpr std::array solvers = {
-    NamedSolver{"bound", Solver::bound, "the time of the busiest resource"},
-    NamedSolver{"max-min", Solver::max_min, "links are shared fairly"},
-    NamedSolver{"stepped", Solver::stepped, "links are shared fairly, to within about 0.2%"}};
-
-constexpr const NamedSolver& named(Solver solver) {
-  return solvers.at(static_cast<std::size_t>(solver));
-}
+namespace tokenyard::sim {
 
 /// The most loaded resource of one kind. All of a kind share a rate, so no constant changes which.
 struct Peak {
@@ -89,4 +66,4 @@ struct LoadedSchedule {
 LoadedSchedule reduce_to_loads(Schedule schedule, const Fabric& fabric, const Constants& constants,
                                Solver solver);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::sim

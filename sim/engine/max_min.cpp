@@ -15,7 +15,7 @@
 
 #include "sim/engine/filling.h"
 
-namespace tokenyard {
+namespace tokenyard::sim {
 namespace {
 
 using FlowId = std::int32_t;
@@ -45,13 +45,13 @@ class Sharing {
   }
 
   std::vector<double> finish_times(double share_of_time) {
-    const double least_step = share_of_time * early_time();
+    const double min_step = share_of_time * early_time();
     for (share_links(); !bottlenecks_.empty(); share_links()) {
       double step = std::numeric_limits<double>::infinity();
       for (const ResourceId link : bottlenecks_)
         step = std::min(step, bytes_to_next_end(link) / links_[link].rate);
-      const bool is_exact = step >= std::max(share_of_time * now_, least_step);
-      if (!is_exact) step = std::max(share_of_time * now_, least_step);
+      const bool is_exact = step >= std::max(share_of_time * now_, min_step);
+      if (!is_exact) step = std::max(share_of_time * now_, min_step);
       for (const ResourceId link : bottlenecks_)
         is_exact ? advance(link, step) : advance_as_one(link, step);
       now_ += step;
@@ -275,4 +275,4 @@ std::vector<Seconds> max_min_finish_times(const FlowSet& flows,
   return times;
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::sim

@@ -6,7 +6,7 @@
 #include "core/units.h"
 #include "sim/fabric/resource.h"
 
-namespace tokenyard {
+namespace tokenyard::sim {
 
 /// Transfers that start together, each over a fixed set of distinct links.
 class FlowSet {
@@ -40,6 +40,6 @@ std::vector<Seconds> max_min_finish_times(const FlowSet& flows,
                                           double step = 0);
 
 /// docs/simulator.md has its errors.
-constexpr double usual_step = 0.005;
+constexpr double default_step = 0.005;
 
-}  // namespace tokenyard
+}  // namespace tokenyard::sim

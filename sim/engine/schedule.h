@@ -8,10 +8,10 @@
 
 #include "core/index.h"
 #include "core/units.h"
-#include "sim/fabric/constants.h"
+#include "sim/config/constants.h"
 #include "sim/fabric/resource.h"
 
-namespace tokenyard {
+namespace tokenyard::sim {
 
 /// Equal messages from one rank to another, or to itself. They are read from the source's HBM and
 /// written to the target's. 32 bits each, as a schedule may have a flow for every pair of ranks.
@@ -86,4 +86,4 @@ Schedule in_sequence(Parts... parts) {
   return schedule;
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::sim

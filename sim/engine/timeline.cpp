@@ -5,27 +5,26 @@
 #include <cmath>
 #include <limits>
 #include <map>
-#include <utility>
 
-namespace tokenyard {
+namespace tokenyard::sim {
 namespace {
 
-Seconds time_of(const Costs& costs, const Speeds& speeds) {
+Seconds time_of(const Costs& costs, const Rates& rates) {
   Seconds time;
   for (const Cost& cost : costs) {
-    const double value = speeds.constants[cost.constant];
-    const double stretch = cost.stretch ? speeds.constants[*cost.stretch] : 1;
+    const double value = rates.constants[cost.constant];
+    const double stretch = cost.stretch ? rates.constants[*cost.stretch] : 1;
     time += {(cost.is_rate ? cost.amount / value : cost.amount * value) * stretch};
   }
   return time;
 }
 
-ByKind<double> rates_in(const LoadedStage& stage, const Speeds& speeds) {
-  ByKind<double> rates = speeds.nominal;
+ByKind<double> achieved_rates(const LoadedStage& stage, const Rates& rates) {
+  ByKind<double> achieved = rates.nominal;
   for (std::size_t kind = 0; kind < resource_kinds; ++kind) {
-    for (const ConstantId id : stage.efficiencies[kind]) rates[kind] *= speeds.constants[id];
+    for (const ConstantId id : stage.efficiencies[kind]) achieved[kind] *= rates.constants[id];
   }
-  return rates;
+  return achieved;
 }
 
 /// How long things take that go on at once: their p-norm with p = 1 / (1 - overlap). That is their
@@ -40,21 +39,21 @@ double together(std::span<const double> times, double overlap) {
   return longest * std::pow(sum, 1 - overlap);
 }
 
-Seconds busiest_link(const Demand& demand, const ByKind<double>& rates) {
+Seconds busiest_link(const Demand& demand, const ByKind<double>& achieved) {
   Seconds bound;
   for (std::size_t kind = 0; kind < link_kinds; ++kind) {
-    bound = std::max(bound, {demand.peaks[kind].load / rates[kind]});
+    bound = std::max(bound, {demand.peaks[kind].load / achieved[kind]});
   }
   return bound;
 }
 
-double sharing_loss(const Demand& demand, const Fabric& fabric, const ByKind<double>& rates) {
+double sharing_loss(const Demand& demand, const Fabric& fabric, const ByKind<double>& achieved) {
   if (demand.flows.count() == 0) return demand.sharing_loss;
-  const Seconds bound = busiest_link(demand, rates);
+  const Seconds bound = busiest_link(demand, achieved);
   if (bound == Seconds{0}) return 0;
   std::vector<BytesPerSecond> capacities;
   for (const Resource& resource : fabric.resources()) {
-    capacities.push_back({rates[resource.kind] * resource.width});
+    capacities.push_back({achieved[resource.kind] * resource.width});
   }
   return std::max(
       std::ranges::max(max_min_finish_times(demand.flows, capacities, demand.step)) / bound - 1,
@@ -66,21 +65,22 @@ bool is_pipelined(const LoadedStage& loaded) {
 }
 
 /// The stage as if it started at 0 and had the cluster to itself.
-StageTime time_alone(const LoadedStage& loaded, const Fabric& fabric, const Speeds& speeds) {
-  const ByKind<double> rates = rates_in(loaded, speeds);
+StageTime time_alone(const LoadedStage& loaded, const Fabric& fabric, const Rates& rates) {
+  const ByKind<double> achieved = achieved_rates(loaded, rates);
   const auto time_to_move = [&](const Demand& demand) {
     using enum ResourceKind;
-    const auto busy = [&](ResourceKind kind) { return demand.peaks[kind].load / rates[kind]; };
+    const auto busy = [&](ResourceKind kind) { return demand.peaks[kind].load / achieved[kind]; };
     // A message passes through all of the network's resources, so they count as one.
     boost::container::small_vector<double, 8> times = {
         busy(nvlink), busy(hbm), busy(arithmetic),
         std::max({busy(pcie), busy(nic), busy(spine), busy(core), busy(messages)})};
     for (const LoadedChain& chain : demand.chains) {
-      times.push_back(time_of(chain.costs, speeds).value);
+      times.push_back(time_of(chain.costs, rates).value);
     }
     return Seconds{together({times.data(), times.size()},
-                            loaded.overlap ? speeds.constants[*loaded.overlap] : 1)} +
-           busiest_link(demand, rates) * sharing_loss(demand, fabric, rates);
+                            loaded.overlap ? rates.constants[*loaded.overlap] : 1)} +
+           busiest_link(demand, achieved) *
+               (rates.has_contention ? sharing_loss(demand, fabric, achieved) : 0);
   };
 
   const Stage& stage = loaded.stage;
@@ -88,7 +88,7 @@ StageTime time_alone(const LoadedStage& loaded, const Fabric& fabric, const Spee
   Seconds moving;
   for (const Demand& leg : loaded.legs) {
     Seconds longest;
-    for (const Costs& path : leg.paths) longest = std::max(longest, time_of(path, speeds));
+    for (const Costs& path : leg.paths) longest = std::max(longest, time_of(path, rates));
     latency += longest;
     moving += time_to_move(leg);
   }
@@ -97,11 +97,11 @@ StageTime time_alone(const LoadedStage& loaded, const Fabric& fabric, const Spee
     moving = moving / stage.chunks + time_to_move(loaded.all_legs) * (1 - 1 / stage.chunks);
   }
   const auto repeat = static_cast<double>(stage.repeat);
-  latency = latency * repeat + time_of(loaded.delays, speeds);
+  latency = latency * repeat + time_of(loaded.delays, rates);
   return {stage.name, {}, latency + moving * repeat, latency};
 }
 
-void name_the_busiest(const LoadedSchedule& schedule, const Speeds& speeds, Timeline& timeline) {
+void name_the_busiest(const LoadedSchedule& schedule, const Rates& rates, Timeline& timeline) {
   const std::vector<Resource>& resources = schedule.fabric.resources();
   std::vector<Seconds> by_resource(resources.size());
   std::map<std::string_view, Seconds> by_chain;
@@ -112,21 +112,21 @@ void name_the_busiest(const LoadedSchedule& schedule, const Speeds& speeds, Time
     busiest = name;
   };
   for (const LoadedStage& loaded : schedule.stages) {
-    const std::vector<Seconds> busy = busy_times(loaded, schedule.fabric, speeds);
+    const std::vector<Seconds> busy = busy_times(loaded, schedule.fabric, rates);
     for (std::size_t id = 0; id < resources.size(); ++id)
       consider(resources[id].name, by_resource[id] += busy[id]);
     for (const LoadedChain& chain : loaded.all_legs.chains) {
       consider(chain.name,
-               by_chain[chain.name] += time_of(chain.costs, speeds) * real(loaded.stage.repeat));
+               by_chain[chain.name] += time_of(chain.costs, rates) * real(loaded.stage.repeat));
     }
   }
   timeline.busiest = busiest;
 }
 
-Timeline order_in_time(const LoadedSchedule& schedule, const Speeds& speeds) {
+Timeline order_in_time(const LoadedSchedule& schedule, const Rates& rates) {
   Timeline timeline;
   for (const LoadedStage& loaded : schedule.stages) {
-    auto& own = timeline.stages.emplace_back(time_alone(loaded, schedule.fabric, speeds));
+    auto& own = timeline.stages.emplace_back(time_alone(loaded, schedule.fabric, rates));
     own.start = timeline.duration;
     own.end = timeline.duration += own.end;
   }
@@ -135,43 +135,53 @@ Timeline order_in_time(const LoadedSchedule& schedule, const Speeds& speeds) {
 
 }  // namespace
 
-Speeds speeds_of(const Topology& topology, std::string_view arithmetic) {
-  Speeds speeds;
-  for (const Constant& constant : topology.constants) speeds.constants.push_back(constant.value);
+Rates rates_of(const Topology& topology, std::string_view arithmetic) {
+  Rates rates;
+  for (const Constant& constant : topology.constants) rates.constants.push_back(constant.value);
   // What the topology leaves out is no limit.
-  speeds.nominal.fill(std::numeric_limits<double>::infinity());
-  speeds.nominal[ResourceKind::hbm] = topology.gpu.hbm.value;
-  speeds.nominal[ResourceKind::arithmetic] = required(topology.gpu.peak_flops, arithmetic).value;
-  if (topology.nvlink) speeds.nominal[ResourceKind::nvlink] = topology.nvlink->bandwidth.value;
-  if (topology.pcie) speeds.nominal[ResourceKind::pcie] = topology.pcie->value;
+  rates.nominal.fill(std::numeric_limits<double>::infinity());
+  rates.nominal[ResourceKind::hbm] = topology.gpu.hbm.value;
+  rates.nominal[ResourceKind::arithmetic] = required(topology.gpu.peak_flops, arithmetic).value;
+  if (topology.nvlink) rates.nominal[ResourceKind::nvlink] = topology.nvlink->bandwidth.value;
+  if (topology.pcie) rates.nominal[ResourceKind::pcie] = topology.pcie->value;
   if (topology.nic) {
     const double above_leaf = topology.nic->bandwidth.value / topology.network.oversubscription;
-    speeds.nominal[ResourceKind::nic] = topology.nic->bandwidth.value;
-    speeds.nominal[ResourceKind::spine] = above_leaf;
-    speeds.nominal[ResourceKind::core] = above_leaf / topology.network.core_oversubscription;
-    speeds.nominal[ResourceKind::messages] = 1e6;
+    rates.nominal[ResourceKind::nic] = topology.nic->bandwidth.value;
+    rates.nominal[ResourceKind::spine] = above_leaf;
+    rates.nominal[ResourceKind::core] = above_leaf / topology.network.core_oversubscription;
+    rates.nominal[ResourceKind::messages] = 1e6;
   }
-  return speeds;
+  return rates;
+}
+
+Rates without_network(Rates rates, const Constants& constants) {
+  using enum ResourceKind;
+  for (const ResourceKind kind : {pcie, nic, spine, core, messages}) rates.nominal[kind] *= 1e9;
+  for (ConstantId id = 0; id < constants.size(); ++id) {
+    if (constants[id].kind->scales_with == ConstantKind::Scaling::network) rates.constants[id] = 0;
+  }
+  rates.has_contention = false;
+  return rates;
 }
 
 std::vector<Seconds> busy_times(const LoadedStage& stage, const Fabric& fabric,
-                                const Speeds& speeds) {
-  const ByKind<double> rates = rates_in(stage, speeds);
+                                const Rates& rates) {
+  const ByKind<double> achieved = achieved_rates(stage, rates);
   const std::vector<Resource>& resources = fabric.resources();
   std::vector<Seconds> busy(resources.size());
   for (std::size_t id = 0; id < resources.size(); ++id) {
     if (stage.loads[id] > 0)
-      busy[id] = {stage.loads[id] * real(stage.stage.repeat) / rates[resources[id].kind]};
+      busy[id] = {stage.loads[id] * real(stage.stage.repeat) / achieved[resources[id].kind]};
   }
   return busy;
 }
 
-void settle_sharing(LoadedSchedule& schedule, const Speeds& speeds) {
+void settle_sharing(LoadedSchedule& schedule, const Rates& rates) {
   for (LoadedStage& stage : schedule.stages) {
     if (!is_pipelined(stage)) stage.all_legs.flows = {};
     const auto settle = [&](Demand& demand) {
       if (demand.flows.count() == 0) return;
-      demand.sharing_loss = sharing_loss(demand, schedule.fabric, rates_in(stage, speeds));
+      demand.sharing_loss = sharing_loss(demand, schedule.fabric, achieved_rates(stage, rates));
       demand.flows = {};
     };
     settle(stage.all_legs);
@@ -179,14 +189,14 @@ void settle_sharing(LoadedSchedule& schedule, const Speeds& speeds) {
   }
 }
 
-Timeline run(const LoadedSchedule& schedule, const Speeds& speeds) {
-  Timeline timeline = order_in_time(schedule, speeds);
-  name_the_busiest(schedule, speeds, timeline);
+Timeline run(const LoadedSchedule& schedule, const Rates& rates) {
+  Timeline timeline = order_in_time(schedule, rates);
+  name_the_busiest(schedule, rates, timeline);
   return timeline;
 }
 
-Seconds duration_of(const LoadedSchedule& schedule, const Speeds& speeds) {
-  return order_in_time(schedule, speeds).duration;
+Seconds duration_of(const LoadedSchedule& schedule, const Rates& rates) {
+  return order_in_time(schedule, rates).duration;
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::sim

@@ -6,17 +6,21 @@
 
 #include "sim/engine/loads.h"
 
-namespace tokenyard {
+namespace tokenyard::sim {
 
 /// Every number that turns loads into times.
-struct Speeds {
+struct Rates {
   /// By the data sheet: bytes or operations a second of a resource of width 1.
   ByKind<double> nominal = {};
   std::vector<double> constants;  ///< By ConstantId.
+  bool has_contention = true;     ///< Otherwise sharing a link costs nothing.
 };
 
+/// With links beyond NVLink that are all but infinitely fast, and no waits for them.
+Rates without_network(Rates rates, const Constants& constants);
+
 /// `arithmetic` is a key of `Gpu::peak_flops`.
-Speeds speeds_of(const Topology& topology, std::string_view arithmetic = "bf16");
+Rates rates_of(const Topology& topology, std::string_view arithmetic = "bf16");
 
 struct StageTime {
   std::string_view name;
@@ -34,16 +38,15 @@ struct Timeline {
 };
 
 /// How long the stage keeps each resource of the fabric busy.
-std::vector<Seconds> busy_times(const LoadedStage& stage, const Fabric& fabric,
-                                const Speeds& speeds);
+std::vector<Seconds> busy_times(const LoadedStage& stage, const Fabric& fabric, const Rates& rates);
 
 /// Runs the max-min solver once and for all. Under other speeds, sharing then costs the same share.
-void settle_sharing(LoadedSchedule& schedule, const Speeds& speeds);
+void settle_sharing(LoadedSchedule& schedule, const Rates& rates);
 
 /// Nothing is drawn or routed here, so it is cheap to call again with other speeds.
-Timeline run(const LoadedSchedule& schedule, const Speeds& speeds);
+Timeline run(const LoadedSchedule& schedule, const Rates& rates);
 
 /// That timeline's duration, for less.
-Seconds duration_of(const LoadedSchedule& schedule, const Speeds& speeds);
+Seconds duration_of(const LoadedSchedule& schedule, const Rates& rates);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::sim

@@ -14,7 +14,7 @@
 #include "sim/fabric/faults.h"
 #include "sim/fabric/graph.h"
 
-namespace tokenyard {
+namespace tokenyard::sim {
 namespace {
 
 // Each leaf switch keeps, for each other one, the uplinks that lead there.
@@ -225,4 +225,4 @@ void Fabric::route(Index source, Index target, std::vector<ResourceId>& path) co
   }
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::sim

@@ -4,10 +4,10 @@
 #include <memory>
 #include <vector>
 
+#include "sim/config/topology.h"
 #include "sim/fabric/resource.h"
-#include "sim/fabric/topology.h"
 
-namespace tokenyard {
+namespace tokenyard::sim {
 
 /// Throws InputError if some ranks of the cluster could not reach each other, or if it has more
 /// leaf switches than paths are kept for.
@@ -51,4 +51,4 @@ class Fabric {
   std::shared_ptr<const Parts> parts_;
 };
 
-}  // namespace tokenyard
+}  // namespace tokenyard::sim

@@ -8,7 +8,7 @@
 #include "core/require.h"
 #include "sim/fabric/graph.h"
 
-namespace tokenyard {
+namespace tokenyard::sim {
 namespace {
 
 using enum Fault::Part;
@@ -95,4 +95,4 @@ void damage(Wiring& wiring, const Cluster& cluster) {
   }
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::sim

@@ -3,9 +3,9 @@
 
 #include <string>
 
-#include "sim/fabric/topology.h"
+#include "sim/config/topology.h"
 
-namespace tokenyard {
+namespace tokenyard::sim {
 
 struct Wiring;
 
@@ -18,4 +18,4 @@ void validate(const Fault& fault, const Cluster& cluster);
 /// Narrows the slow links, and leads the traffic of lost ones another way.
 void damage(Wiring& wiring, const Cluster& cluster);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::sim

@@ -8,7 +8,7 @@
 
 #include "sim/fabric/faults.h"
 
-namespace tokenyard {
+namespace tokenyard::sim {
 namespace {
 
 Vertex add_switch(Wiring& wiring) { return boost::add_vertex(Device{true}, wiring.graph); }
@@ -197,4 +197,4 @@ Wiring wire(const Cluster& cluster) {
   return wiring;
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::sim

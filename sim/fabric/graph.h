@@ -2,13 +2,12 @@
 #pragma once
 
 #include <boost/graph/adjacency_list.hpp>
-#include <string>
 #include <vector>
 
+#include "sim/config/topology.h"
 #include "sim/fabric/resource.h"
-#include "sim/fabric/topology.h"
 
-namespace tokenyard {
+namespace tokenyard::sim {
 
 struct Device {
   bool is_network_switch = false;
@@ -42,4 +41,4 @@ struct Wiring {
 
 Wiring wire(const Cluster& cluster);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::sim

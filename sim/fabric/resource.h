@@ -6,7 +6,7 @@
 
 #include "core/index.h"
 
-namespace tokenyard {
+namespace tokenyard::sim {
 
 /// Whatever can be busy. Links come first, and each carries one direction.
 enum class ResourceKind : std::uint8_t {
@@ -58,4 +58,4 @@ struct Resource {
   Index owner = 0;
 };
 
-}  // namespace tokenyard
+}  // namespace tokenyard::sim

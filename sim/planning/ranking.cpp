@@ -5,17 +5,17 @@
 #include <functional>
 #include <numeric>
 
-namespace tokenyard {
+namespace tokenyard::sim {
 namespace {
 
-using Results = std::span<const std::optional<Figure>>;
+using Results = std::span<const std::optional<Metric>>;
 
-/// Among the points that differ from this one in their rival alone.
-std::optional<Index> winner_at(const Grid& grid, Index point, Index rivals, Results results) {
+/// Among the points that differ from this one in their protocol alone.
+std::optional<Index> winner_at(const Grid& grid, Index point, Index protocols, Results results) {
   std::optional<Index> winner;
   double best = INFINITY;
-  for (Index rival = 0; rival < grid.sizes[rivals]; ++rival) {
-    const Index other = grid.moved(point, rivals, rival);
+  for (Index protocol = 0; protocol < grid.sizes[protocols]; ++protocol) {
+    const Index other = grid.moved(point, protocols, protocol);
     if (const auto& result = results[other]; result && result->value < best) {
       winner = other;
       best = result->value;
@@ -24,11 +24,11 @@ std::optional<Index> winner_at(const Grid& grid, Index point, Index rivals, Resu
   return winner;
 }
 
-Crossover crossover(const Grid& grid, Index rivals, Index before, Index after, Results results) {
+Crossover crossover(const Grid& grid, Index protocols, Index before, Index after, Results results) {
   Crossover found{before, after, false, true};
   for (const auto& [winner, other] : {std::pair(before, after), std::pair(after, before)}) {
     const auto& won = results[winner];
-    const auto& lost = results[grid.moved(winner, rivals, grid.choice(other, rivals))];
+    const auto& lost = results[grid.moved(winner, protocols, grid.choice(other, protocols))];
     if (!lost) found.is_forced = true;
     if (won && lost && is_tie(*won, *lost)) found.is_clear = false;
   }
@@ -37,12 +37,12 @@ Crossover crossover(const Grid& grid, Index rivals, Index before, Index after, R
 
 }  // namespace
 
-bool is_tie(Figure a, Figure b) {
+bool is_tie(Metric a, Metric b) {
   const double less = std::min(std::abs(a.value), std::abs(b.value));
   return std::abs(a.value - b.value) <= less * std::max(a.error, b.error);
 }
 
-std::vector<Index> places_of(std::span<const Figure> sorted) {
+std::vector<Index> places_of(std::span<const Metric> sorted) {
   std::vector<Index> places;
   Index leader = 0;
   for (Index i = 0; i < std::ssize(sorted); ++i) {
@@ -66,21 +66,21 @@ Index Grid::stride(Index axis) const {
   return std::reduce(sizes.begin() + (axis + 1), sizes.end(), Index{1}, std::multiplies<>());
 }
 
-std::vector<Crossover> crossovers_of(const Grid& grid, Index rivals, Index axis,
+std::vector<Crossover> crossovers_of(const Grid& grid, Index protocols, Index axis,
                                      std::span<const Index> order, Results results) {
   std::vector<Crossover> all;
   for (Index slice = 0; slice < grid.count(); ++slice) {
-    if (grid.choice(slice, rivals) != 0 || grid.choice(slice, axis) != 0) continue;
+    if (grid.choice(slice, protocols) != 0 || grid.choice(slice, axis) != 0) continue;
     std::optional<Index> before;
     for (const Index choice : order) {
-      const auto after = winner_at(grid, grid.moved(slice, axis, choice), rivals, results);
+      const auto after = winner_at(grid, grid.moved(slice, axis, choice), protocols, results);
       if (!after) continue;
-      if (before && grid.choice(*before, rivals) != grid.choice(*after, rivals))
-        all.push_back(crossover(grid, rivals, *before, *after, results));
+      if (before && grid.choice(*before, protocols) != grid.choice(*after, protocols))
+        all.push_back(crossover(grid, protocols, *before, *after, results));
       before = after;
     }
   }
   return all;
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::sim

@@ -6,20 +6,15 @@
 #include <utility>
 #include <vector>
 
-#include "core/index.h"
+#include "sim/planning/simulation.h"
 
-namespace tokenyard {
-
-struct Figure {
-  double value = 0;
-  double error = 0;  ///< It may be off by a factor of 1 + this, either way.
-};
+namespace tokenyard::sim {
 
 /// Whether either lies within the other's range.
-bool is_tie(Figure a, Figure b);
+bool is_tie(Metric a, Metric b);
 
 /// From 1, for estimates in order. All that tie with the first of a run share its place.
-std::vector<Index> places_of(std::span<const Figure> sorted);
+std::vector<Index> places_of(std::span<const Metric> sorted);
 
 /// Whether each point has none that is as good in both values and better in one.
 std::vector<bool> pareto_front(std::span<const std::pair<double, double>> points);
@@ -38,7 +33,8 @@ struct Grid {
   Index stride(Index axis) const;
 };
 
-/// The best of some rivals changes between two neighbouring choices of another axis.
+/// The best choice on the axis `protocols` changes between two neighbouring choices of another
+/// axis.
 struct Crossover {
   Index before = 0;        ///< The point that wins at the one choice,
   Index after = 0;         ///< and at the next.
@@ -47,8 +43,8 @@ struct Crossover {
 };
 
 /// `order` has the choices of `axis` in ascending order, and `results` an entry for each point.
-std::vector<Crossover> crossovers_of(const Grid& grid, Index rivals, Index axis,
+std::vector<Crossover> crossovers_of(const Grid& grid, Index protocols, Index axis,
                                      std::span<const Index> order,
-                                     std::span<const std::optional<Figure>> results);
+                                     std::span<const std::optional<Metric>> results);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::sim

@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <map>
 
-#include "sim/draws.h"
 #include "sim/fabric/fabric.h"
-#include "sim/placement.h"
-#include "sim/simulation.h"
+#include "sim/planning/simulation.h"
+#include "sim/routing/placement.h"
 
-namespace tokenyard {
+namespace tokenyard::sim {
 namespace {
 
 // Timed on one core, with the shipped scenarios at 32 to 1,024 ranks. Good to a factor of about 3.
@@ -21,74 +20,76 @@ constexpr Seconds per_stepped_flow{2e-6};
 constexpr Seconds per_cubed_rank{0.2e-6};
 
 /// What sharing the links takes for one layer, if that is done.
-Seconds sharing_time(const Scenario& scenario, Index most_ranks) {
+Seconds sharing_time(const Scenario& scenario, Index rank_limit) {
   const Cluster& cluster = scenario.cluster;
   // These two spare most candidates the making of a fabric.
   if (cluster.ranks() > max_ranks_for_stepped) return {};
-  if (!scenario.solver && rewirings_of(scenario).empty()) return {};
+  if (!scenario.simulation.solver && rewirings_of(scenario).empty()) return {};
   const Fabric fabric(cluster, 0);
-  const Solver solver = solver_for(scenario, fabric, most_ranks);
+  const Solver solver = solver_for(scenario, fabric, rank_limit);
   if (solver == Solver::bound) return {};
   const double group = real(scenario.expert_group_size());
   return (solver == Solver::stepped ? per_stepped_flow : per_cubed_rank * group) * group *
          real(cluster.ranks());
 }
 
-/// No batch grows past `most`, unless one candidate does.
-std::vector<Batch> batches_of(const std::vector<Effort>& candidates, Seconds most) {
-  std::vector<Batch> batches;
-  std::map<std::string_view, std::size_t> open;
+/// No group grows past `most`, unless one candidate does.
+std::vector<CandidateGroup> groups_of(const std::vector<WorkEstimate>& candidates, Seconds most) {
+  std::vector<CandidateGroup> groups;
+  std::map<TrafficSpec, std::size_t> open;
   for (Index i = 0; i < std::ssize(candidates); ++i) {
-    const Effort& own = candidates[i];
-    if (own.draws_key.empty()) continue;
-    const auto found = open.find(own.draws_key);
-    if (found == open.end() || batches[found->second].time > std::max(most, own.drawing * 2)) {
-      open[own.draws_key] = batches.size();
-      batches.push_back({{}, own.drawing});
+    const WorkEstimate& own = candidates[i];
+    if (!own.traffic) continue;
+    const auto found = open.find(*own.traffic);
+    if (found == open.end() || groups[found->second].time > std::max(most, own.drawing * 2)) {
+      open[*own.traffic] = groups.size();
+      groups.push_back({{}, own.drawing});
     }
-    Batch& batch = batches[open[own.draws_key]];
-    batch.candidates.push_back(i);
-    batch.time += own.timing;
+    CandidateGroup& group = groups[open[*own.traffic]];
+    group.candidates.push_back(i);
+    group.time += own.timing;
   }
-  return batches;
+  return groups;
 }
 
 }  // namespace
 
-Effort effort_of(const Scenario& scenario) {
-  const Scenario call = one_call(scenario);
+WorkEstimate estimate_work(const Scenario& scenario) {
+  const TrafficSpec spec = traffic_spec(scenario);
   const double group = real(scenario.expert_group_size());
   const double layers = scenario.step ? real(scenario.step->draws * scenario.model.moe_layers) : 0;
-  const Index sampled = std::min(call.tokens_per_rank, sample_size(call));
-  const bool draws_for_eplb = call.is_placed_by_load && !call.routing.recorded;
+
+  const bool draws_for_eplb = spec.placement.is_by_load && !spec.workload.routing.recorded;
   const double slots =
-      group * real(call.model.top_k) * (real(call.tokens_per_rank) + layers * real(sampled)) +
-      (draws_for_eplb ? (1 + layers) * real(slots_per_expert_for_eplb * call.model.experts) : 0);
-  const double pairs = group * real(scenario.cluster.ranks() + scenario.expert_copies() / 8);
+      group * real(spec.top_k) *
+          (real(spec.drawn_tokens()) + layers * real(sampled(spec).drawn_tokens())) +
+      (draws_for_eplb ? (1 + layers) * real(slots_per_expert_for_eplb * spec.experts) : 0);
+  const double pairs = group * real(scenario.cluster.ranks() + scenario.physical_experts() / 8);
   const double runs = real(1 + std::ssize(rewirings_of(scenario)));
   const double passes = layers * (scenario.is_training() ? 2 : 1);
   Seconds timing = per_candidate + (per_layer + per_pair * pairs) * runs * (1 + passes) +
                    sharing_time(scenario, max_ranks_for_stepped);
-  if (scenario.step) timing += sharing_time(scenario, usual_ranks_for_sharing_in_a_step) * passes;
-  return {draws_key(scenario), per_slot * slots + per_score * scores_in(scenario), timing,
+  if (scenario.step) timing += sharing_time(scenario, default_ranks_for_sharing_in_a_step) * passes;
+  return {spec, per_slot * slots + per_score * scores_in(scenario), timing,
           scenario.step.has_value()};
 }
 
-std::vector<std::vector<Batch>> deal(const std::vector<Effort>& candidates, Index processes) {
+std::vector<std::vector<CandidateGroup>> partition(const std::vector<WorkEstimate>& candidates,
+                                                   Index processes) {
   Seconds total;
-  for (const Effort& own : candidates) total += own.timing;
-  std::vector<Batch> batches = batches_of(candidates, total / real(2 * processes - 1));
-  std::ranges::sort(batches, {}, [](const Batch& batch) {
-    return std::pair(-batch.time.value, batch.candidates[0]);
+  for (const WorkEstimate& own : candidates) total += own.timing;
+  std::vector<CandidateGroup> groups = groups_of(candidates, total / real(2 * processes - 1));
+  std::ranges::sort(groups, {}, [](const CandidateGroup& group) {
+    return std::pair(-group.time.value, group.candidates[0]);
   });
-  std::vector<std::vector<Batch>> hands(processes);
+  std::vector<std::vector<CandidateGroup>> shards(processes);
   std::vector<double> times(processes);
-  for (Batch& batch : batches) {
+  for (CandidateGroup& group : groups) {
     const auto least = std::ranges::min_element(times);
-    *least += batch.time.value;
-    hands[least - times.begin()].push_back(std::move(batch));
+    *least += group.time.value;
+    shards[least - times.begin()].push_back(std::move(group));
   }
-  return hands;
+  return shards;
 }
 
-}  // namespace tokenyard
+}  // namespace tokenyard::sim

@@ -1,30 +1,30 @@
 // How long a search will take, and who does which part of it.
 #pragma once
 
-#include <string>
 #include <vector>
 
-#include "sim/scenario.h"
+#include "sim/routing/traffic_spec.h"
 
-namespace tokenyard {
+namespace tokenyard::sim {
 
-/// Of one candidate, on one core. Rough: good for refusing, dealing and a progress bar alone.
-struct Effort {
-  std::string draws_key;
-  Seconds drawing;  ///< Paid once by all that have the key.
+/// Of one candidate, on one core. Rough: good for refusing, sharding and a progress bar alone.
+struct WorkEstimate {
+  std::optional<TrafficSpec> traffic;
+  Seconds drawing;  ///< Paid once by all that have that traffic.
   Seconds timing;
   bool has_step = false;
 };
 
-Effort effort_of(const Scenario& scenario);
+WorkEstimate estimate_work(const Scenario& scenario);
 
 /// Candidates that share their draws.
-struct Batch {
+struct CandidateGroup {
   std::vector<Index> candidates;
   Seconds time;
 };
 
-/// The batches of each process, the longest first. Candidates with an empty key are left out.
-std::vector<std::vector<Batch>> deal(const std::vector<Effort>& candidates, Index processes);
+/// The groups of each process, the longest first. Candidates without traffic are left out.
+std::vector<std::vector<CandidateGroup>> partition(const std::vector<WorkEstimate>& candidates,
+                                                   Index processes);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::sim

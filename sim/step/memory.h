@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/draws.h"
+#include "sim/routing/traffic_cache.h"
 
-namespace tokenyard {
+namespace tokenyard::sim {
 
 // Of each weight in training: an FP32 gradient; and Adam's FP32 copy and two moments.
 constexpr Bytes gradient_size{4};
@@ -25,7 +25,7 @@ struct Weights {
 Weights weights_of(const Scenario& scenario);
 
 /// Of the fullest group, as attention sees them.
-double tokens_of_a_tensor_group(const Scenario& scenario);
+double tp_group_tokens(const Scenario& scenario);
 
 /// That training can take without splitting it over GPUs.
 Index longest_sequence(const Scenario& scenario);
@@ -47,9 +47,9 @@ struct Memory {
 };
 
 /// The rows that the fullest GPU gets in a layer of the first draw, over the most that a GPU sends.
-double fullest_load(const Scenario& scenario, const Draws& draws);
+double peak_rank_load(const Scenario& scenario, const TrafficCache& draws);
 
-/// `load` is as from `fullest_load`.
+/// `load` is as from `peak_rank_load`.
 Memory memory_of(const Scenario& scenario, const Step& step, double load);
 
-}  // namespace tokenyard
+}  // namespace tokenyard::sim

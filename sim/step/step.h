@@ -1,16 +1,14 @@
 // A whole step: every layer with its own loads, and the collectives between them.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "sim/draws.h"
-#include "sim/layer.h"
-#include "sim/upgrades.h"
+#include "sim/routing/traffic_cache.h"
+#include "sim/step/layer.h"
 
-namespace tokenyard {
+namespace tokenyard::sim {
 
 /// One kind of work, summed over layers, micro-batches and passes, as if nothing overlapped.
 struct StepPart {
@@ -27,8 +25,8 @@ struct StepResult {
   Seconds overlap;  ///< What running parts at once saves. The SMs that it costs can outweigh that.
   Seconds time;
   Seconds worst_time = {};
-  std::vector<Seconds> on_faster = {};
-  Trust trust = {};
+
+  Confidence confidence = {};
   std::string bottleneck = {};
   double tokens_per_gpu = 0;
   /// The busiest rank's load over the mean: on average over the layers, and at its worst.
@@ -41,8 +39,15 @@ struct StepResult {
   }
 };
 
-/// On all cores. `faster` has the site's faster hardware.
-StepResult simulate_step(const Scenario& scenario, const Step& step, const Site& site,
-                         const Draws& traffic, const std::vector<Upgrade>& faster);
+/// By pass, draw and layer.
+using StepLayers = std::vector<std::vector<std::vector<LayerResult>>>;
 
-}  // namespace tokenyard
+/// On all cores.
+StepLayers simulate_layers(const Scenario& scenario, const Step& step,
+                           const ClusterModel& cluster_model, const TrafficCache& traffic);
+
+/// Adds all the other work to those layers.
+StepResult sum_step(const Scenario& scenario, const Step& step, const ClusterModel& cluster_model,
+                    const StepLayers& layers);
+
+}  // namespace tokenyard::sim

@@ -9,12 +9,13 @@
 #include <iostream>
 #include <utility>
 
-#include "app/verify.h"
-#include "backends/mpi/launch.h"
+#include "app/commands/verify.h"
+#include "app/formats/scenario.h"
+#include "backends/launch.h"
 #include "core/number.h"
-#include "io/scenario_reader.h"
+#include "tests/support/namespaces.h"
 
-namespace tokenyard {
+namespace tokenyard::test {
 namespace {
 
 using Words = std::vector<std::string>;
@@ -24,7 +25,7 @@ std::vector<Index> row_bytes_to(max_verify_ranks);
 class Faulty final : public Backend {
  public:
   Faulty(Words fault, Group& group)
-      : fault_(std::move(fault)), rank_(group.rank()), sound_(make_mpi_backend(group)) {}
+      : fault_(std::move(fault)), rank_(group.rank()), sound_(make_built_in("mpi", group)) {}
 
   Description describe() const override { return sound_->describe(); }
   void open(const Params& params) override { sound_->open(params); }
@@ -69,27 +70,27 @@ void print_bytes(Group& group, const std::string& phase) {
 
 void exchange_once(Group& group, const Scenario& scenario) {
   const Model& model = scenario.model;
-  const Index tokens = scenario.tokens_per_rank;
+  const Index tokens = scenario.workload.tokens_per_rank;
   const Index most = group.size() * tokens;
   const RankRouting own =
-      draw_routing(scenario.routing, place_in_blocks(model.experts, group.size()), model.top_k,
-                   std::vector(group.size(), tokens))
+      draw_routing(scenario.workload.routing, place_in_blocks(model.experts, group.size()),
+                   model.top_k, std::vector(group.size(), tokens))
           .ranks[group.rank()];
   const Params params = {
       {"num_experts", model.experts}, {"ranks_per_node", group.size()}, {"layout", "flat"}};
   Named<Tensor> tensors = {
       {"topk_idx", integer_tensor(DType::i64, {tokens, model.top_k}, own.ids)},
       {"topk_weights", float_tensor(DType::f32, {tokens, model.top_k}, own.weights)},
-      {"tokens", {DType::bf16, {tokens, model.hidden}}},
-      {"recv_tokens", {DType::bf16, {most, model.hidden}}},
-      {"expert_tokens", {DType::bf16, {most, model.hidden}}},
+      {"tokens", {DType::bf16, {tokens, model.moe_latent_size}}},
+      {"recv_tokens", {DType::bf16, {most, model.moe_latent_size}}},
+      {"expert_tokens", {DType::bf16, {most, model.moe_latent_size}}},
       {"recv_topk_idx", {DType::i64, {most, model.top_k}}},
       {"recv_topk_weights", {DType::f32, {most, model.top_k}}},
       {"expert_counts", {DType::i32, {model.experts / group.size()}}},
       {"recv_total", {DType::i32, {1}}}};
   Named<View> views;
   for (auto& [name, tensor] : tensors) views[name] = tensor.view();
-  const auto backend = make_mpi_backend(group);
+  const auto backend = make_built_in("mpi", group);
   backend->open(params);
   for (const std::string phase : {"dispatch", "combine"}) {
     backend->call(0, "nccl-ep." + phase, params, {views.begin(), views.end()}, views);
@@ -113,12 +114,12 @@ int probe(const Words& words) {
   Words warnings;
   const Scenario scenario = read_scenario(words.at(1), {words.begin() + 2, words.end()}, warnings);
   return run_on_ranks(mpi_launcher(), scenario.cluster.ranks(), 60, words,
-                      [&](Group& group, const Board&) { exchange_once(group, scenario); })
+                      [&](Group& group, const RankStatusTable&) { exchange_once(group, scenario); })
       .status;
 }
 
 }  // namespace
-}  // namespace tokenyard
+}  // namespace tokenyard::test
 
 // MPI's profiling interface: this takes the place of the library's function.
 // NOLINTNEXTLINE(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
@@ -126,14 +127,14 @@ int MPI_Isend(const void* data, int count, MPI_Datatype type, int target, int ta
               MPI_Request* request) {
   int size = 0;
   MPI_Type_size(type, &size);
-  if (tag == static_cast<int>(tokenyard::Cargo::rows)) {
-    tokenyard::row_bytes_to.at(target) += tokenyard::Index{count} * size;
+  if (tag == static_cast<int>(tokenyard::backends::MessageTag::rows)) {
+    tokenyard::test::row_bytes_to.at(target) += tokenyard::Index{count} * size;
   }
   return PMPI_Isend(data, count, type, target, tag, group, request);
 }
 
 int main(int count, char** words) try {
-  return tokenyard::probe({words + 1, words + count});
+  return tokenyard::test::probe({words + 1, words + count});
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 2;

@@ -3,12 +3,12 @@
 #include <sstream>
 #include <tuple>
 
-#include "io/scenario_reader.h"
-#include "sim/layer.h"
-#include "sim/placement.h"
-#include "tests/support/support.h"
+#include "app/formats/scenario.h"
+#include "sim/routing/placement.h"
+#include "sim/step/layer.h"
+#include "tests/support/scenarios.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::mpi_test {
 namespace {
 
 Outcome verify(Words options, Words launcher = {}) {
@@ -197,8 +197,8 @@ TEST_SUITE("mpi" * doctest::skip(!has_mpi)) {
 
     Words warnings;
     const Scenario scenario = read_scenario("deepseek-v3-decode", settings, warnings);
-    const Traffic traffic = traffic_of(scenario);
-    const Protocol protocol = protocol_of(scenario);
+    const Traffic traffic = traffic_of(traffic_spec(scenario));
+    const Protocol protocol = protocol_of(scenario.exchange);
     const Fabric fabric(scenario.cluster, 1);
     std::map<Pair, double> simulated;
     const auto add = [&](const std::string& phase, const Schedule& schedule) {
@@ -210,8 +210,8 @@ TEST_SUITE("mpi" * doctest::skip(!has_mpi)) {
         }
       }
     };
-    add("dispatch", protocol.dispatch({protocol, scenario, traffic, fabric}));
-    add("combine", protocol.combine({protocol, scenario, traffic, fabric}));
+    add("dispatch", protocol.dispatch({protocol, ExchangeCall(scenario), traffic, fabric}));
+    add("combine", protocol.combine({protocol, ExchangeCall(scenario), traffic, fabric}));
     CHECK(simulated == sent);
     // Skew makes the pairs differ, so that a transposed table would not pass.
     CHECK(sent.at({"dispatch", 0, 1}) != sent.at({"dispatch", 1, 0}));
@@ -225,4 +225,4 @@ TEST_CASE("a build without MPI says so" * doctest::skip(has_mpi)) {
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::mpi_test

@@ -13,7 +13,7 @@
 
 #include "core/number.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::cuda_number_test {
 namespace {
 
 struct Conversion {
@@ -76,7 +76,7 @@ TEST_CASE("the formats agree with CUDA's on every code, and around every tie") {
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::cuda_number_test
 #else
 TEST_CASE("the formats agree with CUDA's on every code, and around every tie" * doctest::skip()) {
   FAIL("CUDA's headers were not found");

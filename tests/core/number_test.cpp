@@ -6,7 +6,7 @@
 
 #include "tests/support/support.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::number_test {
 namespace {
 
 constexpr float infinity = std::numeric_limits<float>::infinity();
@@ -130,4 +130,4 @@ TEST_CASE("FP4 is packed two to a byte, low nibble first") {
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::number_test

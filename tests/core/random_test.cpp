@@ -5,7 +5,7 @@
 #include "core/portable_math.h"
 #include "tests/support/support.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::random_test {
 namespace {
 
 TEST_CASE("the stream is Philox4x64-10, by Random123's known answer for zeros") {
@@ -42,4 +42,4 @@ TEST_CASE("the portable exp and log agree with the C library's") {
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::random_test

@@ -2,7 +2,7 @@
 
 #include "tests/support/support.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::units_test {
 namespace {
 
 TEST_CASE("bits are not bytes") {
@@ -74,4 +74,4 @@ TEST_CASE("a user's text cannot steer the terminal through a message") {
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::units_test

@@ -2,7 +2,7 @@
 
 #include "tests/support/support.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::view_test {
 namespace {
 
 TEST_CASE("sizes past 2^32 are counted whole") {
@@ -26,4 +26,4 @@ TEST_CASE("a tensor with no rows keeps its width") {
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::view_test

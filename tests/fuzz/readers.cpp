@@ -1,14 +1,15 @@
 #include "tests/fuzz/readers.h"
 
 #include <fstream>
+#include <nlohmann/json.hpp>
 
-#include "app/check.h"
-#include "io/capture_file.h"
-#include "io/inspection.h"
-#include "io/measurement_reader.h"
-#include "io/planning/search.h"
-#include "io/topology_reader.h"
-#include "io/verify_json.h"
+#include "app/commands/command.h"
+#include "app/formats/capture.h"
+#include "app/formats/measurements.h"
+#include "app/formats/scenario.h"
+#include "app/formats/search.h"
+#include "app/reports/inspection.h"
+#include "app/reports/verify.h"
 
 namespace tokenyard::test {
 
@@ -27,19 +28,20 @@ int give_to_readers(std::string_view bytes, const std::string& folder) {
     } catch (const InputError&) {  // NOLINT(bugprone-empty-catch)
     }
   };
+  InputFiles inputs;
   std::string kind;
   attempt([&] { kind = inspect(path)["kind"]; });
   if (kind == "capture") {
     attempt([&] { check_report({path}); });
-    attempt([&] { parse_problem(read_capture({path}).test_case); });
+    attempt([&] { parse_case(read_capture({path}).test_case); });
   } else if (kind == "scenario") {
     attempt([&] { read_search(path, {}); });
   } else if (kind == "nccl-tests" || kind == "deepep") {
-    static const Topology own = read_topology({{"test"}, "", "h800"});
+    const Topology own = read_topology({{"test"}, "", "h800"}, inputs);
     std::set<std::string> warnings;
-    attempt([&] { read_measurements({path}, own, warnings); });
+    attempt([&] { read_measurements({path}, own, inputs, warnings); });
   } else if (kind == "topo" || kind == "nccl-xml" || kind == "tree" || kind == "block") {
-    attempt([&] { read_topology({{"test"}, "", path}); });
+    attempt([&] { read_topology({{"test"}, "", path}, inputs); });
   }
   return taken;
 }

@@ -3,6 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "tests/support/namespaces.h"
+
 namespace tokenyard::test {
 
 /// Whether it starts as safetensors does: with the length of its header, in 8 bytes.

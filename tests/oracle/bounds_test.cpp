@@ -7,7 +7,7 @@
 #include "reference/routing/ranking.h"
 #include "tests/support/captures.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::bounds_test {
 namespace {
 
 using enum DType;
@@ -249,4 +249,4 @@ TEST_CASE("Mega MoE's bounds are sound, and notice a lost slot or a lost block")
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::bounds_test

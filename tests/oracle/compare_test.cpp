@@ -5,7 +5,7 @@
 #include "core/number.h"
 #include "tests/support/support.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::compare_test {
 namespace {
 
 /// One rank sends its first token to itself, and its second nowhere.
@@ -73,4 +73,4 @@ TEST_CASE("the distance of two values is in steps of their format, also across z
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::compare_test

@@ -2,12 +2,12 @@
 #include <filesystem>
 #include <set>
 
+#include "app/formats/capture.h"
 #include "core/random.h"
-#include "io/capture_file.h"
 #include "oracle/diagnose.h"
 #include "tests/support/captures.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::damage_test {
 namespace {
 
 /// Calls `visit(name, tensor)` for the inputs, or the outputs, of all ranks.
@@ -150,4 +150,4 @@ TEST_CASE("a garbled input or parameter is refused, or gets an answer that passe
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::damage_test

@@ -2,13 +2,13 @@
 #include <iostream>
 #include <set>
 
-#include "io/verify_json.h"
-#include "oracle/recipes.h"
+#include "app/reports/verify.h"
+#include "oracle/case_generators.h"
 #include "reference/contracts/contract.h"
 #include "tests/support/faults.h"
 #include "tests/support/support.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::suite_test {
 namespace {
 
 TEST_CASE("every faulty implementation is caught, and the cause of most is named") {
@@ -51,10 +51,10 @@ TEST_CASE("no alarm in 1000 seeds" *
 
 /// Serves nothing, so that the reference answers every call.
 struct Listener : Executor {
-  mutable std::set<std::string> asked;
+  mutable std::set<std::string> source;
 
   bool serves(std::string_view operation) const override {
-    asked.emplace(operation);
+    source.emplace(operation);
     return false;
   }
   void open(const Params& /*params*/) override {}
@@ -67,19 +67,19 @@ struct Listener : Executor {
 TEST_CASE("the suite calls every operation, and a case in which none is served is skipped") {
   Listener listener;
   for (const Variant& variant : variants()) {
-    const CaseResult result = run_case(listener, problems_of(variant, {4, 4, 1}).at(0)).result;
+    const CaseResult result = run_case(listener, cases_of(variant, {4, 4, 1}).at(0)).result;
     CHECK_MESSAGE(result.reason == "the backend serves none of its operations", variant.name);
   }
-  CHECK(listener.asked.size() == operations().size());
+  CHECK(listener.source.size() == operations().size());
 }
 
 TEST_CASE("a saved case is read back, and one that is out of range is refused") {
-  Problem problem = problems_of(variants()[0], {2, 2, 1}).at(0);
-  CHECK(problem_text(parse_problem(problem_text(problem))) == problem_text(problem));
-  problem.rounds[0].handle = 1;
-  CHECK(text(error_of([&] { parse_problem(problem_text(problem)); })) == has("out of range"));
-  CHECK(text(error_of([&] { parse_problem("{}"); })) == has("malformed"));
+  TestCase test_case = cases_of(variants()[0], {2, 2, 1}).at(0);
+  CHECK(case_text(parse_case(case_text(test_case))) == case_text(test_case));
+  test_case.rounds[0].handle = 1;
+  CHECK(text(error_of([&] { parse_case(case_text(test_case)); })) == has("out of range"));
+  CHECK(text(error_of([&] { parse_case("{}"); })) == has("malformed"));
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::suite_test

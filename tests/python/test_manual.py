@@ -1,5 +1,8 @@
+import json
 import os
 import re
+import shutil
+
 import subprocess
 import sys
 from pathlib import Path
@@ -51,16 +54,21 @@ def follow_page(page, folder, environment):
     assert shown
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *GUIDES], ids=lambda p: p.stem)
-def test_a_page_followed_word_for_word_prints_what_it_shows(page, tmp_path):
+@pytest.fixture
+def environment(tmp_path):
     folder = tmp_path / "bin"
     folder.mkdir()
     for name, words in (("python", ""), ("tokenyard", "-m tokenyard")):
         (folder / name).write_text(f'#!/bin/sh\nexec "{sys.executable}" {words} "$@"\n')
         (folder / name).chmod(0o755)
-    follow_page(
-        page, tmp_path, {**os.environ, "PATH": f"{folder}:{os.environ['PATH']}"}
-    )
+    return {**os.environ, "PATH": f"{folder}:{os.environ['PATH']}"}
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *GUIDES], ids=lambda p: p.stem)
+def test_a_page_followed_word_for_word_prints_what_it_shows(
+    page, tmp_path, environment
+):
+    follow_page(page, tmp_path, environment)
 
 
 @pytest.mark.skipif("TOKENYARD_LONG_TESTS" not in os.environ, reason="it is slow")
@@ -79,6 +87,56 @@ def test_the_reference_has_each_command_with_just_its_options(command):
     for name, usage in usages.items():
         options = re.findall(r"^  (-[-a-z]+)", command(name, "-h").stdout, re.MULTILINE)
         assert {"-h", *re.findall(r"(?<![\w-])-[-a-z]+", usage)} == set(options)
+
+
+def test_the_page_of_keys_is_what_their_declarations_give():
+    program = Path(tokenyard.__file__).with_name("tokenyard")
+    made = subprocess.check_output(
+        [sys.executable, ROOT / "scripts/keys_page.py", program], text=True
+    )
+    assert made == (ROOT / "docs/keys.md").read_text()
+
+
+def fields_of(value, name=""):
+    """Each as "layer.time_us:float", and without its type. A list adds nothing to the names of what it holds."""
+    if isinstance(value, dict):
+        named = ((f"{name}.{key}".lstrip("."), own) for key, own in value.items())
+        return set().union(*(fields_of(own, key) for key, own in named))
+    kind = "float" if type(value) is int else type(value).__name__
+    inner = [fields_of(own, name) for own in value] if kind == "list" else []
+    return {name, f"{name}:{kind}"}.union(*inner)
+
+
+def follow_released(steps, folder, environment):
+    """Yields the exit status of each line, and the fields of the JSON that it prints."""
+    shutil.copytree(ROOT / "tests/formats/v1", folder, dirs_exist_ok=True)
+    for line in steps:
+        script = f"{{ {line}\n}} >printed 2>log && echo 0 || echo $?"
+        status = int(follow(script, folder, environment))
+        printed = (folder / "printed").read_text()
+        is_json = "--format json" in line and status <= 1
+        yield status, fields_of(json.loads(printed)) if is_json else set()
+
+
+@pytest.mark.skipif(not shutil.which("mpirun"), reason="it needs Open MPI")
+def test_the_first_manual_runs_and_prints_every_field(tmp_path, environment):
+    steps = json.loads((ROOT / "tests/formats/v1/manual.json").read_text())
+    found = follow_released([step["run"] for step in steps], tmp_path, environment)
+    for step, (status, fields) in zip(steps, found, strict=True):
+        assert status == step["status"], (step["run"], (tmp_path / "log").read_text())
+        assert set(step["fields"].split()) <= fields, step["run"]
+
+
+@pytest.mark.parametrize("listed", ["", "sm_35 sm_70", "sm_80 sm_90"])
+def test_an_old_or_broken_nvcc_counts_as_none(listed, tmp_path):
+    nvcc = tmp_path / "nvcc"
+    nvcc.write_text(f'#!/bin/sh\n[ "$1" = --list-gpu-code ] && echo {listed}\n')
+    nvcc.chmod(0o755)
+    found = {**os.environ, "PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    assert str(nvcc) in follow(
+        f'meson setup -Dmpi=disabled made "{ROOT}"', tmp_path, found
+    )
+    assert "tokenyard-cuda" not in (tmp_path / "made/build.ninja").read_text()
 
 
 def test_every_link_leads_to_a_file_and_a_heading():
@@ -114,9 +172,13 @@ def test_the_installed_files_work_wherever_they_are_moved(tmp_path):
         == str(own).strip()
     )
     assert str(ROOT) not in follow("ldd sweep moved/bin/tokenyard", tmp_path, None)
-    exported = follow(
-        "nm -DC --defined-only $(find moved -name '*.so')", tmp_path, None
-    )
+    if shutil.which("mpirun"):
+        follow(
+            "moved/bin/tokenyard verify --backend mpi --case flat/uniform",
+            tmp_path,
+            None,
+        )
+    exported = follow("nm -DC --defined-only moved/lib/*.so", tmp_path, None)
     assert sorted(re.findall(r" T tokenyard::v1::(\w+)", exported)) == [
         "check",
         "plan",

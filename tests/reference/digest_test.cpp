@@ -3,10 +3,10 @@
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
 
-#include "reference/moe_layer.h"
+#include "reference/experts/moe_layer.h"
 #include "tests/support/captures.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::digest_test {
 namespace {
 
 /// FNV-1a.
@@ -77,4 +77,4 @@ TEST_CASE("the reference gives the same bits on every instruction set and thread
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::digest_test

@@ -7,7 +7,7 @@
 #include "reference/exchange/traffic.h"
 #include "tests/support/support.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::draw_test {
 namespace {
 
 using enum RoutingKind;
@@ -28,10 +28,11 @@ double total_to_ranks(const Traffic& traffic, Index source) {
 }
 
 TEST_CASE("every kind of routing gives a token distinct experts, and weights that add up to 1") {
-  for (const NamedRoutingKind& named : routing_kinds) {
+  for (std::size_t kind = 0; kind < routing_kinds.size(); ++kind) {
     const RecordedLayer layer{
         0, {2, 1, 1, 0, 1, 1, 1, 1, 1, 1, 1, 1}, {0, 1, 2, 4, 5, 6, 0, 7, 8, 9, 10, 11}, 6};
-    const RoutingRule rule{named.kind, 4, 4, 2, 1, std::make_shared<RecordedLayer>(layer)};
+    const RoutingRule rule{static_cast<RoutingKind>(kind),        4, 4, 2, 1,
+                           std::make_shared<RecordedLayer>(layer)};
     const Routing routing =
         draw_routing(rule, place_in_blocks(12, 5), 6, std::vector<Index>(5, 50));
     for (const RankRouting& rank : routing.ranks) {
@@ -77,7 +78,7 @@ TEST_CASE("recorded loads keep a token to the model's groups, and still have the
   const DrawToken draw = token_drawer(rule, groups, 4);
   std::vector<double> drawn(16);
   std::vector<Index> ids(4);
-  std::size_t most_groups = 0;
+  std::size_t max_groups = 0;
   for (Index token = 0; token < 100000; ++token) {
     draw(token, ids);
     std::set<Index> reached;
@@ -85,9 +86,9 @@ TEST_CASE("recorded loads keep a token to the model's groups, and still have the
       ++drawn[id];
       reached.insert(id / 4);
     }
-    most_groups = std::max(most_groups, reached.size());
+    max_groups = std::max(max_groups, reached.size());
   }
-  CHECK(most_groups == 2);
+  CHECK(max_groups == 2);
   for (int expert = 0; expert < 16; ++expert)
     CHECK(drawn[expert] == near(10000 * counts[expert], 0.03));
 }
@@ -190,4 +191,4 @@ TEST_CASE("a rule that cannot fill a token's slots is refused") {
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::draw_test

@@ -8,13 +8,13 @@
 #include "reference/exchange/traffic.h"
 #include "tests/support/support.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::exchange_test {
 namespace {
 
-Layout by_rank(Index local_experts) { return tokenyard::by_rank(8, local_experts); }
+Layout by_rank(Index local_experts) { return reference::by_rank(8, local_experts); }
 
 Layout by_expert(Index local_experts, Index alignment) {
-  return tokenyard::by_expert(by_rank(local_experts), local_experts, alignment);
+  return reference::by_expert(by_rank(local_experts), local_experts, alignment);
 }
 
 template <class V>
@@ -130,4 +130,4 @@ TEST_CASE("the traffic that is simulated is the rows of the plan") {
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::exchange_test

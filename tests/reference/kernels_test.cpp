@@ -10,7 +10,7 @@
 #include "reference/exchange/fast_rows.h"
 #include "tests/support/captures.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::kernels_test {
 namespace {
 
 using enum DType;
@@ -138,4 +138,4 @@ TEST_CASE("a tiled product has the bits of a plain loop, whether or not its prod
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::kernels_test

@@ -1,4 +1,4 @@
-#include "reference/moe_layer.h"
+#include "reference/experts/moe_layer.h"
 
 #include <cmath>
 #include <numeric>
@@ -7,7 +7,7 @@
 #include "reference/routing/capacity.h"
 #include "tests/support/captures.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::moe_layer_test {
 namespace {
 
 using Doubles = std::vector<double>;
@@ -296,4 +296,4 @@ TEST_CASE("a layer whose parts do not fit is refused") {
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::moe_layer_test

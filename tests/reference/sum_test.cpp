@@ -4,7 +4,7 @@
 
 #include "tests/support/support.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::sum_test {
 namespace {
 
 float total(Sum sum, const std::vector<float>& values, const std::vector<float>& weights = {}) {
@@ -41,4 +41,4 @@ TEST_CASE("a lone minus zero survives only a fold that starts from its first ter
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::sum_test

@@ -3,12 +3,10 @@
 
 #include <cmath>
 
-#include "app/simulate.h"
-#include "io/topology_reader.h"
 #include "sim/calibration/cross_validation.h"
-#include "tests/support/support.h"
+#include "tests/support/scenarios.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::accuracy_test {
 namespace {
 
 TEST_CASE("the shipped scenarios meet DeepEP's published H800 times") {
@@ -29,7 +27,7 @@ TEST_CASE("the shipped scenarios meet DeepEP's published H800 times") {
     Words settings = {fmt::format("cluster.nodes={}", row.nodes)};
     // The benchmark keeps a token to 4 nodes, which limits nothing on fewer than 8.
     if (row.nodes < 8) settings.emplace_back("workload.routing=uniform");
-    const LayerResult result = simulate("deepseek-v3-" + row.scenario, settings).layer;
+    const LayerResult result = simulate_source("deepseek-v3-" + row.scenario, settings).layer;
     errors.push_back(std::abs(
         microseconds(result.dispatch.timeline.duration - result.prepare) / row.dispatch_us - 1));
     errors.push_back(std::abs(microseconds(result.combine.timeline.duration) / row.combine_us - 1));
@@ -51,8 +49,8 @@ TEST_CASE("the published times give the shipped constants, and meet the targets 
   for (const std::string system : {"a100", "h200-efa", "gb300"}) {
     Node document = parse_document(read_file(topology), topology, "");
     document.child("base", {}).text = system;
-    const Constants fitted = read_topology(document).constants;
-    const Constants shipped = read_topology({{"test"}, "", system}).constants;
+    const Constants fitted = topology_from(document).constants;
+    const Constants shipped = topology_from({{"test"}, "", system}).constants;
     for (std::size_t id = 0; id < fitted.size(); ++id) {
       INFO(fitted[id].name);
       CHECK(shipped[id].value == near(fitted[id].value, 0.02));
@@ -77,4 +75,4 @@ TEST_CASE("the published times give the shipped constants, and meet the targets 
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::accuracy_test

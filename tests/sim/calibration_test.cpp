@@ -4,16 +4,16 @@
 
 #include <filesystem>
 
-#include "app/simulate.h"
-#include "tests/support/support.h"
+#include "tests/support/scenarios.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::calibration_test {
 namespace {
 
 double combine_us(const std::string& topology, Index nodes, Index tokens) {
   const Words settings = {"cluster.topology=" + topology, fmt::format("cluster.nodes={}", nodes),
                           fmt::format("workload.tokens_per_rank={}", tokens)};
-  return microseconds(simulate("deepseek-v3-decode", settings).layer.combine.timeline.duration);
+  return microseconds(
+      simulate_source("deepseek-v3-decode", settings).layer.combine.timeline.duration);
 }
 
 /// Twelve rows. `change` alters the time of the row with that number.
@@ -159,4 +159,4 @@ TEST_CASE("a row past a collective's limits is predicted, with a warning") {
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::calibration_test

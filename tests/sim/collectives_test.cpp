@@ -1,8 +1,8 @@
-#include "io/topology_reader.h"
-#include "sim/collectives/nccl_choice.h"
+#include "sim/ops/collectives/nccl_choice.h"
 #include "tests/sim/plain_cluster.h"
+#include "tests/support/scenarios.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::collectives_test {
 namespace {
 
 using enum Collective::Kind;
@@ -46,7 +46,7 @@ TEST_CASE("with a link for each pair, rings use them all") {
 
 TEST_CASE("NCCL gives up each method where its own estimates cross") {
   const auto names = [](const char* system, Index nodes, Collective::Kind kind, double bytes) {
-    const Topology topology = read_topology({{"test"}, "", system});
+    const Topology topology = topology_from({{"test"}, "", system});
     std::string all;
     for (const nccl::Method& method :
          nccl::methods_for({"nccl", kind, {bytes}}, {topology, nodes, 8})) {
@@ -96,4 +96,4 @@ TEST_CASE("few blocks or threads hold an MSCCL++ algorithm up") {
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::collectives_test

@@ -4,7 +4,7 @@
 
 #include "tests/sim/plain_cluster.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::fabric_test {
 namespace {
 
 Fabric fabric_of(const Words& settings) { return {plain_scenario(settings).cluster, 1}; }
@@ -92,4 +92,4 @@ TEST_CASE("an NVL72 run spreads evenly over the fewest racks") {
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::fabric_test

@@ -1,9 +1,11 @@
 #include <cmath>
+#include <nlohmann/json.hpp>
 
-#include "app/simulate.h"
+#include "app/files/json.h"
 #include "tests/sim/plain_cluster.h"
+#include "tests/support/scenarios.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::faults_test {
 namespace {
 
 LayerResult with_faults(const std::string& faults, Words settings = {}) {
@@ -30,10 +32,10 @@ TEST_CASE("of two faults on one link, the worse holds") {
 
 TEST_CASE("a shape that is suggested has every rank that a fault names, and the user's batches") {
   const auto nearest = [](const std::string& scenario, const Words& settings) {
-    const Words found = simulation_report(scenario, settings).json["start"]["nearest"];
+    const Words found = Json::parse(simulation_report(scenario, settings).json)["start"]["nearest"];
     Words all = settings;
     all.insert(all.end(), found.begin(), found.end());
-    CHECK(simulation_report(scenario, all).json["start"]["ok"] == true);
+    CHECK(Json::parse(simulation_report(scenario, all).json)["start"]["ok"] == true);
     return found;
   };
   nearest("deepseek-v3-decode", {"cluster.faults={gpu: 31, speed: 0}", "model.hidden=1000"});
@@ -46,7 +48,7 @@ TEST_CASE("a shape that is suggested has every rank that a fault names, and the 
 TEST_CASE("a fault of a link that the job does not use is said to change nothing") {
   const Report report = simulation_report(
       "deepseek-v3-decode", {"cluster.gpus_per_node=1", "cluster.faults={nvlink: 1, speed: 0}"});
-  CHECK(text(report.json["warnings"].dump()) == has("does not use NVLink"));
+  CHECK(text(Json::parse(report.json)["warnings"].dump()) == has("does not use NVLink"));
 }
 
 TEST_CASE("a list of equal batches is no uneven load") {
@@ -57,7 +59,7 @@ TEST_CASE("a list of equal batches is no uneven load") {
 TEST_CASE("pplx pads its rows over EFA too") {
   const auto memory = [](const std::string& protocol) {
     const Report report = simulation_report("decode-step", {"exchange.protocol=" + protocol});
-    return report.json["memory"]["bytes"];
+    return Json::parse(report.json)["memory"]["bytes"];
   };
   CHECK(memory("pplx-efa") == memory("pplx"));
 }
@@ -79,7 +81,7 @@ TEST_CASE("a slow GPU holds up the experts, and the step's other work too") {
   const std::string slow = "{gpu: 3, speed: 0.5}";
   CHECK(ms(with_faults(slow).experts) == near(2 * ms(layer().experts)));
   const auto attention = [](const std::string& faults) {
-    const Simulation result = simulate(
+    const Simulation result = simulate_source(
         "decode-step", {"step.attention=100 us", "step.draws=1", "cluster.faults=" + faults});
     return result.step.value_or(StepResult{}).parts.at(0).sum.time.value;
   };
@@ -96,8 +98,10 @@ TEST_CASE("a lost GPU brings no tokens, and the others hold its experts") {
 }
 
 TEST_CASE("a time with a fault is never called measured") {
-  CHECK(simulate("deepseek-v3-decode", {}).layer.dispatch.trust.basis == Trust::Basis::measured);
-  CHECK(simulate("degraded-link", {}).layer.dispatch.trust.basis == Trust::Basis::extrapolated);
+  CHECK(simulate_source("deepseek-v3-decode", {}).layer.dispatch.confidence.basis ==
+        Confidence::Provenance::measured);
+  CHECK(simulate_source("degraded-link", {}).layer.dispatch.confidence.basis ==
+        Confidence::Provenance::extrapolated);
 }
 
 TEST_CASE("a fault that cannot be modelled is refused with its cause") {
@@ -123,8 +127,8 @@ TEST_CASE("a fault that cannot be modelled is refused with its cause") {
 TEST_CASE("the upgrade that helps most is that of the narrowest part") {
   const auto best = [](const Words& settings) {
     const Simulation result = simulate(plain_scenario(settings));
-    const Gain& gain = result.upgrades.at(0);
-    return std::pair(gain.name, std::lround((result.time() - gain.time).value * 1e3));
+    const UpgradeResult& gain = result.upgrades.at(0);
+    return std::pair(gain.change.name, std::lround((result.time() - gain.time).value * 1e3));
   };
   using Saving = std::pair<std::string, long>;
   CHECK(best({}) == Saving("twice the NIC bandwidth", 2 * (4 - 2)));
@@ -147,16 +151,18 @@ TEST_CASE("each upgrade's settings give the time that it promises") {
       {"training-step", "step.draws=1", "model.moe_layers=2"}};
   for (const Words& question : questions) {
     const Words settings(question.begin() + 1, question.end());
-    const std::vector<Gain> gains = simulate(question[0], settings).upgrades;
+    const Simulation result = simulate_source(question[0], settings);
+    const std::vector<UpgradeResult>& gains = result.upgrades;
     CHECK(gains.size() >= 4);
-    for (const Gain& gain : gains) {
+    for (const UpgradeResult& gain : gains) {
       Words upgraded = settings;
-      upgraded.insert(upgraded.end(), gain.settings.begin(), gain.settings.end());
-      INFO(question[0], ": ", gain.name);
-      CHECK(simulate(question[0], upgraded).time().value == near(gain.time.value, 1e-3));
+      std::ranges::copy(settings_between(result.scenario, gain.change.scenario),
+                        std::back_inserter(upgraded));
+      INFO(question[0], ": ", gain.change.name);
+      CHECK(simulate_source(question[0], upgraded).time().value == near(gain.time.value, 1e-3));
     }
   }
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::faults_test

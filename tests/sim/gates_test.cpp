@@ -1,14 +1,15 @@
+#include <nlohmann/json.hpp>
 #include <random>
 #include <sstream>
 
-#include "app/route.h"
-#include "app/simulate.h"
+#include "app/files/json.h"
 #include "reference/routing/ranking.h"
 #include "reference/routing/scores.h"
-#include "sim/tryout.h"
-#include "tests/support/support.h"
+#include "sim/planning/routing_stats.h"
+#include "sim/routing/gates/gate.h"
+#include "tests/support/scenarios.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::gates_test {
 namespace {
 
 const Words small = {"workload.tokens_per_rank=32", "model.experts=64", "cluster.nodes=4"};
@@ -21,14 +22,14 @@ Words with(const Words& more) {
 
 Json routed(const Schemes& schemes, const Words& more = {}) {
   std::ostringstream log;
-  return route_report("routing-study", with(more), schemes, log).json["schemes"];
+  return Json::parse(route_report("routing-study", with(more), schemes, log).json)["schemes"];
 }
 
-Choose gate(std::string_view name, const GateOptions& options, const Surroundings& site) {
-  return find_named(built_in_gates(), name, "gate").start(options, site);
+GateFunction gate(std::string_view name, const GateOptions& options, const GateContext& context) {
+  return find_named(built_in_gates(), name, "gate").start(options, context);
 }
 
-std::vector<Index> chosen(const Choose& choose, const Matrix<float>& scores) {
+std::vector<Index> chosen(const GateFunction& choose, const Matrix<float>& scores) {
   return choose({.scores = scores, .drawn = {}, .loads = {}}).values;
 }
 
@@ -74,14 +75,14 @@ TEST_CASE("top-k on any routing's scores is that routing") {
 
 TEST_CASE("the built-in gates on a worked example") {
   const Matrix<float> scores{2, 4, {0.4F, 0.0F, 0.35F, 0.25F, 0.6F, 0.3F, 0.02F, 0.08F}};
-  const Surroundings site{.top_k = 2, .experts = 4};
+  const GateContext context{.top_k = 2, .experts = 4};
   using Ids = std::vector<Index>;
-  CHECK(chosen(gate("top-k", {}, site), scores) == Ids{0, 2, 0, 1});
-  CHECK(chosen(gate("top-k", {.groups = 2}, site), scores) == Ids{2, 3, 0, 1});
+  CHECK(chosen(gate("top-k", {}, context), scores) == Ids{0, 2, 0, 1});
+  CHECK(chosen(gate("top-k", {.groups = 2}, context), scores) == Ids{2, 3, 0, 1});
   // Expert 0 has room for one token, and takes the surer.
-  CHECK(chosen(gate("capacity", {}, site), scores) == Ids{-1, 2, 0, 1});
-  CHECK(chosen(gate("expert-choice", {}, site), scores) == Ids{2, 3, 0, 1});
-  CHECK(chosen(gate("expert-choice", {}, site), {2, 4, {4, 3, 2, 0, 1, 1, 1, 1}}) ==
+  CHECK(chosen(gate("capacity", {}, context), scores) == Ids{-1, 2, 0, 1});
+  CHECK(chosen(gate("expert-choice", {}, context), scores) == Ids{2, 3, 0, 1});
+  CHECK(chosen(gate("expert-choice", {}, context), {2, 4, {4, 3, 2, 0, 1, 1, 1, 1}}) ==
         Ids{0, 1, 2, 3, -1, -1});
 }
 
@@ -106,24 +107,25 @@ TEST_CASE("each built-in gate buys what it is known for, with weight") {
 
 TEST_CASE("one step of route is simulate's layer, and simulate shows a gate's last step") {
   CHECK(routed({{"top-k"}, {}, 1})[0]["layer"]["time_us"] ==
-        simulation_report("routing-study", small).json["layer"]["time_us"]);
+        Json::parse(simulation_report("routing-study", small).json)["layer"]["time_us"]);
   CHECK(routed({{"loss-free"}, {}, 7})[1]["layer"]["time_us"] ==
-        simulation_report("routing-study", with({"workload.gate={kind: loss-free, steps: 7}"}))
-            .json["layer"]["time_us"]);
+        Json::parse(
+            simulation_report("routing-study", with({"workload.gate={kind: loss-free, steps: 7}"}))
+                .json)["layer"]["time_us"]);
 }
 
 TEST_CASE("settling is told from noise and from drift") {
   const auto of = [](Index steps, const auto& curve) {
     std::vector<double> spreads(steps);
     for (Index i = 0; i < steps; ++i) spreads[i] = curve(real(i)) + (i % 3 == 0 ? 0.01 : -0.005);
-    return settling_of(spreads);
+    return convergence_of(spreads);
   };
-  using enum Settling::Kind;
+  using enum Convergence::Kind;
   CHECK(of(100, [](double) { return 0.1; }).kind == steady);
   CHECK(of(19, [](double) { return 0.1; }).kind == unknown);
   CHECK(of(100, [](double i) { return 1 - i / 200; }).kind == drifts);
   CHECK(of(100, [](double i) { return 0.2 + i / 100; }).kind == drifts);
-  const Settling found = of(100, [](double i) { return std::max(1 - i / 40, 0.25); });
+  const Convergence found = of(100, [](double i) { return std::max(1 - i / 40, 0.25); });
   CHECK(found.kind == settles);
   CHECK(found.step >= 30);
   CHECK(found.step <= 40);
@@ -131,7 +133,7 @@ TEST_CASE("settling is told from noise and from drift") {
 
 TEST_CASE("a gate that is misnamed, does not fit or would take too long is refused") {
   const auto refusal = [](const std::string& gate) {
-    return text(error_of([&] { simulate("decode-step", {"workload.gate=" + gate}); }));
+    return text(error_of([&] { simulate_source("decode-step", {"workload.gate=" + gate}); }));
   };
   CHECK(refusal("topk") == has("did you mean \"top-k\""));
   CHECK(refusal("{kind: group-limited, groups: 5, top_groups: 2}") == has("5 equal groups"));
@@ -140,9 +142,9 @@ TEST_CASE("a gate that is misnamed, does not fit or would take too long is refus
   CHECK(refusal("mine.py:gate") == has("only with --allow-code"));
   CHECK(text(error_of([] { routed({{}, {}, 100'000}, {"workload.tokens_per_rank=4096"}); })) ==
         has("would take too long"));
-  CHECK(text(simulate("routing-study", with({"workload.gate={kind: top-k, rate: 0.1}"}))
+  CHECK(text(simulate_source("routing-study", with({"workload.gate={kind: top-k, rate: 0.1}"}))
                  .warnings.at(0)) == has("rate has no effect on top-k"));
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::gates_test

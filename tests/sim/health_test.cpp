@@ -3,11 +3,9 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
-#include "io/measurement_reader.h"
-#include "io/topology_reader.h"
-#include "tests/support/support.h"
+#include "tests/support/scenarios.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::health_test {
 namespace {
 
 /// An all-to-all of 32 ranks, in which each sends three quarters of its buffer at `nic_gbyte_s`.
@@ -35,7 +33,7 @@ Outcome run_on(const std::string& log, Words words, const std::string& command =
 std::vector<Measurement> rows_of(const std::string& log, const Words& settings = {}) {
   const TempFolder folder;
   std::set<std::string> warnings;
-  return read_measurements({folder.write("run.log", log)}, read_topology({{"test"}, "", "h800"}),
+  return measurements_from({folder.write("run.log", log)}, topology_from({{"test"}, "", "h800"}),
                            warnings, settings);
 }
 
@@ -88,9 +86,9 @@ TEST_CASE("a DeepEP log of one node shows its rank count by its bytes, and keeps
       "[tuning] Best dispatch (BF16): SMs 24, NVL chunk 4, 300.00 GB/s (NVL), t: 707.0 us\n";
   const std::vector<Measurement> rows = rows_of(log, {"dtype=fp8"});
   CHECK(rows.at(0).scenario.cluster.ranks() == 4);
-  CHECK(rows.at(0).scenario.dispatch_format.name == "bf16");
+  CHECK(rows.at(0).scenario.exchange.dispatch_format.name == "bf16");
   const std::string after = "[rank 0] Dispatch + combine bandwidth: 55.12 GB/s, avg_t=400.00 us\n";
-  CHECK(rows_of(log + after, {"ranks=8"}).at(0).scenario.tokens_per_rank == 128);
+  CHECK(rows_of(log + after, {"ranks=8"}).at(0).scenario.workload.tokens_per_rank == 128);
 }
 
 TEST_CASE("DeepEP's RDMA rate counts the tokens that stay on their node") {
@@ -118,8 +116,8 @@ TEST_CASE(
   CHECK(text(run_on(log, {"--topology", "h800"}, "calibrate").err) == has("--set ranks=16"));
   const std::vector<Measurement> rows = rows_of(log, {"ranks=32"});
   REQUIRE(rows.size() == 1);
-  CHECK(rows[0].part == Part::round_trip);
-  CHECK(rows[0].scenario.tokens_per_rank == 128);
+  CHECK(rows[0].part == LayerPart::round_trip);
+  CHECK(rows[0].scenario.workload.tokens_per_rank == 128);
   CHECK(text(error_of([&] { rows_of(log, {"rank=32"}); })) == has(R"(did you mean "ranks")"));
 }
 
@@ -141,4 +139,4 @@ TEST_CASE("published logs of sound clusters are not called slow" * needs_shared(
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::health_test

@@ -1,17 +1,17 @@
-#include "sim/layer.h"
+#include "sim/step/layer.h"
 
-#include "app/simulate.h"
-#include "io/presets.h"
+#include "app/files/presets.h"
 #include "tests/sim/plain_cluster.h"
+#include "tests/support/scenarios.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::layer_test {
 namespace {
 
 using enum ResourceKind;
 
 std::string warnings_of(const Words& settings) {
   std::string all;
-  for (const std::string& warning : simulate("deepseek-v3-decode", settings).warnings) {
+  for (const std::string& warning : simulate_source("deepseek-v3-decode", settings).warnings) {
     all += warning + "\n";
   }
   return all;
@@ -140,25 +140,25 @@ TEST_CASE("what would stop the library, or bend the result, is a warning") {
 }
 
 TEST_CASE("a time says whether measurements stand behind it, and its range widens if none do") {
-  const auto trust = [](const Words& settings) {
-    return simulate("deepseek-v3-decode", settings).layer.dispatch.trust;
+  const auto confidence = [](const Words& settings) {
+    return simulate_source("deepseek-v3-decode", settings).layer.dispatch.confidence;
   };
-  CHECK(trust({}).basis == Trust::Basis::measured);
-  const Trust far = trust({"cluster.nodes=64"});
-  CHECK(far.basis == Trust::Basis::extrapolated);
+  CHECK(confidence({}).basis == Confidence::Provenance::measured);
+  const Confidence far = confidence({"cluster.nodes=64"});
+  CHECK(far.basis == Confidence::Provenance::extrapolated);
   CHECK(std::ranges::count(
             far.reasons, "deepep-low-latency was measured with ranks from 4 to 256, not 512") == 1);
   for (const char* setting :
        {"workload.routing=zipf", "cluster.topology=h800-roce", "model.experts=16",
         "cluster.topology.gpu.sms=8", "cluster.topology.gpu.hbm.bandwidth=100 GB/s",
         "cluster.topology.pcie.bandwidth=8 GB/s", "cluster.topology.nic.messages_per_us=1"}) {
-    CHECK(trust({setting}).basis == Trust::Basis::extrapolated);
+    CHECK(confidence({setting}).basis == Confidence::Provenance::extrapolated);
   }
   for (const char* setting : {"exchange.protocol=mindspeed", "cluster.topology=ascend-910c",
                               "cluster.topology=h100-efa", "exchange.protocol=pplx-efa",
                               "workload.pass=backward", "exchange.protocol=mnnvl-one-sided"}) {
-    CHECK(trust({setting}).basis == Trust::Basis::unmeasured);
-    CHECK(trust({setting}).error > 2 * trust({}).error);
+    CHECK(confidence({setting}).basis == Confidence::Provenance::unmeasured);
+    CHECK(confidence({setting}).error > 2 * confidence({}).error);
   }
 }
 
@@ -166,7 +166,7 @@ TEST_CASE("every preset runs") {
   for (const Preset& preset : presets()) {
     if (preset.folder != "topologies") continue;
     const Seconds time =
-        simulate("deepseek-v3-decode", {"cluster.topology=" + std::string(preset.name)})
+        simulate_source("deepseek-v3-decode", {"cluster.topology=" + std::string(preset.name)})
             .layer.time();
     CHECK(microseconds(time) > 100);
     CHECK(microseconds(time) < 5000);
@@ -174,4 +174,4 @@ TEST_CASE("every preset runs") {
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::layer_test

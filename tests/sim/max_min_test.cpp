@@ -6,7 +6,7 @@
 #include "core/random.h"
 #include "tests/support/support.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::max_min_test {
 namespace {
 
 struct Transfer {
@@ -98,7 +98,7 @@ TEST_CASE("in steps, the last flow ends within 0.5% of the exact time, and each 
       return ends;
     };
     const std::vector<double> exact = by_receiver(0);
-    const std::vector<double> stepped = by_receiver(usual_step);
+    const std::vector<double> stepped = by_receiver(default_step);
     CHECK(std::ranges::max(stepped) == near(std::ranges::max(exact), 0.005));
     CHECK(worst_error(stepped, exact) < 0.05);
     CHECK(worst_error(by_receiver(0.5), exact) > worst_error(stepped, exact));
@@ -142,4 +142,4 @@ TEST_CASE("every flow of random sets ends when SimGrid says" *
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::max_min_test

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "io/scenario_reader.h"
-#include "sim/simulation.h"
-#include "tests/support/support.h"
+#include "app/formats/scenario.h"
+#include "sim/planning/simulation.h"
+#include "tests/support/scenarios.h"
 
 namespace tokenyard::test {
 
@@ -26,9 +26,9 @@ inline Scenario plain_scenario(Words settings = {}) {
   Scenario scenario = read_scenario("deepseek-v3-decode", settings, warnings);
   for (Constant& constant : scenario.cluster.topology.constants) {
     if (constant.is_stated) continue;
-    constant.value = constant.unit == Constant::Unit::seconds            ? 0
-                     : constant.unit == Constant::Unit::bytes_per_second ? 1e30
-                                                                         : 1;
+    constant.value = constant.kind->unit == ConstantKind::Unit::seconds            ? 0
+                     : constant.kind->unit == ConstantKind::Unit::bytes_per_second ? 1e30
+                                                                                   : 1;
   }
   return scenario;
 }

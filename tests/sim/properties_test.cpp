@@ -1,14 +1,12 @@
 // What must hold for every protocol and collective, with the shipped constants.
 #include <fmt/format.h>
 
-#include "app/simulate.h"
-#include "io/scenario_reader.h"
-#include "io/topology_reader.h"
+#include "app/formats/scenario.h"
 #include "reference/contracts/mscclpp/mscclpp.h"
-#include "sim/collectives/nccl_choice.h"
-#include "tests/support/support.h"
+#include "sim/ops/collectives/nccl_choice.h"
+#include "tests/support/scenarios.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::properties_test {
 namespace {
 
 using enum Collective::Kind;
@@ -24,7 +22,7 @@ std::vector<Cluster> clusters() {
                                           {"b200", 3, 8},
                                           {"gb200", 4, 4},
                                           {"gb200", 19, 4}}) {
-    all.push_back({read_topology({{"test"}, "", name}), nodes, gpus});
+    all.push_back({topology_from({{"test"}, "", name}), nodes, gpus});
   }
   return all;
 }
@@ -41,9 +39,9 @@ std::vector<Cluster> poorer(const Cluster& cluster) {
 
 /// What the busiest link needs is at least the mean over links, at the data sheet's rate.
 double link_bound(const ByKind<Bytes>& bytes, const Cluster& cluster) {
-  const Speeds speeds = speeds_of(cluster.topology);
-  return std::max(bytes[ResourceKind::nvlink].value / speeds.nominal[ResourceKind::nvlink],
-                  bytes[ResourceKind::nic].value / speeds.nominal[ResourceKind::nic]) /
+  const Rates rates = rates_of(cluster.topology);
+  return std::max(bytes[ResourceKind::nvlink].value / rates.nominal[ResourceKind::nvlink],
+                  bytes[ResourceKind::nic].value / rates.nominal[ResourceKind::nic]) /
          real(cluster.ranks());
 }
 
@@ -56,8 +54,9 @@ void for_each_scenario(const Check& check) {
     if (cluster.ranks() > 32) continue;
     for (const Protocol& protocol : protocols()) {
       scenario.cluster = cluster;
-      scenario.protocol = protocol.name;
-      scenario.routing.kind = cluster.nodes % 2 == 0 ? RoutingKind::uniform : RoutingKind::zipf;
+      scenario.exchange.protocol = protocol.name;
+      scenario.workload.routing.kind =
+          cluster.nodes % 2 == 0 ? RoutingKind::uniform : RoutingKind::zipf;
       INFO(fmt::format("{} on {} x {}", protocol.name, cluster.ranks(), cluster.topology.name));
       check(scenario);
     }
@@ -73,7 +72,7 @@ void check_not_faster(const LayerResult& worse, const LayerResult& better) {
 
 TEST_CASE("no exchange is faster than its links allow, fused or not") {
   for_each_scenario([](Scenario scenario) {
-    scenario.tokens_per_rank = 2048;
+    scenario.workload.tokens_per_rank = 2048;
     const LayerResult result = simulate(scenario).layer;
     for (const Phase& phase : {result.dispatch, result.combine}) {
       CHECK(phase.timeline.duration >= phase.timeline.busy);
@@ -87,10 +86,10 @@ TEST_CASE("no layer is faster with wider rows, less bandwidth or fewer SMs") {
   for_each_scenario([](const Scenario& scenario) {
     const LayerResult base = simulate(scenario).layer;
     std::vector<Scenario> worse(4, scenario);
-    worse[0].model.hidden += 512;
+    worse[0].model.moe_latent_size += 512;
     worse[1].model.expert_intermediate += 128;
-    worse[2].dispatch_format = row_formats[0];
-    worse[3].sms = 4;
+    worse[2].exchange.dispatch_format = quant_formats[0];
+    worse[3].exchange.sms = 4;
     for (const Cluster& cluster : poorer(scenario.cluster))
       worse.emplace_back(scenario).cluster = cluster;
     for (const Scenario& other : worse) check_not_faster(simulate(other).layer, base);
@@ -101,13 +100,13 @@ TEST_CASE("one more token is never faster, and no exchange jumps with it") {
   for_each_scenario([](Scenario scenario) {
     for (const Index tokens : {1, 2, 16, 33, 66, 80, 129, 263, 512}) {
       CAPTURE(tokens);
-      scenario.tokens_per_rank = tokens;
+      scenario.workload.tokens_per_rank = tokens;
       const LayerResult less = simulate(scenario).layer;
-      ++scenario.tokens_per_rank;
+      ++scenario.workload.tokens_per_rank;
       const LayerResult more = simulate(scenario).layer;
       check_not_faster(more, less);
       // NCCL does jump, and is tested below.
-      if (scenario.protocol == "allgather-reducescatter") continue;
+      if (scenario.exchange.protocol == "allgather-reducescatter") continue;
       CHECK(more.combine.timeline.duration / less.combine.timeline.duration <
             1.08 + 1 / real(tokens));
     }
@@ -117,7 +116,8 @@ TEST_CASE("one more token is never faster, and no exchange jumps with it") {
 std::vector<Collective> collectives() {
   std::vector<Collective> all = {
       {"trtllm", all_reduce}, {"sglang", all_reduce}, {"mscclpp", all_to_all}};
-  for (const NamedCollective& kind : collective_kinds) all.push_back({"nccl", kind.kind});
+  for (std::size_t kind = 0; kind < collective_kinds.size(); ++kind)
+    all.push_back({"nccl", static_cast<Collective::Kind>(kind)});
   for (const mscclpp::Algorithm& algorithm : mscclpp::algorithms()) {
     const bool gathers = algorithm.start == mscclpp::Algorithm::Start::none;
     all.push_back(
@@ -177,4 +177,4 @@ TEST_CASE("no collective beats its links, or gains from less bandwidth or fewer 
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::properties_test

@@ -1,6 +1,6 @@
 #include "tests/sim/plain_cluster.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::protocols_test {
 namespace {
 
 using enum ResourceKind;
@@ -139,4 +139,4 @@ TEST_CASE("backward, the output's gradient is dispatched in the output's type") 
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::protocols_test

@@ -2,10 +2,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "app/simulate.h"
 #include "tests/sim/plain_cluster.h"
+#include "tests/support/scenarios.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::step_test {
 namespace {
 
 /// Three MoE layers, whose attention takes 1 ms each.
@@ -23,7 +23,8 @@ double ms(const Simulation& simulation, std::string_view part) {
 }
 
 double bytes(const Simulation& simulation, std::string_view part) {
-  return find_named(simulation.start.memory.value_or(Memory{}).parts, part, "part").size.value;
+  return find_named(simulation.feasibility.memory.value_or(Memory{}).parts, part, "part")
+      .size.value;
 }
 
 TEST_CASE("a step is the sum of its layers, and gives the rate and the cost") {
@@ -67,7 +68,7 @@ TEST_CASE("expert groups share the uplinks of their leaf switches") {
 TEST_CASE("a tensor group gathers and scatters its rows around attention") {
   // Twice in each layer, a rank gets or gives 1 MB for each of 3 peers, at 10 GB/s.
   CHECK(ms(plain_step({"parallel.tensor=4"}), "tensor_parallel") == near(3 * 2 * 0.3, 0.01));
-  CHECK(plain_scenario({"parallel.data=2"}).tensor_parallel == 4);
+  CHECK(plain_scenario({"parallel.data=2"}).parallel.tensor == 4);
 }
 
 TEST_CASE(
@@ -120,16 +121,17 @@ TEST_CASE("the roofline of decode reads the cache, and that of prefill counts ha
 }
 
 TEST_CASE("DeepSeek-V3 keeps 70,272 bytes for a token, as its makers say") {
-  CHECK(bytes(simulate("decode-step", {"step.draws=1"}), "kv_cache") == 128 * 4096 * 70272.0);
+  CHECK(bytes(simulate_source("decode-step", {"step.draws=1"}), "kv_cache") ==
+        128 * 4096 * 70272.0);
 }
 
 TEST_CASE("two micro-batches hide the exchange of a large batch, and slow a small one") {
   const auto gain = [](const std::string& scenario, int tokens) {
     const auto time = [&](int parts) {
-      return step_of(
-                 simulate(scenario, {"step.draws=1", "model.moe_layers=4", "model.dense_layers=0",
-                                     fmt::format("workload.tokens_per_rank={}", tokens),
-                                     fmt::format("step.micro_batches={}", parts)}))
+      return step_of(simulate_source(scenario,
+                                     {"step.draws=1", "model.moe_layers=4", "model.dense_layers=0",
+                                      fmt::format("workload.tokens_per_rank={}", tokens),
+                                      fmt::format("step.micro_batches={}", parts)}))
           .time;
     };
     return time(1) / time(2);
@@ -185,26 +187,29 @@ TEST_CASE("what would not start says why, and its nearest shape does start") {
       {{"model.top_k=22"}, "top-k", "model.top_k="}};
   for (auto [settings, obstacle, advice] : cases) {
     settings.insert(settings.end(), {"step.draws=1"});
-    const Start start = simulate("decode-step", settings).start;
-    CHECK(text(start.obstacles.at(0)) == has(obstacle));
-    CHECK(text(fmt::to_string(fmt::join(start.nearest, " "))) == has(advice));
-    settings.insert(settings.end(), start.nearest.begin(), start.nearest.end());
-    CHECK(simulate("decode-step", settings).start.obstacles.empty());
+    const Simulation result = simulate_source("decode-step", settings);
+    const Words nearest = nearest_of(result);
+    CHECK(text(result.feasibility.violations.at(0)) == has(obstacle));
+    CHECK(text(fmt::to_string(fmt::join(nearest, " "))) == has(advice));
+    settings.insert(settings.end(), nearest.begin(), nearest.end());
+    CHECK(simulate_source("decode-step", settings).feasibility.violations.empty());
   }
 }
 
 TEST_CASE("the model is never shrunk to save memory, and protocols that take a shape are named") {
-  CHECK(simulate("decode-step", {"step.draws=1", "step.reserve=149 GB"}).start.nearest.empty());
-  const Start start = simulate("deepseek-v3-decode", {"exchange.protocol=mega-moe"}).start;
+  CHECK_FALSE(
+      simulate_source("decode-step", {"step.draws=1", "step.reserve=149 GB"}).feasibility.nearest);
+  const Feasibility start =
+      simulate_source("deepseek-v3-decode", {"exchange.protocol=mega-moe"}).feasibility;
   CHECK(std::ranges::count(start.other_protocols, "deepep-low-latency") == 1);
   CHECK(std::ranges::count(start.other_protocols, "pplx") == 0);
 }
 
 TEST_CASE("a start is not promised while the cache or a library's limits are unknown") {
-  CHECK(plain_step().start.unchecked.back() == "the memory that attention takes");
-  CHECK(simulate("deepseek-v3-decode", {"exchange.protocol=pplx"}).start.unchecked ==
+  CHECK(plain_step().feasibility.unchecked.back() == "the memory that attention takes");
+  CHECK(simulate_source("deepseek-v3-decode", {"exchange.protocol=pplx"}).feasibility.unchecked ==
         Words{"the limits of pplx"});
-  CHECK(simulate("deepseek-v3-decode", {}).start.unchecked.empty());
+  CHECK(simulate_source("deepseek-v3-decode", {}).feasibility.unchecked.empty());
 }
 
 TEST_CASE(
@@ -216,15 +221,15 @@ TEST_CASE(
     const Scenario scenario = plain_scenario(
         {"model.moe_layers=2", "model.top_k=1", "workload.routing=" + loads,
          "workload.tokens_per_rank=20000", "step={attention: 1 ms, kind: " + kind + "}"});
-    return fullest_load(scenario, Draws(scenario));
+    return peak_rank_load(scenario, TrafficCache(traffic_spec(scenario)));
   };
   CHECK(load_in("prefill") == near(4.5, 0.01));
   CHECK(load_in("training") == near(2.5, 0.01));
 }
 
 TEST_CASE("steps with neighbouring seeds share no layer's draw") {
-  CHECK(in_layer(plain_scenario({"workload.seed=1"}), 1, 0).routing.seed !=
-        in_layer(plain_scenario({"workload.seed=2"}), 0, 0).routing.seed);
+  CHECK(in_layer(traffic_spec(plain_scenario({"workload.seed=1"})), 1, 0).workload.routing.seed !=
+        in_layer(traffic_spec(plain_scenario({"workload.seed=2"})), 0, 0).workload.routing.seed);
 }
 
 TEST_CASE("a step that cannot be costed is refused with what it lacks") {
@@ -246,4 +251,4 @@ TEST_CASE("a step that cannot be costed is refused with what it lacks") {
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::step_test

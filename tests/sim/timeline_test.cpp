@@ -1,18 +1,19 @@
 #include "sim/engine/timeline.h"
 
-#include "sim/layer.h"
-#include "sim/placement.h"
-#include "sim/protocols/protocol.h"
+#include "sim/ops/exchange/protocol.h"
+#include "sim/routing/placement.h"
+#include "sim/step/layer.h"
 #include "tests/sim/plain_cluster.h"
+#include "tests/support/scenarios.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::timeline_test {
 namespace {
 
 Timeline timed(const Schedule& schedule, const Words& settings = {}) {
   const Scenario scenario = plain_scenario(settings);
   return run(reduce_to_loads(schedule, {scenario.cluster, 1}, scenario.cluster.topology.constants,
                              Solver::bound),
-             speeds_of(scenario));
+             rates_of(scenario));
 }
 
 /// So many gigabytes. Within a node 1 takes 0.1 s, and between nodes 1 s.
@@ -73,8 +74,9 @@ TEST_CASE("flows summed by leaf switch load each resource as they do one by one"
                       ".nvlink.domain=12", ".nic.per_node=2", ".pcie={bandwidth: 1 GB/s}",
                       ".network={nodes_per_leaf: 3, levels: 3, nodes_per_pod: 6}"});
   const Fabric fabric(scenario.cluster, 1);
-  const Protocol protocol = protocol_of(scenario);
-  const Schedule schedule = protocol.dispatch({protocol, scenario, traffic_of(scenario), fabric});
+  const Protocol protocol = protocol_of(scenario.exchange);
+  const Schedule schedule = protocol.dispatch(
+      {protocol, ExchangeCall(scenario), traffic_of(traffic_spec(scenario)), fabric});
   const Constants& constants = scenario.cluster.topology.constants;
   const LoadedSchedule summed = reduce_to_loads(schedule, fabric, constants, Solver::bound);
   const LoadedSchedule each = reduce_to_loads(schedule, fabric, constants, Solver::max_min);
@@ -92,22 +94,22 @@ TEST_CASE("loads timed under other constants give what a fresh simulation does")
                         ".network.nodes_per_leaf=2",
                         "exchange.protocol=" + std::string(protocol.name)};
       const Scenario before = plain_scenario(settings);
-      const Traffic traffic = traffic_of(before);
+      const Traffic traffic = traffic_of(traffic_spec(before));
       const Fabric fabric(before.cluster, 1);
       const LoadedSchedule loads =
-          reduce_to_loads(protocol.combine({protocol, before, traffic, fabric}), fabric,
-                          before.cluster.topology.constants, solver);
+          reduce_to_loads(protocol.combine({protocol, ExchangeCall(before), traffic, fabric}),
+                          fabric, before.cluster.topology.constants, solver);
 
       settings.insert(settings.end(), {".nic.bandwidth=3 GB/s", ".nvlink.efficiency=0.2",
                                        ".nic.latency=9 us", ".network.oversubscription=8"});
       Scenario after = plain_scenario(settings);
-      after.solver = solver;
+      after.simulation.solver = solver;
       const Seconds fresh = simulate(after).layer.combine.timeline.duration;
-      CHECK(run(loads, speeds_of(after)).duration.value == near(fresh.value));
-      CHECK(run(loads, speeds_of(before)).duration.value != near(fresh.value));
+      CHECK(run(loads, rates_of(after)).duration.value == near(fresh.value));
+      CHECK(run(loads, rates_of(before)).duration.value != near(fresh.value));
     }
   }
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::timeline_test

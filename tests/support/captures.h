@@ -4,6 +4,7 @@
 #include "core/number.h"
 #include "oracle/compare.h"
 #include "reference/contracts/contract.h"
+#include "tests/support/namespaces.h"
 #include "tests/support/support.h"
 
 namespace tokenyard::test {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/number.h"
-#include "oracle/recipes.h"
+#include "oracle/case_generators.h"
 #include "oracle/values.h"
 #include "reference/contracts/contract.h"
 
@@ -14,9 +14,9 @@ namespace {
 using Floats = std::vector<float>;
 using Apply = std::function<void(const Scene&)>;
 
-/// Writes the reference's answer for `asked` into the call's outputs, as far as they have room.
-void fill(Capture& call, const Capture& asked) {
-  const Answer right = answer(asked);
+/// Writes the reference's answer for `source` into the call's outputs, as far as they have room.
+void fill(Capture& call, const Capture& source) {
+  const Answer right = answer(source);
   for (std::size_t rank = 0; rank < call.ranks.size(); ++rank) {
     for (auto& [name, tensor] : call.ranks[rank].outputs) {
       const Named<Expected>& own = right.ranks[right.common ? 0 : rank];
@@ -74,10 +74,10 @@ class Simulated : public Executor {
 /// Answers another question.
 Apply as_if(const std::function<void(Capture&, const Scene&)>& change) {
   return [=](const Scene& scene) {
-    Capture asked = inputs_only(scene.call);
-    change(asked, scene);
+    Capture source = inputs_only(scene.call);
+    change(source, scene);
     try {
-      fill(scene.call, asked);
+      fill(scene.call, source);
     } catch (const InputError&) {
       return;  // The fault has no room to show in this call.
     }
@@ -85,7 +85,7 @@ Apply as_if(const std::function<void(Capture&, const Scene&)>& change) {
 }
 
 Apply with_param(const std::string& name, const Params::mapped_type& value) {
-  return as_if([=](Capture& asked, const Scene&) { asked.params[name] = value; });
+  return as_if([=](Capture& source, const Scene&) { source.params[name] = value; });
 }
 
 void change_values(Tensor& tensor, const std::function<float(float)>& change) {
@@ -95,8 +95,8 @@ void change_values(Tensor& tensor, const std::function<float(float)>& change) {
 }
 
 Apply with_input(const std::string& name, const std::function<float(float)>& change) {
-  return as_if([=](Capture& asked, const Scene&) {
-    for (RankCall& rank : asked.ranks) change_values(rank.inputs.at(name), change);
+  return as_if([=](Capture& source, const Scene&) {
+    for (RankCall& rank : source.ranks) change_values(rank.inputs.at(name), change);
   });
 }
 
@@ -162,16 +162,16 @@ void copy_old_row(const View& rows, const Scene& scene, Index rank, const std::s
     std::ranges::copy(old.row(0).slice(0, std::min(columns, old.row_size())).bytes(), rows.data);
 }
 
-void minus_one_is_last(Capture& asked, const Scene& /*scene*/) {
-  asked.params["max_recv"] = 1024;
-  for (RankCall& rank : asked.ranks)
+void minus_one_is_last(Capture& source, const Scene& /*scene*/) {
+  source.params["max_recv"] = 1024;
+  for (RankCall& rank : source.ranks)
     std::ranges::replace(rank.inputs.at("topk_idx").view().as<Index>(), -1,
-                         param<Index>(asked.params, "num_experts") - 1);
+                         param<Index>(source.params, "num_experts") - 1);
 }
 
-void takes_other_handle(Capture& asked, const Scene& scene) {
-  for (std::size_t rank = 0; scene.previous != nullptr && rank < asked.ranks.size(); ++rank) {
-    asked.ranks[rank].inputs["topk_idx"] = scene.previous->ranks[rank].inputs.at("topk_idx");
+void takes_other_handle(Capture& source, const Scene& scene) {
+  for (std::size_t rank = 0; scene.previous != nullptr && rank < source.ranks.size(); ++rank) {
+    source.ranks[rank].inputs["topk_idx"] = scene.previous->ranks[rank].inputs.at("topk_idx");
   }
 }
 
@@ -288,7 +288,7 @@ std::vector<Fault> moving_faults() {
       {"FP8 scales are transposed", "wrong-stride", "deepep/ll-fp8", "deepep.ll_dispatch",
        transposes_scales},
       {"FP8 scales are rounded unasked", "wrong-mode", "deepep/ll-fp8", "deepep.ll_dispatch",
-       as_if([](Capture& asked, const Scene&) { asked.params["round_scale"] = true; })},
+       as_if([](Capture& source, const Scene&) { source.params["round_scale"] = true; })},
       {"padding enters an FP8 scale", "scaled", "deepep/ll-fp8", "deepep.ll_dispatch",
        scaled("recv_sf", 0x1p60F)},
       {"counts ignore the alignment", "wrong-count", "deepep/normal", "deepep.v1_dispatch",
@@ -356,8 +356,8 @@ std::vector<Fault> summing_faults() {
       {"the routing scale is applied again", "scaled", "deepep/ll", weighted,
        scaled("combined_x", 2.5F)},
       {"the bias is forgotten", "missing-contribution", "deepep/normal", "deepep.v1_combine",
-       as_if([](Capture& asked, const Scene&) {
-         for (RankCall& rank : asked.ranks) rank.inputs.erase("bias_1");
+       as_if([](Capture& source, const Scene&) {
+         for (RankCall& rank : source.ranks) rank.inputs.erase("bias_1");
        })},
       {"the router's gradient is divided by the ranks", "scaled", "mindspeed/f32-weights",
        "mindspeed.combine", scaled("grad_routing_weights", 0.25F)},
@@ -465,10 +465,10 @@ Finding run_suite(const Fault& fault, std::uint64_t seed) {
   const Variant variant = find_named(variants(), fault.variant, "variant");
   Simulated executor(fault);
   for (const Index node_size : {4, 2}) {
-    for (const Problem& problem :
-         problems_of(variant, {4, node_size, seed, fault.needs_long_run})) {
-      const CaseResult result = run_case(executor, problem).result;
-      if (result.status == "failed") return {problem.name, result.failure};
+    for (const TestCase& test_case :
+         cases_of(variant, {4, node_size, seed, fault.needs_long_run})) {
+      const CaseResult result = run_case(executor, test_case).result;
+      if (result.status == "failed") return {test_case.name, result.failure};
     }
   }
   return {};
@@ -476,9 +476,9 @@ Finding run_suite(const Fault& fault, std::uint64_t seed) {
 
 bool closeness_notices(const Fault& fault, std::uint64_t seed) {
   const Variant variant = find_named(variants(), fault.variant, "variant");
-  Problem problem = find_named(problems_of(variant, {4, 4, seed}), "uniform", "case");
-  problem.hidden = 7168;
-  problem.rounds = {{0, Values::realistic}};
+  TestCase test_case = find_named(cases_of(variant, {4, 4, seed}), "uniform", "case");
+  test_case.hidden = 7168;
+  test_case.rounds = {{0, Values::realistic}};
   Simulated executor(fault);
   bool notices = false;
   executor.judged = [&](const Capture& right, const Capture& got) {
@@ -493,7 +493,7 @@ bool closeness_notices(const Fault& fault, std::uint64_t seed) {
       }
     }
   };
-  run_case(executor, problem);
+  run_case(executor, test_case);
   return notices;
 }
 
@@ -507,14 +507,14 @@ void run_shuffled(const Variant& variant, std::uint64_t seed, Shuffled& totals) 
     totals.changed_calls += right.ranks[0].outputs == got.ranks[0].outputs ? 0 : 1;
   };
   Random random(seed, Purpose::cases);
-  for (const Problem& problem :
-       problems_of(variant, {ranks, variant.sums_by_node && ranks == 4 ? 2 : ranks, seed})) {
+  for (const TestCase& test_case :
+       cases_of(variant, {ranks, variant.sums_by_node && ranks == 4 ? 2 : ranks, seed})) {
     const bool is_slow =
-        problem.hidden >= 2048 || problem.rounds.size() > 5 || variant.contract() == "mega-moe";
+        test_case.hidden >= 2048 || test_case.rounds.size() > 5 || variant.contract() == "mega-moe";
     if (is_slow && random.below(12) > 0) continue;
-    const CaseResult result = run_case(executor, problem).result;
+    const CaseResult result = run_case(executor, test_case).result;
     if (result.status == "failed")
-      totals.alarms.push_back(std::to_string(seed) + " " + variant.name + "/" + problem.name +
+      totals.alarms.push_back(std::to_string(seed) + " " + variant.name + "/" + test_case.name +
                               ": " + result.failure.first_difference);
   }
 }

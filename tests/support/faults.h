@@ -3,6 +3,7 @@
 #pragma once
 
 #include "oracle/runner.h"
+#include "tests/support/namespaces.h"
 
 namespace tokenyard::test {
 

@@ -9,6 +9,7 @@
 
 #include "core/error.h"
 #include "core/tensor.h"
+#include "tests/support/namespaces.h"
 
 namespace tokenyard::test {
 

@@ -1,19 +1,7 @@
-# What a topology gets for each key that it does not state.
-version: 1
-nvlink:
-  wiring: switched
-nic:
-  kind: infiniband
-network:                    # as in NVIDIA's DGX SuperPOD reference architecture
-  wiring: rail-optimised
-  nodes_per_leaf: 32
-  levels: 2
-  oversubscription: "1:1"
-  paths: adaptive
-
 # Every constant, with the value that a fit starts from and is pulled toward. Unless a source is
 # given, that is a round figure of the right order. calibration.yaml has the values that are used,
-# and docs/simulator.md says what each stands for.
+# and docs/simulator.md says what each stands for. sim/config/constants.cpp declares each kind.
+version: 1
 calibration:
   constants:
     all:

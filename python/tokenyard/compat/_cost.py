@@ -27,7 +27,7 @@ class Cost:
         self.calls: list[Fields] = []
         """Each has `name`, `time_us`, `low_us`, `high_us`, `basis`, `basis_reasons` and `bottleneck`."""
         self._topology = topology
-        most = _core.gpus_per_node(_asked({"topology": topology}))
+        most = _core.gpus_per_node(_source({"topology": topology}))
         self._node_size = most if gpus_per_node is None else gpus_per_node
         if not 1 <= self._node_size <= most:
             raise InputError(
@@ -71,7 +71,7 @@ class Cost:
         model: Mapping[str, Any],
         tokens: int,
         exchange: Mapping[str, Any],
-    ) -> _core.Asked:
+    ) -> _core.ScenarioSource:
         size = min(ranks, self._node_size)
         if ranks % size:
             raise InputError(
@@ -83,7 +83,7 @@ class Cost:
             "gpus_per_node": size,
         }
         workload = {"tokens_per_rank": max(tokens, 1)}
-        return _asked(
+        return _source(
             {
                 "model": model,
                 "cluster": cluster,
@@ -123,8 +123,10 @@ def is_timed() -> bool:
     return bool(_open)
 
 
-def _asked(document: Mapping[str, Any]) -> _core.Asked:
-    return _core.Asked(json.dumps(document, default=plain), True, Loader(False))
+def _source(document: Mapping[str, Any]) -> _core.ScenarioSource:
+    return _core.ScenarioSource(
+        json.dumps(document, default=plain), True, Loader(False)
+    )
 
 
 @dataclass(frozen=True)
@@ -174,9 +176,11 @@ class Exchange:
         exchange.update({"sms": self.sms} if self.sms else {})
         raws = [raw(own.long()) for own in ids]
         for cost in _open:
-            asked = cost._scenario(len(ids), model, max(map(len, ids)), exchange)
+            source = cost._scenario(len(ids), model, max(map(len, ids)), exchange)
             cost._add(
-                name, _core.exchange_cost(asked, raws, backward, self.most_tokens), part
+                name,
+                _core.exchange_cost(source, raws, backward, self.most_tokens),
+                part,
             )
 
 
@@ -190,10 +194,10 @@ def charge_collective(
     """`size` is the bytes of the output."""
     any_model = {"hidden": 1, "experts": ranks, "top_k": 1, "expert_intermediate": 1}
     for cost in _open:
-        asked = cost._scenario(ranks, any_model, 1, {"protocol": "alltoall"})
+        source = cost._scenario(ranks, any_model, 1, {"protocol": "alltoall"})
         gathers = collective == "allgather"
         cost._add(
             collective,
-            _core.collective_cost(asked, gathers, size, algorithm, blocks, threads),
+            _core.collective_cost(source, gathers, size, algorithm, blocks, threads),
             "collective",
         )

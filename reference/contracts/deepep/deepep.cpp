@@ -1,8 +1,8 @@
 #include "reference/contracts/deepep/deepep.h"
 
-#include "registry/contracts.h"
+#include "reference/contracts/registry.h"
 
-namespace tokenyard::deepep {
+namespace tokenyard::reference::deepep {
 
 Contract contract() {
   using Shape = const ExchangeShape&;
@@ -15,10 +15,10 @@ Contract contract() {
            {"deepep.combine", v2_combine},
            {"deepep.fp8_cast", fp8_cast, Operation::Scope::no_rank},
            {"deepep.fp8_cast_back", fp8_cast_back, Operation::Scope::no_rank}},
-          {{"deepep.normal", normal_needs},
-           {"deepep.low_latency", low_latency_needs},
-           {"deepep.v2", [](Shape shape) { return v2_needs(shape, true, true); }},
-           {"deepep.v2_direct", [](Shape shape) { return v2_needs(shape, false, true); }}}};
+          {{"deepep.normal", normal_requirements},
+           {"deepep.low_latency", low_latency_requirements},
+           {"deepep.v2", [](Shape shape) { return v2_requirements(shape, true, true); }},
+           {"deepep.v2_direct", [](Shape shape) { return v2_requirements(shape, false, true); }}}};
 }
 
 Layout read_layout(Call& call) { return by_rank(call.ranks(), read_local_experts(call), -1); }
@@ -58,4 +58,4 @@ std::vector<Views> read_biases(Call& call) {
   return biases;
 }
 
-}  // namespace tokenyard::deepep
+}  // namespace tokenyard::reference::deepep

@@ -4,7 +4,7 @@
 #include "reference/contracts/contract.h"
 #include "reference/contracts/rows.h"
 
-namespace tokenyard::deepep {
+namespace tokenyard::reference::deepep {
 
 void layout(Call& call);
 void v1_dispatch(Call& call);
@@ -18,9 +18,10 @@ void fp8_cast_back(Call& call);
 
 constexpr Index default_normal_sms = 20;  // Buffer.num_sms
 
-Needs normal_needs(const ExchangeShape& shape);
-Needs low_latency_needs(const ExchangeShape& shape);
-Needs v2_needs(const ExchangeShape& shape, bool allow_hybrid_mode, bool allow_multiple_reduction);
+Requirements normal_requirements(const ExchangeShape& shape);
+Requirements low_latency_requirements(const ExchangeShape& shape);
+Requirements v2_requirements(const ExchangeShape& shape, bool allow_hybrid_mode,
+                             bool allow_multiple_reduction);
 
 // What the modes share.
 
@@ -40,4 +41,4 @@ std::vector<Index> aligned_counts(Call& call, const Plan& plan, Index rank);
 /// Those of the inputs `bias_0` and `bias_1` that are given.
 std::vector<Views> read_biases(Call& call);
 
-}  // namespace tokenyard::deepep
+}  // namespace tokenyard::reference::deepep

@@ -8,7 +8,7 @@
 #include "reference/contracts/deepep/deepep.h"
 #include "reference/contracts/low_latency.h"
 
-namespace tokenyard::deepep {
+namespace tokenyard::reference::deepep {
 namespace {
 
 Index blocks_in_row(const Call& call, Index block) {
@@ -67,4 +67,4 @@ void fp8_cast_back(Call& call) {
       {float_tensor(DType::bf16, codes.shape, dequantize(codes, scales.view(), fp8_block)), true});
 }
 
-}  // namespace tokenyard::deepep
+}  // namespace tokenyard::reference::deepep

@@ -2,16 +2,14 @@
 // within each, are in any order.
 #include "reference/contracts/low_latency.h"
 
-#include <algorithm>
-
 #include "core/number.h"
 #include "core/require.h"
 #include "reference/contracts/deepep/deepep.h"
 
-namespace tokenyard::deepep {
+namespace tokenyard::reference::deepep {
 namespace {
 
-struct Handle {
+struct LowLatencyHandle {
   Index local_experts;
   Index max_tokens;
   Index room;
@@ -19,7 +17,7 @@ struct Handle {
   Routing routing;
 };
 
-Handle make_handle(Call& call) {
+LowLatencyHandle low_latency_handle(Call& call) {
   const Index local_experts = read_local_experts(call);
   const Index max_tokens = call.integer("max_tokens", 1, max_width);
   const Index room = call.ranks() * max_tokens;
@@ -32,7 +30,7 @@ Handle make_handle(Call& call) {
 Segment unpack(Index range) { return {range >> 32, range & 0xFFFFFFFF}; }
 
 /// A sender without rows may have any start, so that is taken from `seen`.
-std::vector<Index> sender_runs(const Handle& handle, const Plan& plan, Index rank,
+std::vector<Index> sender_runs(const LowLatencyHandle& handle, const Plan& plan, Index rank,
                                std::vector<Index> seen) {
   for (Index& range : seen) range &= ~Index{0xFFFFFFFF};
   plan.for_each_row(rank, [&](Index row, const Slot& slot) {
@@ -45,10 +43,10 @@ std::vector<Index> sender_runs(const Handle& handle, const Plan& plan, Index ran
 }  // namespace
 
 void ll_dispatch(Call& call) {
-  Handle handle = make_handle(call);
+  LowLatencyHandle handle = low_latency_handle(call);
   const Index ranks = call.ranks();
   const Views x = call.inputs("x", {DType::bf16}, {"t", "H"});
-  warn_of_limits(call, low_latency_needs(shape_of(call, ranks, handle.max_tokens)));
+  warn_of_limits(call, low_latency_requirements(shape_of(call, ranks, handle.max_tokens)));
   const auto seen_runs = [&](Index rank) {
     return call.seen(rank, "layout_range", DType::i64, {handle.local_experts, ranks});
   };
@@ -56,8 +54,8 @@ void ll_dispatch(Call& call) {
     const std::optional<ConstView> runs = seen_runs(target.rank);
     const Index run = target.local_expert * ranks + slot.rank;
     if (runs) return unpack(runs->as<Index>()[run]).start;
-    const Index place = call.whim(max_width, -1 - target.rank, run) * ranks + slot.rank;
-    return place * max_width + call.whim(max_width, run, slot.token);
+    const Index place = call.arbitrary_choice(max_width, -1 - target.rank, run) * ranks + slot.rank;
+    return place * max_width + call.arbitrary_choice(max_width, run, slot.token);
   };
   Plan plan = plan_rows(call, handle.routing, handle.layout);
 
@@ -93,12 +91,12 @@ void ll_dispatch(Call& call) {
 
 void ll_combine(Call& call) {
   require(!call.flag("use_logfmt", false), "use_logfmt is not modelled");
-  const Handle handle = make_handle(call);
+  const LowLatencyHandle handle = low_latency_handle(call);
   const Index ranks = call.ranks();
   const Views x = call.inputs("x", {DType::bf16}, {handle.local_experts, handle.room, "H"});
   const Views tokens = call.inputs("src_info", {DType::i32}, {handle.local_experts, handle.room});
   const Views runs = call.inputs("layout_range", {DType::i64}, {handle.local_experts, ranks});
-  warn_of_limits(call, low_latency_needs(shape_of(call, ranks, handle.max_tokens)));
+  warn_of_limits(call, low_latency_requirements(shape_of(call, ranks, handle.max_tokens)));
   Plan plan = make_plan(handle.routing, handle.layout);
   for (Index rank = 0; rank < ranks; ++rank) {
     std::vector<std::optional<RowLabel>> labels(tokens[rank].size());
@@ -121,4 +119,4 @@ void ll_combine(Call& call) {
   sum_weighted_rows(call, plan, "combined_x", joined_segments(x));
 }
 
-}  // namespace tokenyard::deepep
+}  // namespace tokenyard::reference::deepep

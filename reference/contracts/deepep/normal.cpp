@@ -4,7 +4,7 @@
 #include "core/require.h"
 #include "reference/contracts/deepep/deepep.h"
 
-namespace tokenyard::deepep {
+namespace tokenyard::reference::deepep {
 namespace {
 
 constexpr Index node_size = 8;
@@ -87,8 +87,8 @@ void v1_dispatch(Call& call) {
   const Index worst = call.integer("num_worst_tokens", 0, INT32_MAX, 0);
   require(worst == 0 || call.ranks() <= node_size, "num_worst_tokens works on one node only");
   std::vector<std::string> names = send_payload(call, plan);
-  warn_of_limits(
-      call, normal_needs(shape_of(call, node_size, 1, call.expected(0, "recv_x").tensor.dtype())));
+  warn_of_limits(call, normal_requirements(shape_of(call, node_size, 1,
+                                                    call.expected(0, "recv_x").tensor.dtype())));
   if (call.has("topk_weights")) {
     add_received_routing(call, plan, worst);
     names.emplace_back("recv_topk_weights");
@@ -108,7 +108,7 @@ void v1_combine(Call& call) {
   const Views x = call.inputs("x", {DType::bf16}, {"m", "H"});
   const std::vector<Views> biases = read_biases(call);
   const bool across_nodes = call.ranks() > node_size;
-  warn_of_limits(call, normal_needs(shape_of(call, node_size, 1)));
+  warn_of_limits(call, normal_requirements(shape_of(call, node_size, 1)));
 
   const SumRule rule = [&](Index rank, Index token, std::vector<Contribution> rows) {
     // The total starts as the sum of both biases, so only two biases of -0 make it -0.
@@ -129,4 +129,4 @@ void v1_combine(Call& call) {
            call.inputs("topk_weights", {DType::f32}, {"m", "K"}));
 }
 
-}  // namespace tokenyard::deepep
+}  // namespace tokenyard::reference::deepep

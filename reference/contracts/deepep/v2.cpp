@@ -7,7 +7,7 @@
 #include "core/require.h"
 #include "reference/contracts/deepep/deepep.h"
 
-namespace tokenyard::deepep {
+namespace tokenyard::reference::deepep {
 namespace {
 
 using Labels = std::vector<std::optional<RowLabel>>;
@@ -38,8 +38,8 @@ Handle make_handle(Call& call) {
 }
 
 void check_limits(Call& call, const Handle& handle, std::optional<DType> sent) {
-  warn_of_limits(call, v2_needs(shape_of(call, handle.node_size, handle.max_tokens, sent),
-                                handle.hybrid, true));
+  warn_of_limits(call, v2_requirements(shape_of(call, handle.node_size, handle.max_tokens, sent),
+                                       handle.hybrid, true));
 }
 
 /// The token's number that `recv_src` and `recv_slots` give to each of `rows` expanded rows.
@@ -61,7 +61,7 @@ std::optional<Tensor> claimed_rows(const Call& call, Index rank, Index rows) {
 Plan plan_in_any_order(const Call& call, const Handle& handle, Layout layout, bool is_sorted) {
   if (!is_sorted) {
     layout.order_key = [&](const Slot& slot, const Target& target) {
-      return call.whim(max_width, target.rank, handle.number_of(slot));
+      return call.arbitrary_choice(max_width, target.rank, handle.number_of(slot));
     };
   }
   return make_plan(handle.routing, layout);
@@ -74,7 +74,7 @@ bool follow_numbers(Plan& plan, const Handle& handle, Index rank,
   Tensor numbers = integer_tensor(DType::i32, {plan.received_rows(rank)},
                                   token_numbers(plan, rank, handle.max_tokens));
   if (!seen || seen->size() < numbers.view().size()) return false;
-  follow_order(plan, rank, std::array{Clue{numbers.view(), *seen}});
+  follow_order(plan, rank, std::array{RowEvidence{numbers.view(), *seen}});
   return std::ranges::equal(numbers.view().bytes(),
                             seen->bytes().first(numbers.view().bytes().size()));
 }
@@ -100,9 +100,9 @@ std::vector<std::string> add_expanded_rows(Call& call, const Handle& handle, con
     Tensor numbers =
         integer_tensor(DType::i32, {rows}, token_numbers(plan, rank, handle.max_tokens));
     const std::optional<Tensor> claims = claimed_rows(call, rank, rows);
-    follow_outputs(
-        call, plan, rank, names, {},
-        claims ? std::vector<Clue>{{numbers.view(), claims->view()}} : std::vector<Clue>{});
+    follow_outputs(call, plan, rank, names, {},
+                   claims ? std::vector<RowEvidence>{{numbers.view(), claims->view()}}
+                          : std::vector<RowEvidence>{});
   }
   if (!call.flag("do_zero_padding", false)) {
     for (const std::string& name : names) leave_padding_open(call, plan, name);
@@ -337,4 +337,4 @@ void v2_combine(Call& call) {
   if (call.has("topk_weights")) add_combined_weights(call, handle, plan, in_stages);
 }
 
-}  // namespace tokenyard::deepep
+}  // namespace tokenyard::reference::deepep

@@ -5,12 +5,12 @@
 #include "core/memory.h"
 #include "core/number.h"
 #include "core/require.h"
-#include "reference/arithmetic/ball.h"
+#include "reference/arithmetic/bounded.h"
 #include "reference/contracts/flashinfer/flashinfer.h"
 #include "reference/contracts/rows.h"
 #include "reference/exchange/fast_rows.h"
 
-namespace tokenyard::flashinfer {
+namespace tokenyard::reference::flashinfer {
 namespace {
 
 /// Of each rank: for each peer, a list of rows.
@@ -135,10 +135,10 @@ void combine(Call& call) {
       if (top_k <= 4) continue;  // Every order that PyTorch has is then left to right.
       for (const Totals& column : totals_of(returned[token], hidden)) {
         const double error = static_cast<double>(top_k) * 0x1p-24 * column.magnitudes;
-        output.bounds.push_back(range_of(narrow(x[0].dtype, Ball{column.sum, error})));
+        output.bounds.push_back(range_of(narrow(x[0].dtype, Bounded{column.sum, error})));
       }
     }
   });
 }
 
-}  // namespace tokenyard::flashinfer
+}  // namespace tokenyard::reference::flashinfer

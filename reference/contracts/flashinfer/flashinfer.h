@@ -4,7 +4,7 @@
 
 #include "reference/contracts/contract.h"
 
-namespace tokenyard::flashinfer {
+namespace tokenyard::reference::flashinfer {
 
 void target_rank(Call& call);
 void prepare_indices(Call& call);
@@ -15,12 +15,12 @@ void alltoallv(Call& call);
 void combine(Call& call);
 
 /// `ExchangeShape::sms` is what `set_moe_max_usable_sm_count` was given.
-Needs needs(const ExchangeShape& shape);
+Requirements requirements(const ExchangeShape& shape);
 
-// The parts of `needs` that single operations enforce.
-Needs prepare_limits(Index ranks, Index experts, Index slots, Index top_k);
-Needs gathered_limits(Index ranks, Index experts, Index top_k);
-Needs row_limits(Index row_bytes);
+// The parts of `requirements` that single operations enforce.
+Requirements prepare_limits(Index ranks, Index experts, Index slots, Index top_k);
+Requirements gathered_limits(Index ranks, Index experts, Index top_k);
+Requirements row_limits(Index row_bytes);
 
 Index read_max_tokens(Call& call);
 Index read_top_k(Call& call);
@@ -29,4 +29,4 @@ Index read_top_k(Call& call);
 /// Throws InputError, which starts with `what`, if it falls or if it passes `most`.
 std::vector<Index> part_starts(const ConstView& cumsum, Index most, const std::string& what);
 
-}  // namespace tokenyard::flashinfer
+}  // namespace tokenyard::reference::flashinfer

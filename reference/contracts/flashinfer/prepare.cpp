@@ -3,11 +3,11 @@
 
 #include "core/number.h"
 #include "core/require.h"
-#include "reference/collectives/collectives.h"
 #include "reference/contracts/flashinfer/flashinfer.h"
 #include "reference/contracts/rows.h"
+#include "reference/exchange/collectives.h"
 
-namespace tokenyard::flashinfer {
+namespace tokenyard::reference::flashinfer {
 namespace {
 
 /// An id goes to the rank that C's division names, so a small negative one goes to rank 0.
@@ -141,10 +141,10 @@ void follow_senders(Call& call, Plan& plan, Index slots, bool has_scales) {
                        own_scales(*seen_scales, seen_ids.value_or(ids), slots));
       if (!seen_ids) all.emplace_back(scales, *seen_scales);
     }
-    std::vector<Clue> clues;
-    clues.reserve(all.size());
-    for (auto& [planned, seen] : all) clues.push_back({planned.view(), seen.view()});
-    follow_order(plan, rank, clues);
+    std::vector<RowEvidence> evidence;
+    evidence.reserve(all.size());
+    for (auto& [planned, seen] : all) evidence.push_back({planned.view(), seen.view()});
+    follow_order(plan, rank, evidence);
   }
 }
 
@@ -234,7 +234,7 @@ void prepare(Call& call) {
       call.has("scales") ? call.inputs("scales", {DType::f32}, {"t", "K"}) : Views();
   Layout layout = by_slot(ranks, slots / ranks);
   layout.order_key = [&](const Slot& slot, const Target& target) {
-    return call.whim(max_width, slot.rank * ranks + target.rank, slot.token);
+    return call.arbitrary_choice(max_width, slot.rank * ranks + target.rank, slot.token);
   };
   Plan plan = make_plan(routing, layout);
   // Once to have rows to match with those seen, and again in the order that this gives.
@@ -252,4 +252,4 @@ void prepare(Call& call) {
   allgather(statics, call.outputs("gathered_expert_statics", DType::i32, {ranks, experts}));
 }
 
-}  // namespace tokenyard::flashinfer
+}  // namespace tokenyard::reference::flashinfer

@@ -6,7 +6,7 @@
 #include "reference/arithmetic/activation.h"
 #include "reference/contracts/mega_moe/mega_moe.h"
 
-namespace tokenyard::mega_moe {
+namespace tokenyard::reference::mega_moe {
 namespace {
 
 constexpr Range nothing{INFINITY, -INFINITY};
@@ -171,4 +171,4 @@ Matrix<Range> requantized_ranges(const Matrix<Range>& ranges) {
   return result;
 }
 
-}  // namespace tokenyard::mega_moe
+}  // namespace tokenyard::reference::mega_moe

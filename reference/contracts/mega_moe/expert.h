@@ -5,7 +5,7 @@
 
 #include "reference/arithmetic/matrix.h"
 
-namespace tokenyard::mega_moe {
+namespace tokenyard::reference::mega_moe {
 
 struct Estimate {
   Matrix<float> values;
@@ -26,4 +26,4 @@ Estimate activate(const Estimate& wide, std::span<const float> weights, float li
 /// The range of each value times its scale after the kernel's requantisation.
 Matrix<Range> requantized_ranges(const Matrix<Range>& ranges);
 
-}  // namespace tokenyard::mega_moe
+}  // namespace tokenyard::reference::mega_moe

@@ -6,7 +6,7 @@
 #include "core/require.h"
 #include "reference/contracts/mega_moe/mega_moe.h"
 
-namespace tokenyard::mega_moe {
+namespace tokenyard::reference::mega_moe {
 namespace {
 
 /// Ties go toward zero, and a zero has no sign.
@@ -156,4 +156,4 @@ void transform_weights(Call& call) {
             transposed_scale_row);
 }
 
-}  // namespace tokenyard::mega_moe
+}  // namespace tokenyard::reference::mega_moe

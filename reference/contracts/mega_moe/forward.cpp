@@ -8,7 +8,7 @@
 #include "reference/contracts/mega_moe/mega_moe.h"
 #include "reference/contracts/rows.h"
 
-namespace tokenyard::mega_moe {
+namespace tokenyard::reference::mega_moe {
 namespace {
 
 /// Inside an expert the senders take turns, one row each.
@@ -53,8 +53,7 @@ class Layer {
   explicit Layer(Call& call)
       : call_(call),
         shape_(read_shape(call)),
-        limit_(
-            round_to(DType::bf16, static_cast<float>(call.number("activation_clamp", INFINITY)))),
+        x(round_to(DType::bf16, static_cast<float>(call.number("activation_clamp", INFINITY)))),
         fast_math_(call.flag("fast_math", true)) {
     const Index local = shape_.local_experts();
     const Index hidden = shape_.hidden;
@@ -63,11 +62,11 @@ class Layer {
     call.choice("w_dtype", {"fp4_e2m1"}, "fp4_e2m1");
     const std::vector<Index> recipe = {1, 1, scale_block};
     require(call.integers("recipe", recipe) == recipe, "the recipe must be [1, 1, 32]");
-    require(limit_ >= 0, "activation_clamp must not be negative");
+    require(x >= 0, "activation_clamp must not be negative");
     require(hidden % 128 == 0 && width % 128 == 0,
             "the hidden and intermediate sizes must be multiples of 128, not {} and {}", hidden,
             width);
-    warn_of_limits(call, needs(shape_));
+    warn_of_limits(call, requirements(shape_));
     const DTypes bytes = {DType::u8, DType::i8};
     first_ = call.inputs("l1_w", bytes, {local, 2 * width, hidden / 2});
     first_scales_ = call.inputs("l1_sf", {DType::i32}, {local, 2 * width, hidden / 128});
@@ -165,7 +164,7 @@ class Layer {
                       [&](Index row) { return interleaved_row(row, shape_.intermediate); });
     const Estimate tokens =
         certain(unpack(rows_of(rank, "l1_acts", rows), rows_of(rank, "l1_acts_sf", rows)));
-    return activate(project(tokens, matrix), weights, limit_, fast_math_);
+    return activate(project(tokens, matrix), weights, x, fast_math_);
   }
 
   /// Fills these rows of `l2_acts` and its scales, and returns what the second matmul starts from.
@@ -229,7 +228,7 @@ class Layer {
 
   Call& call_;
   ExchangeShape shape_;
-  float limit_;
+  float x;
   bool fast_math_;
   Views first_;
   Views first_scales_;
@@ -256,4 +255,4 @@ void forward(Call& call) {
   layer.reduce();
 }
 
-}  // namespace tokenyard::mega_moe
+}  // namespace tokenyard::reference::mega_moe

@@ -1,13 +1,12 @@
 #include "reference/contracts/mega_moe/mega_moe.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "core/number.h"
+#include "reference/contracts/registry.h"
 #include "reference/contracts/rows.h"
-#include "registry/contracts.h"
 
-namespace tokenyard::mega_moe {
+namespace tokenyard::reference::mega_moe {
 namespace {
 
 constexpr Index token_alignment = 384;  // A multiple of every block height.
@@ -24,7 +23,7 @@ Contract contract() {
            {"mega-moe.transform_weights", transform_weights, no_rank},
            {"mega-moe.buffer_layout", buffer_layout, Operation::Scope::group},
            {"mega-moe.forward", forward}},
-          {{"mega-moe.fused", needs}}};
+          {{"mega-moe.fused", requirements}}};
 }
 
 BufferLayout layout_of(const ExchangeShape& shape) {
@@ -62,7 +61,7 @@ ExchangeShape read_shape(Call& call) {
           .dispatch_dtype = DType::e4m3fn};
 }
 
-Needs needs(const ExchangeShape& shape) {
+Requirements requirements(const ExchangeShape& shape) {
   return {"Mega MoE",
           {multiple("the expert count", shape.experts, shape.ranks),
            // Each row of scales must be a multiple of 16 bytes.
@@ -79,11 +78,11 @@ Needs needs(const ExchangeShape& shape) {
 
 void buffer_layout(Call& call) {
   const ExchangeShape shape = read_shape(call);
-  Needs{"Mega MoE",
-        {multiple("the hidden size", shape.hidden, 512),
-         multiple("the intermediate size", shape.intermediate, 512)}}
+  Requirements{"Mega MoE",
+               {multiple("the hidden size", shape.hidden, 512),
+                multiple("the intermediate size", shape.intermediate, 512)}}
       .enforce();
-  warn_of_limits(call, needs(shape));
+  warn_of_limits(call, requirements(shape));
   const BufferLayout layout = layout_of(shape);
   std::vector<Index> offsets;
   Index bytes = 0;
@@ -102,4 +101,4 @@ void buffer_layout(Call& call) {
   }
 }
 
-}  // namespace tokenyard::mega_moe
+}  // namespace tokenyard::reference::mega_moe

@@ -5,7 +5,7 @@
 #include "reference/arithmetic/quantize.h"
 #include "reference/contracts/contract.h"
 
-namespace tokenyard::mega_moe {
+namespace tokenyard::reference::mega_moe {
 
 void quantize_fp8(Call& call);
 void quantize_fp4(Call& call);
@@ -37,6 +37,6 @@ struct BufferLayout {
 
 BufferLayout layout_of(const ExchangeShape& shape);
 ExchangeShape read_shape(Call& call);
-Needs needs(const ExchangeShape& shape);
+Requirements requirements(const ExchangeShape& shape);
 
-}  // namespace tokenyard::mega_moe
+}  // namespace tokenyard::reference::mega_moe

@@ -1,5 +1,5 @@
 // The operations with arithmetic. Upstream leaves the order of every sum open, so each runs twice:
-// in float for the reference's bits, and in Ball for the bound.
+// in float for the reference's bits, and in Bounded for the bound.
 #include <algorithm>
 
 #include "core/memory.h"
@@ -8,11 +8,11 @@
 #include "reference/contracts/rows.h"
 #include "reference/experts/routed.h"
 
-namespace tokenyard::mindspeed {
+namespace tokenyard::reference::mindspeed {
 namespace {
 
 /// At the least: a result in FP32, and again with its bound.
-constexpr double bytes_per_value = sizeof(float) + sizeof(Ball);
+constexpr double bytes_per_value = sizeof(float) + sizeof(Bounded);
 
 /// The run in float gives an output its values.
 void add_result(Call& call, const std::string& name, DType dtype, const Extents& extents,
@@ -24,11 +24,11 @@ void add_result(Call& call, const std::string& name, DType dtype, const Extents&
   });
 }
 
-/// The run in Ball then gives it its bounds.
+/// The run in Bounded then gives it its bounds.
 void add_result(Call& call, const std::string& name, DType /*dtype*/, const Extents& /*extents*/,
-                const Matrices<Ball>& balls) {
+                const Matrices<Bounded>& bounded_values) {
   call.amend(name, [&](Expected& output, Index rank) {
-    output.bounds = elementwise(range_of, balls[rank]).values;
+    output.bounds = elementwise(range_of, bounded_values[rank]).values;
   });
 }
 
@@ -37,7 +37,7 @@ template <class Run>
 void run_and_bound(const Call& call, Arithmetic arithmetic, const Run& run) {
   run(float{}, arithmetic);
   arithmetic.fused = false;
-  if (call.manner().needs_bounds) run(Ball{}, arithmetic);
+  if (call.eval_options().needs_bounds) run(Bounded{}, arithmetic);
 }
 
 Arithmetic read_arithmetic(Call& call, DType values, DType weights) {
@@ -85,14 +85,14 @@ Differentiable<Matrices<T>> slot_weights(const RoutingWeights& weights, const Ro
 void warn_of_mc2_limits(Call& call, const Routing& routing, DType dtype) {
   Index tokens = 1;
   for (Index rank = 0; rank < call.ranks(); ++rank) tokens = std::max(tokens, routing.tokens(rank));
-  warn_of_limits(call, mc2_needs({.ranks = call.ranks(),
-                                  .experts = read_local_experts(call) * call.ranks(),
-                                  .top_k = routing.top_k,
-                                  .hidden = call.size("H"),
-                                  .intermediate = call.size("I"),
-                                  .tokens_per_rank = tokens,
-                                  .dispatch_dtype = dtype,
-                                  .combine_dtype = dtype}));
+  warn_of_limits(call, mc2_requirements({.ranks = call.ranks(),
+                                         .experts = read_local_experts(call) * call.ranks(),
+                                         .top_k = routing.top_k,
+                                         .hidden = call.size("H"),
+                                         .intermediate = call.size("I"),
+                                         .tokens_per_rank = tokens,
+                                         .dispatch_dtype = dtype,
+                                         .combine_dtype = dtype}));
 }
 
 void layer(Call& call, bool with_gradients) {
@@ -154,7 +154,7 @@ void grouped_matmul(Call& call) {
   require(end == x.rows(), R"("group_list" counts {} rows, but "x" has {})", end, x.rows());
   require_memory(bytes_per_value * real(x.rows()) * real(call.size("B")), "the product");
   run_and_bound(call, {}, [&]<class T>(T, const Arithmetic&) {
-    const auto y = tokenyard::grouped_matmul(load_matrix<T>(x), groups, weight, x.dtype);
+    const auto y = reference::grouped_matmul(load_matrix<T>(x), groups, weight, x.dtype);
     add_result(call, "y", x.dtype, {"n", "B"}, Matrices<T>{y.value});
     if (!call.has("grad_y")) return;
     const auto of = y.backward(load_matrix<T>(call.input("grad_y", {x.dtype}, {"n", "B"})));
@@ -169,7 +169,7 @@ void swiglu(Call& call) {
   const Extents half = {"n", x.shape[1] / 2};
   run_and_bound(
       call, read_arithmetic(call, x.dtype, x.dtype), [&]<class T>(T, const Arithmetic& arithmetic) {
-        const auto y = tokenyard::swiglu(load_matrix<T>(x), arithmetic);
+        const auto y = reference::swiglu(load_matrix<T>(x), arithmetic);
         add_result(call, "y", x.dtype, half, Matrices<T>{y.value});
         if (!call.has("grad_y")) return;
         add_result(call, "grad_x", x.dtype, {"n", "W"},
@@ -210,4 +210,4 @@ void forward(Call& call) { layer(call, false); }
 
 void backward(Call& call) { layer(call, true); }
 
-}  // namespace tokenyard::mindspeed
+}  // namespace tokenyard::reference::mindspeed

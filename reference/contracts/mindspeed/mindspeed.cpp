@@ -1,8 +1,8 @@
 #include "reference/contracts/mindspeed/mindspeed.h"
 
-#include "registry/contracts.h"
+#include "reference/contracts/registry.h"
 
-namespace tokenyard::mindspeed {
+namespace tokenyard::reference::mindspeed {
 
 Contract contract() {
   constexpr auto no_rank = Operation::Scope::no_rank;
@@ -14,15 +14,16 @@ Contract contract() {
            {"mindspeed.combine", combine},
            {"mindspeed.forward", forward},
            {"mindspeed.backward", backward}},
-          {{"mindspeed.alltoall", alltoall_needs}, {"mindspeed.mc2", mc2_needs}}};
+          {{"mindspeed.alltoall", alltoall_requirements}, {"mindspeed.mc2", mc2_requirements}}};
 }
 
 namespace {
 
-Needs common_needs(std::string library, const ExchangeShape& shape, const DTypes& dtypes) {
+Requirements common_requirements(std::string library, const ExchangeShape& shape,
+                                 const DTypes& dtypes) {
   const Index slots = shape.tokens_per_rank * shape.top_k;
   const Index received = shape.max_recv.value_or(shape.ranks * slots);
-  const Limit dispatch = one_of("the type of dispatch", shape.dispatch_dtype, dtypes);
+  const Constraint dispatch = one_of("the type of dispatch", shape.dispatch_dtype, dtypes);
   return {std::move(library),
           {multiple("the expert count", shape.experts, shape.ranks), dispatch,
            one_of("the type of combine", shape.combine_dtype,
@@ -33,17 +34,17 @@ Needs common_needs(std::string library, const ExchangeShape& shape, const DTypes
 
 }  // namespace
 
-Needs alltoall_needs(const ExchangeShape& shape) {
+Requirements alltoall_requirements(const ExchangeShape& shape) {
   const Index slots = shape.tokens_per_rank * shape.top_k;
   // The unfused sort passes positions through FP32.
-  return common_needs("MindSpeed", shape, wide_floats)
+  return common_requirements("MindSpeed", shape, wide_floats)
       .add({at_most("tokens times top-k", slots, 1 << 24),
             at_most("the received rows", shape.max_recv.value_or(slots), 1 << 24)});
 }
 
 /// From the manual of the operator, in hicann/ops-transformer@43c6433c.
-Needs mc2_needs(const ExchangeShape& shape) {
-  return common_needs("MindSpeed's MC2", shape, {DType::bf16, DType::f16})
+Requirements mc2_requirements(const ExchangeShape& shape) {
+  return common_requirements("MindSpeed's MC2", shape, {DType::bf16, DType::f16})
       .add({at_most("the experts per rank", shape.local_experts(), 32),
             at_most("the expert count", shape.experts, 256), at_least("top-k", shape.top_k, 2),
             at_most("top-k", shape.top_k, 8),
@@ -52,4 +53,4 @@ Needs mc2_needs(const ExchangeShape& shape) {
             at_most("twice the intermediate size", 2 * shape.intermediate, 65'535)});
 }
 
-}  // namespace tokenyard::mindspeed
+}  // namespace tokenyard::reference::mindspeed

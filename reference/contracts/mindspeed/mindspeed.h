@@ -5,7 +5,7 @@
 #include "reference/contracts/contract.h"
 #include "reference/exchange/plan.h"
 
-namespace tokenyard::mindspeed {
+namespace tokenyard::reference::mindspeed {
 
 void force_balance(Call& call);
 void preprocess(Call& call);
@@ -17,8 +17,8 @@ void forward(Call& call);
 void backward(Call& call);
 
 /// There is no workspace. The buffers are the rows that one call allocates, in the worst case.
-Needs alltoall_needs(const ExchangeShape& shape);
-Needs mc2_needs(const ExchangeShape& shape);
+Requirements alltoall_requirements(const ExchangeShape& shape);
+Requirements mc2_requirements(const ExchangeShape& shape);
 
 /// Replaces each id by its position among all slots, modulo `experts`.
 void balance(std::span<Index> ids, Index experts);
@@ -26,4 +26,4 @@ void balance(std::span<Index> ids, Index experts);
 /// A row for each slot, by local expert, sender, token and slot. Sets the symbol n.
 Plan plan_slots(Call& call, const Routing& routing);
 
-}  // namespace tokenyard::mindspeed
+}  // namespace tokenyard::reference::mindspeed

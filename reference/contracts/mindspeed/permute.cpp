@@ -1,12 +1,11 @@
 // The exact operations: counts, and the two permutations around the all-to-all.
-#include <algorithm>
 
 #include "core/number.h"
 #include "reference/contracts/mindspeed/mindspeed.h"
 #include "reference/contracts/rows.h"
 #include "reference/routing/ranking.h"
 
-namespace tokenyard::mindspeed {
+namespace tokenyard::reference::mindspeed {
 namespace {
 
 /// Upstream counts with a histogram over the closed range, so the id `experts` is the last expert.
@@ -76,4 +75,4 @@ void dispatch(Call& call) {
   }
 }
 
-}  // namespace tokenyard::mindspeed
+}  // namespace tokenyard::reference::mindspeed

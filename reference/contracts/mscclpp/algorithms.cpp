@@ -4,7 +4,7 @@
 
 #include "reference/contracts/mscclpp/mscclpp.h"
 
-namespace tokenyard::mscclpp {
+namespace tokenyard::reference::mscclpp {
 namespace {
 
 constexpr Index scratch_bytes = 1 << 27;
@@ -15,97 +15,97 @@ void default_to(Launch& launch, Index blocks, Index threads) {
   launch.threads = threads;
 }
 
-Needs with(const Launch& launch, std::vector<Limit> limits, Index scratch) {
-  return {"MSCCL++'s " + launch.algorithm, std::move(limits), {{"scratch", scratch}}};
+Requirements with(const Launch& launch, std::vector<Constraint> constraints, Index scratch) {
+  return {"MSCCL++'s " + launch.algorithm, std::move(constraints), {{"scratch", scratch}}};
 }
 
-Limit most_blocks(const Launch& launch, Index most) {
+Constraint max_blocks(const Launch& launch, Index most) {
   return at_most("nblocks", launch.blocks, most);
 }
 
-Limit switch_can_add(const Launch& launch) {
+Constraint switch_can_add(const Launch& launch) {
   return one_of("the type", launch.dtype,
                 {DType::f16, DType::bf16, DType::f32, DType::i32, DType::u32, DType::e4m3fn});
 }
 
-Needs packet(Launch& launch) {
+Requirements packet(Launch& launch) {
   const Index peers = launch.ranks - 1;
   const bool small = launch.bytes < 32768;
   default_to(launch, (small ? 4 : 8) * peers, small || launch.bytes > 153'600 ? 1024 : 512);
-  Needs needs = with(launch, {at_least("nblocks", launch.blocks, peers), most_blocks(launch, 112)},
-                     12 * launch.bytes);
+  Requirements requirements =
+      with(launch, {at_least("nblocks", launch.blocks, peers), max_blocks(launch, 112)},
+           12 * launch.bytes);
   launch.blocks -= launch.blocks % std::max<Index>(peers, 1);
-  return needs;
+  return requirements;
 }
 
-Needs allpair_packet(Launch& launch) {
+Requirements allpair_packet(Launch& launch) {
   const Index peers = launch.ranks - 1;
   const bool tiny = launch.bytes < 4 * launch.ranks;
   default_to(launch, tiny ? peers : 4 * peers, tiny ? 32 * peers : 512);
   return with(launch,
-              {most_blocks(launch, 64), multiple("nthreads", launch.threads, 32),
+              {max_blocks(launch, 64), multiple("nthreads", launch.threads, 32),
                at_least("nthreads", launch.threads, 32 * peers)},
               4 * launch.ranks * launch.bytes);
 }
 
-Needs nvls_packet(Launch& launch) {
+Requirements nvls_packet(Launch& launch) {
   const bool small = launch.bytes <= 8192;
   default_to(launch, small ? 4 : 8, small ? 512 : 1024);
-  return with(launch, {most_blocks(launch, 16)}, 4 * launch.ranks * launch.bytes);
+  return with(launch, {max_blocks(launch, 16)}, 4 * launch.ranks * launch.bytes);
 }
 
-Needs fullmesh(Launch& launch) {
+Requirements fullmesh(Launch& launch) {
   default_to(launch, 35, 512);
-  return with(launch, {most_blocks(launch, 64)}, launch.ranks * launch.blocks * 262'144);
+  return with(launch, {max_blocks(launch, 64)}, launch.ranks * launch.blocks * 262'144);
 }
 
-Needs rsag(Launch& launch) {
+Requirements rsag(Launch& launch) {
   default_to(launch, 64, 1024);
-  return with(
-      launch,
-      {most_blocks(launch, 64), at_most("the message's bytes", launch.bytes, scratch_bytes)},
-      launch.bytes);
+  return with(launch,
+              {max_blocks(launch, 64), at_most("the message's bytes", launch.bytes, scratch_bytes)},
+              launch.bytes);
 }
 
-Needs rsag_zero_copy(Launch& launch) {
+Requirements rsag_zero_copy(Launch& launch) {
   default_to(launch, launch.bytes >= 1 << 26 ? 128 : 64, 1024);
   // Idle blocks skip the device-wide sync, and the others then wait for ever.
   const Index slice = round_up(divide_up(launch.bytes, launch.ranks), 16);
   return with(launch,
-              {most_blocks(launch, 128), one_of("the rank count", launch.ranks, {4, 8, 16}),
+              {max_blocks(launch, 128), one_of("the rank count", launch.ranks, {4, 8, 16}),
                at_least("the bytes of a rank's slice", slice, 16 * launch.blocks)},
               0);
 }
 
-Needs rsag_pipeline(Launch& launch) {
+Requirements rsag_pipeline(Launch& launch) {
   default_to(launch, 128, 1024);
-  const Limit enough = at_least("nblocks", launch.blocks, 4);
+  const Constraint enough = at_least("nblocks", launch.blocks, 4);
   launch.blocks = std::min<Index>(launch.blocks / 4 * 4, 128);
   return with(launch, {enough}, 2 * launch.ranks * 32 * launch.blocks * launch.threads);
 }
 
-Needs nvls_zero_copy(Launch& launch) {
+Requirements nvls_zero_copy(Launch& launch) {
   default_to(launch, std::min<Index>(launch.ranks, 32), 1024);
-  return with(launch, {most_blocks(launch, 32), switch_can_add(launch)}, 0);
+  return with(launch, {max_blocks(launch, 32), switch_can_add(launch)}, 0);
 }
 
 template <Index BlocksPerRank>
-Needs nvls_pipeline(Launch& launch) {
+Requirements nvls_pipeline(Launch& launch) {
   default_to(launch, BlocksPerRank * launch.ranks, 1024);
   return with(launch, {switch_can_add(launch)}, scratch_bytes);
 }
 
-Needs gather_fullmesh(Launch& launch) {
+Requirements gather_fullmesh(Launch& launch) {
   default_to(launch, 56, 1024);
-  return with(launch, {most_blocks(launch, 56), multiple("nthreads", launch.threads, 32)},
+  return with(launch, {max_blocks(launch, 56), multiple("nthreads", launch.threads, 32)},
               64 * launch.ranks * launch.blocks * launch.threads);
 }
 
-Needs gather_fullmesh2(Launch& launch) {
+Requirements gather_fullmesh2(Launch& launch) {
   const Index large = launch.bytes >= 1 << 23 ? 35 : 28;
   default_to(launch, launch.bytes <= 16384 ? 7 : launch.bytes <= 131'072 ? 14 : large, 1024);
   return with(launch,
-              {most_blocks(launch, 35),
+              {max_blocks(launch, 35),
                at_least("the warps", launch.blocks * launch.threads / 32, launch.ranks - 1)},
               0);
 }
@@ -133,9 +133,9 @@ std::span<const Algorithm> algorithms() {
   return table;
 }
 
-Needs needs(Launch launch) {
+Requirements requirements(Launch launch) {
   const Algorithm algorithm = find_named(algorithms(), launch.algorithm, "algorithm");
-  Needs all = algorithm.prepare(launch);
+  Requirements all = algorithm.prepare(launch);
   if (algorithm.copying_blocks != nullptr) {
     const Index blocks = algorithm.copying_blocks(launch);
     const Index slice = launch.bytes / launch.ranks;
@@ -150,4 +150,4 @@ Needs needs(Launch launch) {
                   at_most("the scratch bytes", all.bytes(), scratch_bytes)});
 }
 
-}  // namespace tokenyard::mscclpp
+}  // namespace tokenyard::reference::mscclpp

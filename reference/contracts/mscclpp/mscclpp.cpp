@@ -5,12 +5,12 @@
 #include <cmath>
 
 #include "core/require.h"
-#include "reference/arithmetic/ball.h"
-#include "reference/collectives/collectives.h"
+#include "reference/arithmetic/bounded.h"
+#include "reference/contracts/registry.h"
 #include "reference/contracts/rows.h"
-#include "registry/contracts.h"
+#include "reference/exchange/collectives.h"
 
-namespace tokenyard::mscclpp {
+namespace tokenyard::reference::mscclpp {
 namespace {
 
 using Start = Algorithm::Start;
@@ -127,7 +127,7 @@ Collective begin(Call& call, bool gathers) {
       {std::string(algorithm.name), call.ranks(), std::ssize(inputs[0].bytes()), type.dtype,
        call.integer("nblocks", 0, max_width, 0), call.integer("nthreads", 0, max_width, 0)},
       std::move(inputs)};
-  warn_of_limits(call, needs(made.launch));
+  warn_of_limits(call, requirements(made.launch));
   algorithm.prepare(made.launch).enforce();
   made.outputs = call.outputs("y", stored, {gathers ? call.ranks() * size : size});
   call.amend("y", [&](Expected& y, Index rank) {
@@ -189,7 +189,7 @@ void allreduce(Call& call) {
                                   : reduction_of(dtype, accumulator);
   const ReductionOrder order{slice_bytes(made.algorithm, made.launch) * 8 / bits_of(dtype),
                              made.algorithm.ring};
-  tokenyard::allreduce(made.inputs, order, reduction, made.outputs);
+  reference::allreduce(made.inputs, order, reduction, made.outputs);
   if (start == Start::in_switch && is_floating(dtype)) bound_switch_sums(call, made.inputs);
   call.amend("y", [&](Expected& y, Index rank) {
     y.any_nan = dtype == DType::f32;
@@ -201,7 +201,7 @@ void allreduce(Call& call) {
 
 void allgather(Call& call) {
   const Collective made = begin(call, true);
-  tokenyard::allgather(made.inputs, made.outputs);
+  reference::allgather(made.inputs, made.outputs);
 }
 
 DType read_format(Call& call) {
@@ -239,4 +239,4 @@ Contract contract() {
            {"mscclpp.fp8_decode", fp8_decode, Operation::Scope::no_rank}}};
 }
 
-}  // namespace tokenyard::mscclpp
+}  // namespace tokenyard::reference::mscclpp

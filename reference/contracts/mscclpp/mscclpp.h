@@ -4,7 +4,7 @@
 
 #include "reference/contracts/contract.h"
 
-namespace tokenyard::mscclpp {
+namespace tokenyard::reference::mscclpp {
 
 /// One call of a collective.
 struct Launch {
@@ -37,7 +37,7 @@ struct Algorithm {
   bool per_rank;
   /// Fills in the default launch size and rounds the blocks as upstream does. Returns the limits
   /// for which it reports an error, and the scratch memory.
-  Needs (*prepare)(Launch& launch);
+  Requirements (*prepare)(Launch& launch);
   /// If blocks share out each rank's slice, how many. The size of one that gets nothing wraps
   /// around.
   Index (*copying_blocks)(const Launch& launch) = nullptr;
@@ -50,6 +50,6 @@ struct Algorithm {
 std::span<const Algorithm> algorithms();
 
 /// Also has the limits that upstream does not check, with the default scratch of 128 MiB.
-Needs needs(Launch launch);
+Requirements requirements(Launch launch);
 
-}  // namespace tokenyard::mscclpp
+}  // namespace tokenyard::reference::mscclpp

@@ -6,7 +6,7 @@
 
 #include "reference/contracts/mscclpp/mscclpp.h"
 
-namespace tokenyard::mscclpp {
+namespace tokenyard::reference::mscclpp {
 namespace {
 
 constexpr Index small_bytes = 512 << 10;
@@ -31,18 +31,18 @@ std::string normalize_sku(std::string_view name) {
 
 std::optional<TunedConfig> select_config(const TunedConfigStore& store, const Request& request) {
   std::optional<TunedConfig> best;
-  int most_stated = -1;
+  int max_stated = -1;
   for (const auto& [profile, tunings] : store.profiles) {
     const int stated = (profile.sku ? 1 : 0) + (profile.scale ? 1 : 0);
     const auto entries = tunings.find(request.collective);
-    if (stated <= most_stated || (profile.sku && profile.sku != request.machine.sku) ||
+    if (stated <= max_stated || (profile.sku && profile.sku != request.machine.sku) ||
         (profile.scale && profile.scale != request.machine.scale) || entries == tunings.end() ||
         entries->second.empty()) {
       continue;
     }
     const auto above = entries->second.upper_bound(request.bytes);
     best = (above == entries->second.begin() ? above : std::prev(above))->second;
-    most_stated = stated;
+    max_stated = stated;
   }
   return best;
 }
@@ -87,4 +87,4 @@ std::vector<Candidate> tuner_candidates(const Request& request) {
   return candidates;
 }
 
-}  // namespace tokenyard::mscclpp
+}  // namespace tokenyard::reference::mscclpp

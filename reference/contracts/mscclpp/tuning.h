@@ -9,7 +9,7 @@
 #include "core/params.h"
 #include "core/view.h"
 
-namespace tokenyard::mscclpp {
+namespace tokenyard::reference::mscclpp {
 
 struct TunedConfig {
   std::string algorithm;
@@ -54,12 +54,12 @@ struct Request {
 std::optional<TunedConfig> select_config(const TunedConfigStore& store, const Request& request);
 
 /// What is selected if its algorithm exists, and otherwise the default. The default ignores the
-/// rank count and the type, so it may be one that cannot run: ask `needs`.
+/// rank count and the type, so it may be one that cannot run: ask `requirements`.
 TunedConfig resolve_config(const TunedConfigStore& store, const Request& request);
 
 struct Candidate {
   std::string algorithm;
-  std::optional<Index> most_blocks;
+  std::optional<Index> max_blocks;
 
   bool operator==(const Candidate&) const = default;
 };
@@ -67,4 +67,4 @@ struct Candidate {
 /// What the offline tuner tries, in order.
 std::vector<Candidate> tuner_candidates(const Request& request);
 
-}  // namespace tokenyard::mscclpp
+}  // namespace tokenyard::reference::mscclpp

@@ -7,7 +7,7 @@
 #include "reference/contracts/nccl_ep/nccl_ep.h"
 #include "reference/contracts/rows.h"
 
-namespace tokenyard::nccl_ep {
+namespace tokenyard::reference::nccl_ep {
 namespace {
 
 /// What every operation works out first, from the parameters and `topk_idx`.
@@ -65,7 +65,7 @@ Views read_rows(Call& call, const Handle& handle, std::string_view name, const c
   shape.top_k = call.size("K");
   shape.hidden = call.size("H");
   shape.max_recv = handle.max_recv;
-  warn_of_limits(call, high_throughput_needs(shape, handle.expert_major));
+  warn_of_limits(call, high_throughput_requirements(shape, handle.expert_major));
   return views;
 }
 
@@ -76,7 +76,7 @@ void fill_up(Call& call, const Handle& handle, const std::string& name, std::byt
     Shape shape = rows.shape();
     shape[0] = handle.max_recv;
     const View full =
-        call.output(rank, name, {.tensor = {rows.dtype(), shape}, .least_rows = rows.shape()[0]})
+        call.output(rank, name, {.tensor = {rows.dtype(), shape}, .min_rows = rows.shape()[0]})
             .tensor.view();
     std::fill(std::ranges::copy(rows.view().bytes(), full.data).out,
               full.data + full.bytes().size(), filler);
@@ -112,8 +112,9 @@ void add_received_routing(Call& call, const Handle& handle) {
           return seen && cell < seen->size() &&
                  code_at(*seen, cell) == code_at(sent[source.rank], slot);
         });
-        const Index slot =
-            arrived != slots.end() ? *arrived : slots[call.whim(std::ssize(slots), rank, cell)];
+        const Index slot = arrived != slots.end()
+                               ? *arrived
+                               : slots[call.arbitrary_choice(std::ssize(slots), rank, cell)];
         weights[rank].as<float>()[cell] = sent[source.rank].as<float>()[slot];
         ids[rank][cell++] = expert;
       }
@@ -178,7 +179,7 @@ void dispatch(Call& call) {
   send_rows(call, handle.plan, "recv_tokens", read_rows(call, handle, "tokens", "t"));
   add_received_routing(call, handle);
   for (Index rank = 0; rank < call.ranks(); ++rank) {
-    call.expected(rank, "recv_tokens").most_rows = handle.max_recv;
+    call.expected(rank, "recv_tokens").max_rows = handle.max_recv;
     add_counts(call, rank, "recv_total", {call.size("n", rank)});
     if (!handle.expert_major) continue;
     add_counts(call, rank, "expert_counts", segment_rows(handle.plan, rank, handle.alignment));
@@ -214,9 +215,9 @@ void combine_backward(Call& call) {
   send_rows(call, handle.plan, "grad_expert_tokens", read_rows(call, handle, "grad_tokens", "t"));
   // TokenSwitch returns as many rows as the forward call was given, however few.
   call.amend("grad_expert_tokens", [&](Expected& rows, Index) {
-    rows.least_rows = 0;
-    rows.most_rows = handle.max_recv;
+    rows.min_rows = 0;
+    rows.max_rows = handle.max_recv;
   });
 }
 
-}  // namespace tokenyard::nccl_ep
+}  // namespace tokenyard::reference::nccl_ep

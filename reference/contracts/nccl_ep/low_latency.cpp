@@ -4,11 +4,11 @@
 #include "core/require.h"
 #include "reference/contracts/nccl_ep/nccl_ep.h"
 
-namespace tokenyard::nccl_ep {
+namespace tokenyard::reference::nccl_ep {
 namespace {
 
 /// Rows arrive in lists, one for each local expert or for each sender, in any order within a list.
-struct Handle {
+struct LowLatencyHandle {
   bool expert_major;
   Index max_tokens;
   Index lists;
@@ -16,7 +16,7 @@ struct Handle {
   Plan plan;
 };
 
-Handle make_handle(Call& call) {
+LowLatencyHandle low_latency_handle(Call& call) {
   const Index local_experts = read_local_experts(call);
   const Index max_tokens = call.integer("max_tokens", 1, max_width);
   const bool expert_major = call.choice("layout", {"expert_major", "rank_major"}) == "expert_major";
@@ -30,19 +30,19 @@ Handle make_handle(Call& call) {
                     with_room(lists, room))};
 }
 
-void check_limits(Call& call, const Handle& handle) {
-  warn_of_limits(call, low_latency_needs({.ranks = call.ranks(),
-                                          .experts = read_local_experts(call) * call.ranks(),
-                                          .top_k = call.size("K"),
-                                          .hidden = call.size("H"),
-                                          .tokens_per_rank = handle.max_tokens},
-                                         handle.expert_major));
+void check_limits(Call& call, const LowLatencyHandle& handle) {
+  warn_of_limits(call, low_latency_requirements({.ranks = call.ranks(),
+                                                 .experts = read_local_experts(call) * call.ranks(),
+                                                 .top_k = call.size("K"),
+                                                 .hidden = call.size("H"),
+                                                 .tokens_per_rank = handle.max_tokens},
+                                                handle.expert_major));
 }
 
 }  // namespace
 
 void ll_dispatch(Call& call) {
-  Handle handle = make_handle(call);
+  LowLatencyHandle handle = low_latency_handle(call);
   Plan& plan = handle.plan;
   const Views tokens = call.inputs("tokens", {DType::bf16}, {"t", "H"});
   const bool round_scales = call.flag("round_scales", false);
@@ -71,7 +71,7 @@ void ll_dispatch(Call& call) {
 }
 
 void ll_combine(Call& call) {
-  Handle handle = make_handle(call);
+  LowLatencyHandle handle = low_latency_handle(call);
   Plan& plan = handle.plan;
   const Views received = joined_segments(
       call.inputs("expert_tokens", {DType::bf16}, {handle.lists, handle.room, "H"}));
@@ -96,4 +96,4 @@ void ll_combine(Call& call) {
   }
 }
 
-}  // namespace tokenyard::nccl_ep
+}  // namespace tokenyard::reference::nccl_ep

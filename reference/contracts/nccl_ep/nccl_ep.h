@@ -4,7 +4,7 @@
 
 #include "reference/contracts/contract.h"
 
-namespace tokenyard::nccl_ep {
+namespace tokenyard::reference::nccl_ep {
 
 void dispatch(Call& call);
 void combine(Call& call);
@@ -13,7 +13,7 @@ void combine_backward(Call& call);
 void ll_dispatch(Call& call);
 void ll_combine(Call& call);
 
-Needs high_throughput_needs(const ExchangeShape& shape, bool expert_major);
-Needs low_latency_needs(const ExchangeShape& shape, bool expert_major);
+Requirements high_throughput_requirements(const ExchangeShape& shape, bool expert_major);
+Requirements low_latency_requirements(const ExchangeShape& shape, bool expert_major);
 
-}  // namespace tokenyard::nccl_ep
+}  // namespace tokenyard::reference::nccl_ep

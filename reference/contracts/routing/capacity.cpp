@@ -6,7 +6,7 @@
 #include "reference/arithmetic/differentiable.h"
 #include "reference/contracts/routing/routing.h"
 
-namespace tokenyard::routing {
+namespace tokenyard::reference::routing {
 namespace {
 
 Matrix<float> read_probabilities(Call& call, const DTypes& dtypes) {
@@ -84,4 +84,4 @@ void expert_choice(Call& call) {
               {float_tensor(DType::f32, shape, pick(probs, tokens, count).value.values)});
 }
 
-}  // namespace tokenyard::routing
+}  // namespace tokenyard::reference::routing

@@ -6,7 +6,7 @@
 #include "reference/contracts/routing/routing.h"
 #include "reference/routing/ranking.h"
 
-namespace tokenyard::routing {
+namespace tokenyard::reference::routing {
 namespace {
 
 /// Of one layer, from `phy2log` or else from `log2phy`. Empty if neither was seen.
@@ -85,4 +85,4 @@ void eplb(Call& call) {
   }
 }
 
-}  // namespace tokenyard::routing
+}  // namespace tokenyard::reference::routing

@@ -7,15 +7,15 @@
 #include "reference/routing/near_ties.h"
 #include "reference/routing/ranking.h"
 
-namespace tokenyard::routing {
+namespace tokenyard::reference::routing {
 namespace {
 
 using Score = Gate::Score;
 
 ConstView read_logits(Call& call) { return call.input("logits", wide_floats, {"t", "E"}); }
 
-Index read_count(Call& call, std::string_view name, std::optional<Index> usual = {}) {
-  return call.integer(name, 1, max_width, usual);
+Index read_count(Call& call, std::string_view name, std::optional<Index> fallback = {}) {
+  return call.integer(name, 1, max_width, fallback);
 }
 
 Gate grouped_gate(Call& call, Score score) {
@@ -184,4 +184,4 @@ void megatron_topk(Call& call) {
   for (const Index token : choice.open_tokens) bounded.leave_rows_open(token, 1);
 }
 
-}  // namespace tokenyard::routing
+}  // namespace tokenyard::reference::routing

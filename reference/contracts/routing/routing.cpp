@@ -1,8 +1,8 @@
 #include "reference/contracts/routing/routing.h"
 
-#include "registry/contracts.h"
+#include "reference/contracts/registry.h"
 
-namespace tokenyard::routing {
+namespace tokenyard::reference::routing {
 
 Contract contract() {
   constexpr auto no_rank = Operation::Scope::no_rank;
@@ -16,4 +16,4 @@ Contract contract() {
            {"routing.eplb", eplb, no_rank}}};
 }
 
-}  // namespace tokenyard::routing
+}  // namespace tokenyard::reference::routing

@@ -4,7 +4,7 @@
 
 #include "reference/contracts/contract.h"
 
-namespace tokenyard::routing {
+namespace tokenyard::reference::routing {
 
 void softmax_topk(Call& call);
 void deepseek_v3(Call& call);
@@ -15,4 +15,4 @@ void gshard(Call& call);
 void expert_choice(Call& call);
 void eplb(Call& call);
 
-}  // namespace tokenyard::routing
+}  // namespace tokenyard::reference::routing

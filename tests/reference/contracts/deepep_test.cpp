@@ -3,7 +3,7 @@
 #include "oracle/diagnose.h"
 #include "tests/support/captures.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::deepep_test {
 namespace {
 
 using enum DType;
@@ -259,4 +259,4 @@ TEST_CASE("the Python cast may round its scale either way, and its codes only at
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::deepep_test

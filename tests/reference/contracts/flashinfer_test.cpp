@@ -2,7 +2,7 @@
 
 #include "tests/support/captures.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::flashinfer_test {
 namespace {
 
 using enum DType;
@@ -136,4 +136,4 @@ TEST_CASE("combine adds slots in order up to top-4, and with four accumulators p
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::flashinfer_test

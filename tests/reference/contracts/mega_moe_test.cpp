@@ -5,7 +5,7 @@
 
 #include "tests/support/captures.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::mega_moe_test {
 namespace {
 
 using enum DType;
@@ -166,4 +166,4 @@ TEST_CASE("the activations are judged as value times scale") {
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::mega_moe_test

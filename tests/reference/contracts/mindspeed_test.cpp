@@ -2,10 +2,10 @@
 #include <filesystem>
 #include <numeric>
 
-#include "io/capture_file.h"
+#include "app/formats/capture.h"
 #include "tests/support/captures.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::mindspeed_test {
 namespace {
 
 using enum DType;
@@ -153,4 +153,4 @@ TEST_CASE("the reference rounds where PyTorch does, which its bound could not sh
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::mindspeed_test

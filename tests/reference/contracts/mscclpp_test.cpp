@@ -2,7 +2,7 @@
 
 #include "tests/support/captures.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::mscclpp_test {
 namespace {
 
 using enum DType;
@@ -119,4 +119,4 @@ TEST_CASE("the 8-bit encoders differ in ties, zeros and NaN") {
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::mscclpp_test

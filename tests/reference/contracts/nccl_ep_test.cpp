@@ -2,7 +2,7 @@
 
 #include "tests/support/captures.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::nccl_ep_test {
 namespace {
 
 using enum DType;
@@ -234,4 +234,4 @@ TEST_CASE("invalid inputs of nccl-ep are refused with their cause") {
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::nccl_ep_test

@@ -3,7 +3,7 @@
 #include "reference/routing/capacity.h"
 #include "tests/support/captures.h"
 
-namespace tokenyard::test {
+namespace tokenyard::test::routing_test {
 namespace {
 
 using enum DType;
@@ -225,4 +225,4 @@ TEST_CASE(
 }
 
 }  // namespace
-}  // namespace tokenyard::test
+}  // namespace tokenyard::test::routing_test

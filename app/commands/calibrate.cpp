@@ -1,0 +1,118 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <ostream>
+
+#include "app/commands/measurement_options.h"
+#include "app/commands/registry.h"
+#include "app/files/output.h"
+#include "app/formats/calibration.h"
+#include "app/reports/accuracy.h"
+#include "core/require.h"
+
+namespace tokenyard::app {
+namespace {
+
+template <class Counts>
+auto commonest(const Counts& counts) {
+  return std::ranges::max_element(counts, {}, &Counts::value_type::second)->first;
+}
+
+/// The speed that most rows on `base` give its NICs, if that is not its own.
+std::optional<BytesPerSecond> nic_speed(const std::vector<sim::Measurement>& rows,
+                                        const sim::Topology& base) {
+  std::map<BytesPerSecond, Index, std::less<>> counts;
+  for (const sim::Measurement& row : rows) {
+    const sim::Cluster& cluster = row.scenario.cluster;
+    if (cluster.topology.name == base.name && cluster.topology.nic && cluster.needs_network() &&
+        row.table != sim::Measurement::Table::experts) {
+      ++counts[cluster.topology.nic->bandwidth];
+    }
+  }
+  if (counts.empty() || !base.nic || commonest(counts) == base.nic->bandwidth) return std::nullopt;
+  return commonest(counts);
+}
+
+/// As the written file must name it.
+Base base_for(MeasurementOptions& request, const std::vector<sim::Measurement>& rows,
+              const std::string& output) {
+  Named<Index> counts;
+  for (const sim::Measurement& row : rows) ++counts[row.scenario.cluster.topology.name];
+  const std::string name = request.topology.empty() ? commonest(counts) : request.topology;
+  Base base{name, nic_speed(rows, read_topology({{"tokenyard"}, "", name}, request.inputs))};
+  if (!is_preset("topologies", name)) base.name = path_from(output, name);
+  return base;
+}
+
+void calibrate_files(MeasurementOptions& request, const std::string& output,
+                     const std::string& left_out) {
+  std::vector<sim::Measurement> rows = request.read();
+  check_outputs({output, left_out}, request.inputs.paths());
+  for (const sim::Measurement& row : rows) {
+    require(!row.is_one_reading,
+            "{}: the log leaves the rank count open; give it, as in --set ranks=16",
+            printable(row.id));
+  }
+  const std::size_t untimed =
+      std::erase_if(rows, [](const sim::Measurement& row) { return !row.time; });
+  require(!rows.empty(), "{}: no row has a time_us", printable(request.paths[0]));
+  if (untimed > 0)
+    std::cerr << fmt::format("warning: passing over {} without a time\n",
+                             counted(static_cast<Index>(untimed), "row"));
+  const Base base = base_for(request, rows, output);
+  // Fair sharing would be solved again for every trial of every constant.
+  for (sim::Measurement& row : rows) row.scenario.simulation.solver = sim::Solver::bound;
+
+  // Rows that have shaped the start cannot be left out of it. If they are all that has, start anew.
+  const sim::Calibration& earlier = *rows[0].scenario.cluster.topology.calibration;
+  const bool is_afresh = std::ranges::all_of(earlier.sources, [&](const std::string& source) {
+    return std::ranges::count(rows, source, &sim::Measurement::source) > 0;
+  });
+  if (const std::size_t seen = rows_fitted_before(rows, earlier); seen > 0 && !is_afresh) {
+    std::cerr << fmt::format(
+        "warning: {} of the rows are from sources that the starting constants were "
+        "fitted to, which flatters the cross-validated error\n",
+        seen);
+  }
+  const std::vector<sim::Prediction> predictions = predictions_for(rows);
+  const sim::CalibrationResult result = sim::calibrate(
+      {rows, predictions, is_afresh ? default_calibration() : earlier, is_afresh},
+      [&](Index done, Index all) {
+        if (isatty(STDERR_FILENO) == 1)
+          std::cerr << fmt::format("fit {} of {}{}", done, all, done == all ? '\n' : '\r')
+                    << std::flush;
+      });
+
+  const std::string topology = calibrated_topology_text(base, result.calibration);
+  const std::string report = calibration_text(rows, result);
+  if (!output.empty()) write_file(output, {topology});
+  if (!left_out.empty()) write_file(left_out, {outcomes_csv(rows, result.left_out)});
+  print_result(output.empty() ? topology : report);
+  if (output.empty()) std::cerr << report;
+  if (!result.outliers.empty()) {
+    std::cerr << fmt::format(
+        "warning: {} of {} stayed off by more than 2 times and had no say in the fit, {} first; "
+        "check the units, and the cluster's health\n",
+        result.outliers.size(), counted(std::ssize(rows), "row"),
+        printable(rows[result.outliers[0]].id));
+  }
+}
+
+}  // namespace
+
+Command calibrate_command(const Invocation& /*invocation*/) {
+  const auto request = std::make_shared<MeasurementOptions>();
+  const auto output = std::make_shared<std::string>();
+  const auto left_out = std::make_shared<std::string>();
+  return {"calibrate", "Fit the constants to measured times, and write a topology",
+          request->arguments({output_option(*output, "topology"),
+                              {"--left-out", left_out.get(), "FILE",
+                               "Also write the cross-validated predictions as CSV"}}),
+          [=] {
+            calibrate_files(*request, *output, *left_out);
+            return fine;
+          }};
+}
+
+}  // namespace tokenyard::app

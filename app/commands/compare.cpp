@@ -1,0 +1,62 @@
+#include <fmt/ranges.h>
+
+#include <nlohmann/json.hpp>
+
+#include "app/commands/registry.h"
+#include "app/reports/comparison.h"
+#include "core/require.h"
+
+namespace tokenyard::app {
+namespace {
+
+Report comparison_report(const std::vector<ScenarioSource>& scenarios,
+                         const std::vector<std::string>& settings,
+                         const std::vector<std::string>& changes) {
+  constexpr std::size_t most = 8;
+  const std::size_t count = scenarios.size() + (changes.empty() ? 0 : 1);
+  require(
+      count > 1,
+      "compare needs a second scenario, or a change to the first, as in --with cluster.nodes=8");
+  require(count <= most, "compare takes at most {} scenarios; plan takes more", most);
+  std::vector<Compared> all;
+  all.reserve(count);
+  for (const ScenarioSource& source : scenarios)
+    all.push_back({source.name(), simulate_source(source, settings)});
+  if (!changes.empty()) {
+    std::vector<std::string> changed = settings;
+    changed.insert(changed.end(), changes.begin(), changes.end());
+    all.push_back({fmt::format("{} with {}", scenarios[0].name(), fmt::join(changes, ", ")),
+                   simulate_source(scenarios[0], changed)});
+  }
+  Report report{.text = comparison_text(all), .csv = [=] { return comparison_csv(all); }};
+  for (const Compared& one : all) {
+    for (const std::string& warning : one.simulation.warnings)
+      report.warnings.push_back(fmt::format("in {}: {}", printable(one.name), warning));
+  }
+  Json json = comparison_json(all);
+  json["warnings"] = report.warnings;
+  report.json = result_text(json);
+  return report;
+}
+
+}  // namespace
+
+Command compare_command(const Invocation& invocation) {
+  const auto options = std::make_shared<ScenarioOptions>(invocation);
+  const auto others = std::make_shared<std::vector<std::string>>();
+  const auto changes = std::make_shared<std::vector<std::string>>();
+  return {
+      "compare", "Set scenarios side by side",
+      options->arguments({{"OTHER", others.get(), "", "The scenarios to set beside it"},
+                          {"--with", changes.get(), "KEY=VALUE",
+                           "Also set the first beside itself with this change; may be repeated"}}),
+      [=] {
+        return options->answer([&](const ScenarioSource& first) {
+          std::vector<ScenarioSource> all = {first};
+          for (const std::string& other : *others) all.push_back(options->source(other));
+          return comparison_report(all, options->settings, *changes);
+        });
+      }};
+}
+
+}  // namespace tokenyard::app

@@ -1,0 +1,61 @@
+#include <fmt/format.h>
+
+#include "app/commands/measurement_options.h"
+#include "app/commands/registry.h"
+#include "app/files/output.h"
+#include "app/reports/accuracy.h"
+
+namespace tokenyard::app {
+namespace {
+
+void warn_of_limits(const std::vector<sim::Measurement>& rows) {
+  constexpr Index max_shown = 5;
+  Index count = 0;
+  for (const sim::Measurement& row : rows) {
+    if (row.part == sim::LayerPart::experts) continue;
+    const std::vector<std::string> broken =
+        row.table == sim::Measurement::Table::collectives
+            ? library_of(row.collective).requirements(row.collective, row.scenario.cluster).broken()
+            : requirements_of(sim::ExchangeCall(row.scenario)).broken();
+    if (broken.empty() || ++count > max_shown) continue;
+    std::cerr << fmt::format("warning: {}: {}\n", printable(row.id), broken.front());
+  }
+  if (count > max_shown)
+    std::cerr << fmt::format("warning: {} more break a limit\n", count - max_shown);
+}
+
+void validate_files(MeasurementOptions& request, bool as_csv) {
+  const std::vector<sim::Measurement> rows = request.read();
+  const std::vector<sim::Prediction> predictions = predictions_for(rows);
+  std::vector<sim::Outcome> outcomes;
+  outcomes.reserve(rows.size());
+  for (Index row = 0; row < std::ssize(rows); ++row) {
+    outcomes.push_back(
+        {row, predictions[row].time(predictions[row].rates),
+         confidence_in(rows[row].features, *rows[row].scenario.cluster.topology.calibration)});
+  }
+  print_result((as_csv ? outcomes_csv : validation_text)(rows, outcomes));
+  warn_of_limits(rows);
+  const std::size_t seen = rows_fitted_before(rows, *rows[0].scenario.cluster.topology.calibration);
+  if (seen > 0 && !as_csv) {
+    std::cerr << fmt::format(
+        "note: {} of the rows are from sources that the constants were fitted to, which "
+        "flatters the errors; calibrate gives those on rows left out\n",
+        seen);
+  }
+}
+
+}  // namespace
+
+Command validate_command(const Invocation& /*invocation*/) {
+  const auto request = std::make_shared<MeasurementOptions>();
+  const auto as_csv = std::make_shared<bool>();
+  return {"validate", "Set measured times beside expected ones, and say if they are normal",
+          request->arguments({format_option<bool>(*as_csv, {{"text", false}, {"csv", true}})}),
+          [=] {
+            validate_files(*request, *as_csv);
+            return fine;
+          }};
+}
+
+}  // namespace tokenyard::app

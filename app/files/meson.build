@@ -1,0 +1,4 @@
+sources += files(
+  'csv.cpp', 'document.cpp', 'fields.cpp', 'json.cpp', 'lines.cpp', 'output.cpp', 'safetensors.cpp',
+  'source.cpp',
+)

@@ -1,0 +1,211 @@
+#include "app/formats/scenario.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "app/formats/search.h"
+#include "sim/config/groups.h"
+#include "sim/fabric/fabric.h"
+#include "sim/fabric/faults.h"
+#include "sim/ops/exchange/protocol.h"
+#include "sim/routing/gates/gate.h"
+#include "sim/step/validate.h"
+
+namespace tokenyard::app {
+namespace {
+
+sim::Fault read_fault(const Field& field, const sim::Cluster& cluster) {
+  sim::Fault fault;
+  const Index last_rank = cluster.ranks() - 1;
+  field.read(fault.keys(last_rank));
+  const auto is_named = [&](std::string_view part) { return field.find(part).has_value(); };
+  if (std::ranges::count_if(sim::fault_parts, is_named) != 1)
+    field.refuse("must name one part and its rank, as in {nic: 3, speed: 0.5}");
+  fault.part = static_cast<sim::Fault::Part>(std::ranges::find_if(sim::fault_parts, is_named) -
+                                             sim::fault_parts.begin());
+  if (fault.speed > 0 && fault.speed < 1e-6) field["speed"].refuse("must be 0, or 1e-6 at least");
+  const auto is_same = [&](const sim::Fault& other) {
+    return other.part == fault.part && other.rank == fault.rank;
+  };
+  if (std::ranges::any_of(cluster.faults, is_same)) field.refuse("names this part twice");
+  return fault;
+}
+
+/// One, a list, or none.
+void read_faults(const Node& node, sim::Cluster& cluster) {
+  constexpr std::size_t most = 256;
+  if (node.is_none()) return;
+  if (node.entries.size() > most)
+    Field(node, "cluster.faults").refuse(fmt::format("may list {} at most", most));
+  for (const Node::Entry& item :
+       node.is_list ? node.entries : std::vector<Node::Entry>{{"", node.place, node}}) {
+    const sim::Fault fault = read_fault({item.value, "cluster.faults"}, cluster);
+    if (fault.speed == 1) continue;
+    cluster.faults.push_back(fault);
+    at_place<ConfigConflict>(item.value.place, [&] { validate(fault, cluster); });
+  }
+}
+
+void read_cluster(const Field& field, sim::Cluster& cluster, InputFiles& inputs) {
+  const Keys keys = cluster.keys();
+  field.allow_keys(names_in(keys));
+  cluster.topology = read_topology(field["topology"].node(), inputs);
+  field.read(keys);
+  if (cluster.ranks() > sim::max_ranks)
+    field["nodes"].refuse<ConfigConflict>(
+        fmt::format("gives {} ranks; the limit is {}", cluster.ranks(), sim::max_ranks));
+  at_place<ConfigConflict>(field["nodes"].place(), [&] { validate(cluster); });
+  if (const auto faults = field.find("faults")) read_faults(faults->node(), cluster);
+}
+
+void read_parallel(const Field& field, sim::Scenario& scenario) {
+  sim::Parallelism& parallel = scenario.parallel;
+  field.read(parallel.keys());
+  const auto check = [&](std::string_view key, Index size) {
+    if (const auto degree = field.find(key))
+      at_place<ConfigConflict>(degree->place(), [&] { validate_runs(size, scenario.cluster); });
+  };
+  check("expert", scenario.expert_group_size());
+  check("tensor", parallel.tensor);
+  if (!parallel.data) return;
+  const Index ranks = scenario.cluster.ranks();
+  if (!field.find("tensor")) parallel.tensor = ranks / *parallel.data;
+  if (*parallel.data * parallel.tensor != ranks) {
+    field["data"].refuse<ConfigConflict>(
+        fmt::format("times parallel.tensor must be the cluster's {} ranks, not {} x {}", ranks,
+                    *parallel.data, parallel.tensor));
+  }
+  check("data", parallel.tensor);
+}
+
+void read_batches(const Field& tokens, const ValueSpec& count_spec, sim::Workload& workload) {
+  for (const Node::Entry& item : tokens.node().entries) {
+    workload.batch_shares.push_back(
+        Field(item.value, "a rank's count of tokens").value(count_spec));
+    workload.tokens_per_rank =
+        std::max<Index>(workload.tokens_per_rank, std::llround(workload.batch_shares.back()));
+  }
+  if (workload.tokens_per_rank == 0) tokens.refuse("gives no rank a token");
+  for (double& share : workload.batch_shares) share /= real(workload.tokens_per_rank);
+  if (std::ranges::min(workload.batch_shares) == 1) workload.batch_shares.clear();
+}
+
+void read_workload(const Field& field, sim::Scenario& scenario, InputFiles& inputs,
+                   Warnings& warnings) {
+  const Keys keys = scenario.workload.keys(scenario.model, {});
+  field.read(keys);
+  const Field tokens = field["tokens_per_rank"];
+  if (tokens.node().is_list)
+    read_batches(tokens, find_named(keys, "tokens_per_rank", "key").value.list_of[0],
+                 scenario.workload);
+  at_place<ConfigConflict>(tokens.place(), [&] { validate(scenario); });
+  if (const auto routing = field.find("routing"))
+    read_routing(routing->node(), scenario, inputs, warnings);
+  if (scenario.workload.backward && scenario.step)
+    field["pass"].refuse("is for one layer; a training step has both passes");
+}
+
+sim::Step read_step(const Node& node, const sim::Model& model) {
+  const Node whole = in_full(node, "kind");
+  const Field field(whole, "step");
+  sim::Step step;
+  field.read(step.keys());
+  if (step.accumulation > 1 && step.kind != sim::Step::Kind::training)
+    field["accumulation"].refuse("is for training");
+  if (model.moe_layers == 0) field.refuse("needs model.moe_layers");
+  if (model.attention.empty() && !step.attention) {
+    field.refuse(
+        "needs attention, whose shape the model does not give or which has no roofline here; give "
+        "one layer's time, as in step.attention: 300 us, or else model.attention");
+  }
+  return step;
+}
+
+Keys exchange_keys(sim::Scenario& scenario) {
+  return scenario.exchange.keys(scenario.cluster.topology.gpu, names_in(sim::protocols()),
+                                names_in(sim::expert_kernels));
+}
+
+void read_exchange(const Field& field, sim::Scenario& scenario, Warnings& warnings) {
+  sim::ExchangeConfig& exchange = scenario.exchange;
+  field.read(exchange_keys(scenario));
+  const sim::Protocol protocol = protocol_of(exchange);
+  for (const auto& [key, is_used] : {std::pair{"expert_kernel", protocol.experts == nullptr},
+                                     {"sms", protocol.sms.has_value()}}) {
+    if (!is_used && field.find(key))
+      warnings.push_back(field[key].remark("has no effect on " + exchange.protocol));
+  }
+  if (scenario.workload.backward) exchange.dispatch_format = exchange.combine_format;
+}
+
+}  // namespace
+
+const Keys& scenario_keys() {
+  static const Keys keys = [] {
+    using namespace value;
+    sim::Scenario own;
+    return Keys{{"model", document("model"), "A preset, a path or a mapping", mandatory},
+                {"cluster", section(own.cluster.keys()), "The hardware", mandatory},
+                {"parallel", section(own.parallel.keys()), "How the model is split"},
+                {"placement", section(own.placement.keys(), "kind"), "Where the experts lie"},
+                {"workload", section(own.workload.keys(own.model, names_in(sim::built_in_gates()))),
+                 "The tokens", mandatory},
+                {"exchange", section(exchange_keys(own)), "Dispatch and combine", mandatory},
+                {"step", section(sim::Step().keys(), "kind").or_none(),
+                 "Times a whole step, and not one layer", "none"},
+                {"simulation", section(own.simulation.keys()), "How it is timed"},
+                {"search", section(search_keys()).or_none(),
+                 "What `plan` tries: a list of values for any dotted key, and these", "none"}};
+  }();
+  return keys;
+}
+
+Node scenario_document(const ScenarioSource& source) {
+  return resolve(source.node, {"scenario", "scenarios"}, *source.inputs);
+}
+
+sim::Scenario read_scenario(const ScenarioSource& source, const std::vector<std::string>& settings,
+                            Warnings& warnings) {
+  return read_document(source, scenario_document(source), settings, warnings);
+}
+
+sim::Scenario read_document(const ScenarioSource& source, Node document,
+                            const std::vector<std::string>& settings, Warnings& warnings) {
+  assign(document, settings);
+  InputFiles& inputs = *source.inputs;
+  const Field root(document, "");
+  root.allow_keys(names_in(scenario_keys()));
+
+  sim::Scenario scenario;
+  const auto step = root.find("step");
+  const bool has_step = step && !step->node().is_none();
+  scenario.model = read_model(root["model"].node(), has_step, inputs, warnings);
+  read_cluster(root["cluster"], scenario.cluster, inputs);
+  if (has_step) scenario.step = read_step(step->node(), scenario.model);
+  if (const auto parallel = root.find("parallel")) read_parallel(*parallel, scenario);
+  if (const auto faults = root["cluster"].find("faults"))
+    at_place<ConfigConflict>(faults->place(), [&] { validate_losses(scenario); });
+  if (has_step) at_place<ConfigConflict>(step->place(), [&] { validate(scenario); });
+  const auto placement = root.find("placement");
+  if (placement) read_placement(placement->node(), scenario, source);
+  read_workload(root["workload"], scenario, inputs, warnings);
+  if (const auto file = placement ? placement->find("fitted_on") : std::nullopt) {
+    read_fitted_loads(*file, scenario, inputs, warnings);
+    if (!scenario.placement.is_by_load) warnings.push_back(file->remark("has no effect on blocks"));
+  }
+  if (const auto gate = root["workload"].find("gate")) {
+    read_gate(gate->node(), scenario, source, warnings);
+    at_place<ConfigConflict>(gate->place(), [&] { validate(scenario); });
+  }
+  read_exchange(root["exchange"], scenario, warnings);
+  if (const auto simulation = root.find("simulation")) {
+    simulation->read(scenario.simulation.keys());
+    if (scenario.simulation.solver)
+      at_place<ConfigConflict>((*simulation)["solver"].place(), [&] { validate(scenario); });
+  }
+  return scenario;
+}
+
+}  // namespace tokenyard::app

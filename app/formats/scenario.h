@@ -1,0 +1,76 @@
+#pragma once
+
+#include "app/files/fields.h"
+#include "app/files/json.h"
+#include "app/files/source.h"
+#include "sim/config/scenario.h"
+
+namespace tokenyard::app {
+
+/// How a front end that has Python finds a function. A path in a name starts from `folder`.
+struct UserCodeLoader {
+  template <class Function>
+  using Load = std::function<Function(const std::string& name, const std::string& folder)>;
+
+  Load<sim::StartGate> gate = {};
+  Load<sim::PlaceExperts> placement = {};
+  std::vector<std::string> given = {};  ///< Functions that the caller passed, which may always run.
+  bool is_allowed = false;              ///< Whether one may be named as "file.py:function".
+};
+
+/// A scenario as one command was given it: by a path or a shipped name, or as a document.
+struct ScenarioSource {
+  ScenarioSource(const std::string& name_or_path) : node{{"tokenyard"}, "", name_or_path} {}
+  ScenarioSource(const char* name_or_path) : ScenarioSource(std::string(name_or_path)) {}
+  explicit ScenarioSource(Node document) : node(std::move(document)) {}
+
+  Node node;
+  UserCodeLoader code = {};
+  std::shared_ptr<InputFiles> inputs = std::make_shared<InputFiles>();
+
+  std::string name() const { return node.text.value_or(node.place.source); }
+};
+
+/// At the top of a scenario. They describe its sections, and fill in nothing.
+const Keys& scenario_keys();
+
+/// With its bases. Throws InputError.
+Node scenario_document(const ScenarioSource& source);
+
+/// `settings` are like "cluster.nodes=4". `search` is passed over. Adds a warning for each key that
+/// the routing, the gate or the protocol does not take. Throws InputError; and Unavailable for code
+/// that is allowed where there is no Python.
+sim::Scenario read_document(const ScenarioSource& source, Node document,
+                            const std::vector<std::string>& settings, Warnings& warnings);
+
+/// Both of those.
+sim::Scenario read_scenario(const ScenarioSource& source, const std::vector<std::string>& settings,
+                            Warnings& warnings);
+
+/// `node` names a preset, a file or a config.json, or is the model itself. docs/models.md has the
+/// format. Throws InputError, also for a dense model.
+sim::Model read_model(const Node& node, bool for_a_step, InputFiles& inputs, Warnings& warnings);
+
+/// `node` names a preset or files, or is the topology itself. docs/topologies.md has the format.
+sim::Topology read_topology(const Node& node, InputFiles& inputs);
+
+// The sections that may name files of loads, or users' code. Each needs the model and the cluster.
+
+void read_routing(const Node& node, sim::Scenario& scenario, InputFiles& inputs,
+                  Warnings& warnings);
+/// `placement.fitted_on`, which needs the routing too.
+void read_fitted_loads(const Field& named, sim::Scenario& scenario, InputFiles& inputs,
+                       Warnings& warnings);
+void read_gate(const Node& node, sim::Scenario& scenario, const ScenarioSource& source,
+               Warnings& warnings);
+/// But for `fitted_on`.
+void read_placement(const Node& node, sim::Scenario& scenario, const ScenarioSource& source);
+
+/// What turns `from` into one of its what-ifs or its nearest feasible one, as "cluster.nodes=4".
+std::vector<std::string> settings_between(const sim::Scenario& from, const sim::Scenario& to);
+
+/// The JSON Schema of a "scenario", a "model" or a "topology", from the declarations of their keys.
+/// No key is required by it, as a base may give that key.
+Json schema_of(std::string_view kind);
+
+}  // namespace tokenyard::app

@@ -1,0 +1,153 @@
+#include "app/reports/accuracy.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <map>
+
+#include "app/files/csv.h"
+
+namespace tokenyard::app {
+namespace {
+
+constexpr std::size_t worst_rows = 10;
+
+using Rows = std::vector<sim::Measurement>;
+using Outcomes = std::vector<sim::Outcome>;
+
+/// Predicted over measured, less 1.
+double error_of(const Rows& rows, const sim::Outcome& outcome) {
+  return outcome.time / rows[outcome.row].time.value_or(outcome.time) - 1;
+}
+
+std::string headings(std::string_view title) {
+  return fmt::format("{:40} {:>5} {:>7} {:>7} {:>7} {:>7} {:>9}\n", title, "rows", "median", "90th",
+                     "worst", "bias", "in range");
+}
+
+std::string summary(const std::string& name, const Rows& rows, const Outcomes& outcomes) {
+  std::vector<double> errors;
+  std::vector<double> sizes;
+  double held = 0;
+  for (const sim::Outcome& outcome : outcomes) {
+    const Seconds measured = rows[outcome.row].time.value_or(outcome.time);
+    errors.push_back(100 * error_of(rows, outcome));
+    sizes.push_back(std::abs(errors.back()));
+    if (measured >= outcome.confidence.low(outcome.time) &&
+        measured <= outcome.confidence.high(outcome.time))
+      ++held;
+  }
+  return fmt::format("{:40} {:5} {:6.1f}% {:6.1f}% {:6.0f}% {:+6.1f}% {:8.0f}%\n", printable(name),
+                     outcomes.size(), sim::quantile(sizes, 0.5), sim::quantile(sizes, 0.9),
+                     sim::quantile(sizes, 1), sim::quantile(errors, 0.5),
+                     100 * held / real(std::ssize(outcomes)));
+}
+
+/// A line for each table, and under it one for each group of its rows.
+std::string by_group(std::string_view title, const Rows& rows, const Outcomes& outcomes,
+                     const std::function<std::string(const sim::Outcome&)>& group_of) {
+  std::map<std::pair<sim::Measurement::Table, std::string>, Outcomes> groups;
+  for (const sim::Outcome& outcome : outcomes) {
+    groups[{rows[outcome.row].table, ""}].push_back(outcome);
+    if (group_of) groups[{rows[outcome.row].table, "  " + group_of(outcome)}].push_back(outcome);
+  }
+  std::string text = headings(title);
+  for (const auto& [key, members] : groups) {
+    text +=
+        summary(key.second.empty() ? std::string(name_of(key.first)) : key.second, rows, members);
+  }
+  return text;
+}
+
+std::string call_text(const sim::Measurement& row) {
+  const sim::Scenario& scenario = row.scenario;
+  const std::string where = fmt::format("{} x {}", scenario.cluster.ranks(), printable(row.system));
+  if (row.table == sim::Measurement::Table::collectives) {
+    return fmt::format("{} {} of {}, {}", row.subject(), name_of(row.collective.kind),
+                       to_text(row.collective.size), where);
+  }
+  constexpr std::array parts = {" prepare", " dispatch", "", " combine", "", " round trip"};
+  return fmt::format("{}{} of {} x {}, {}", row.subject(),
+                     parts.at(static_cast<std::size_t>(row.part)),
+                     scenario.workload.tokens_per_rank, scenario.model.moe_latent_size, where);
+}
+
+std::string worst_text(const Rows& rows, Outcomes outcomes) {
+  const auto last = outcomes.begin() + static_cast<Index>(std::min(worst_rows, outcomes.size()));
+  std::ranges::partial_sort(outcomes, last, std::greater<>(), [&](const sim::Outcome& outcome) {
+    return std::abs(std::log1p(error_of(rows, outcome)));
+  });
+  std::string text =
+      fmt::format("{:12} {:>13} {:>13} {:>7}\n", "worst rows", "predicted", "measured", "error");
+  for (auto outcome = outcomes.begin(); outcome != last; ++outcome) {
+    const sim::Measurement& row = rows[outcome->row];
+    text += fmt::format("{:12} {:10.1f} us {:10.1f} us {:+6.0f}%   {}\n", printable(row.id),
+                        microseconds(outcome->time), microseconds(row.time.value_or(Seconds{})),
+                        100 * error_of(rows, *outcome), call_text(row));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string validation_text(const Rows& rows, const Outcomes& outcomes) {
+  Outcomes timed;
+  std::string untimed;
+  for (const sim::Outcome& outcome : outcomes) {
+    const sim::Measurement& row = rows[outcome.row];
+    if (!row.series.empty()) continue;
+    if (row.time) {
+      timed.push_back(outcome);
+      continue;
+    }
+    untimed += fmt::format(
+        "{:12} {:10.1f} us   {:20} {:13} {}\n", printable(row.id), microseconds(outcome.time),
+        fmt::format("{:.1f} to {:.1f}", microseconds(outcome.confidence.low(outcome.time)),
+                    microseconds(outcome.confidence.high(outcome.time))),
+        name_of(outcome.confidence.basis), call_text(row));
+  }
+  if (!untimed.empty())
+    untimed.insert(
+        0, fmt::format("{:12} {:>13}   {:20} basis\n", "without time", "predicted", "range"));
+  const auto group_of = [&](const sim::Outcome& outcome) {
+    return rows[outcome.row].subject() + " on " + rows[outcome.row].system;
+  };
+  std::vector<std::string> sections = {health_text(rows, health_of(rows, outcomes)), untimed};
+  if (!timed.empty()) {
+    sections.insert(sections.begin(),
+                    {by_group("absolute error", rows, timed, group_of), worst_text(rows, timed)});
+  }
+  std::erase(sections, "");
+  return fmt::to_string(fmt::join(sections, "\n"));
+}
+
+std::string outcomes_csv(const Rows& rows, const Outcomes& outcomes) {
+  std::string text = "id,predicted_us,low_us,high_us,basis,time_us,table,subject,left_out_by\n";
+  for (const sim::Outcome& outcome : outcomes) {
+    const sim::Measurement& row = rows[outcome.row];
+    text += fmt::format(
+        "{},{:.9g},{:.6g},{:.6g},{},{},{},{},{}\n", csv_cell(row.id), microseconds(outcome.time),
+        microseconds(outcome.confidence.low(outcome.time)),
+        microseconds(outcome.confidence.high(outcome.time)), name_of(outcome.confidence.basis),
+        row.time ? fmt::format("{:.9g}", microseconds(*row.time)) : "", name_of(row.table),
+        row.subject(), outcome.left_out_by);
+  }
+  return text;
+}
+
+std::string calibration_text(const Rows& rows, const sim::CalibrationResult& result) {
+  std::string text = by_group("error on the fitted rows", rows, result.fitted, {});
+  if (result.left_out.empty()) return text + "\nThere are too few rows to leave any out.\n";
+  const auto way = [](const sim::Outcome& outcome) {
+    return fmt::format("left out by {}", outcome.left_out_by);
+  };
+  const auto subject = [&](const sim::Outcome& outcome) { return rows[outcome.row].subject(); };
+  return text + "\n" + by_group("cross-validated error", rows, result.left_out, way) + "\n" +
+         by_group("the same by subject", rows, result.left_out, subject) + "\n" +
+         worst_text(rows, result.left_out);
+}
+
+}  // namespace tokenyard::app

@@ -1,0 +1,28 @@
+// Predictions beside measured times.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/calibration/cross_validation.h"
+#include "sim/calibration/health.h"
+
+namespace tokenyard::app {
+
+/// For tables, the errors by group, the worst rows, and the predictions for rows that have no time.
+/// For logs, the health of each run.
+std::string validation_text(const std::vector<sim::Measurement>& rows,
+                            const std::vector<sim::Outcome>& outcomes);
+
+/// One line for each outcome.
+std::string outcomes_csv(const std::vector<sim::Measurement>& rows,
+                         const std::vector<sim::Outcome>& outcomes);
+
+std::string calibration_text(const std::vector<sim::Measurement>& rows,
+                             const sim::CalibrationResult& result);
+
+/// For each run of a log: the verdict, its likely causes, and measured beside expected.
+std::string health_text(const std::vector<sim::Measurement>& rows,
+                        const std::vector<sim::Health>& runs);
+
+}  // namespace tokenyard::app

@@ -1,0 +1,27 @@
+// Reports as a trace, or as one HTML page that needs no network. The files beside this one draw
+// that.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "app/reports/plan.h"
+#include "sim/planning/layer_detail.h"
+#include "sim/planning/simulation.h"
+
+namespace tokenyard::app {
+
+/// `name` is what the scenario was asked by.
+std::string simulation_page(const sim::Simulation& simulation, const sim::LayerDetail& detail,
+                            const std::string& name);
+
+/// `best` is the plan's first candidate, if it has one.
+std::string plan_page(const PlanResult& plan, const std::optional<sim::Simulation>& best,
+                      const std::string& name);
+
+std::string route_page(const sim::Simulation& plain, const Json& route, const std::string& name);
+
+/// In the JSON of Chrome's trace events, which Perfetto opens. docs/planning.md lists the tracks.
+std::string trace_text(const sim::Simulation& simulation, const sim::LayerDetail& detail);
+
+}  // namespace tokenyard::app

@@ -1,0 +1,66 @@
+#include "app/reports/parts.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/algorithm/string.hpp>
+#include <nlohmann/json.hpp>
+
+#include "core/error.h"
+
+namespace tokenyard::app {
+
+std::string list_text(std::string_view heading, const std::vector<std::string>& lines) {
+  std::string text;
+  for (const std::string& line : lines)
+    text += fmt::format("{:10} {}\n", text.empty() ? heading : "", line);
+  return text;
+}
+
+std::string columns_text(const Cells& rows) {
+  std::vector<std::string> lines(rows.size());
+  for (std::size_t column = 0; column < rows[0].size(); ++column) {
+    std::size_t width = 0;
+    for (const auto& row : rows) width = std::max(width, row[column].size());
+    const bool has_numbers = std::all_of(rows.begin() + 1, rows.end(), [&](const auto& row) {
+      return row[column].empty() || row[column].find_first_of("0123456789+-") == 0;
+    });
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      lines[i] += has_numbers ? fmt::format("  {:>{}}", rows[i][column], width)
+                              : fmt::format("  {:{}}", rows[i][column], width);
+    }
+  }
+  for (std::string& line : lines) boost::trim_right(line);
+  return boost::join(lines, "\n") + "\n";
+}
+
+std::string shell_word(const std::string& text) {
+  const bool is_plain =
+      !text.empty() && boost::all(text, boost::is_alnum() || boost::is_any_of("._=-/:"));
+  if (is_plain) return text;
+  if (printable(text) == text) return "'" + boost::replace_all_copy(text, "'", R"('\'')") + "'";
+  const std::string escaped = boost::replace_all_copy(text, "\\", "\\\\");
+  return "$'" + printable(boost::replace_all_copy(escaped, "'", "\\'")) + "'";
+}
+
+std::string settings_text(const std::vector<std::string>& settings) {
+  std::string text;
+  for (const std::string& setting : settings) text += " --set " + shell_word(setting);
+  return text;
+}
+
+Json time_json(Seconds time, const sim::Confidence& confidence) {
+  return {{"time_us", microseconds(time)},
+          {"low_us", microseconds(confidence.low(time))},
+          {"high_us", microseconds(confidence.high(time))},
+          {"basis", name_of(confidence.basis)},
+          {"basis_reasons", confidence.reasons}};
+}
+
+std::string result_text(const Json& result) {
+  Json whole = {{"version", result_version}};
+  whole.update(result);
+  return json_text(whole);
+}
+
+}  // namespace tokenyard::app

@@ -1,0 +1,158 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <boost/algorithm/string.hpp>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "app/formats/scenario.h"
+#include "app/reports/simulation.h"
+
+namespace tokenyard::app {
+namespace {
+
+double milliseconds(Seconds time) { return time.value * 1e3; }
+
+std::string spaced(std::string_view name) {
+  return boost::replace_all_copy(std::string(name), "_", " ");
+}
+
+std::vector<std::string> nearest_settings(const sim::Simulation& simulation) {
+  return settings_between(simulation.scenario,
+                          simulation.feasibility.nearest.value_or(simulation.scenario));
+}
+
+std::string parts_text(const sim::StepResult& result) {
+  std::string text = fmt::format("{:15} {:>12} {:>6}  {:12}  longest call\n", "all layers", "time",
+                                 "share", "basis");
+  const auto add = [&](std::string_view name, Seconds time, std::string_view basis,
+                       std::string_view bottleneck) {
+    text += boost::trim_right_copy(fmt::format("{:15} {:9.2f} ms {:5.0f}%  {:12}  {}", spaced(name),
+                                               milliseconds(time), 100 * (time / result.time),
+                                               basis, bottleneck)) +
+            "\n";
+  };
+  for (const sim::StepPart& part : result.parts)
+    add(part.name, part.sum.time, part.basis, part.bottleneck);
+  if (result.overlap != Seconds{0}) {
+    add("overlap", result.overlap * -1, "",
+        result.overlap < Seconds{0} ? "a loss: it costs more than it hides" : "");
+  }
+  return text;
+}
+
+std::string step_verdict_text(const sim::Step& step, const sim::StepResult& result) {
+  std::string text = fmt::format(
+      "step time  {:.2f} ms (range {:.1f} to {:.1f}); the worst of {} takes {:.2f} ms\n",
+      milliseconds(result.time), milliseconds(result.confidence.low(result.time)),
+      milliseconds(result.confidence.high(result.time)), counted(step.draws, "draw"),
+      milliseconds(result.worst_time));
+  text += fmt::format("rate       {:.0f} tokens/s per GPU; {:.0f} at worst\n",
+                      result.tokens_per_second_per_gpu(result.time),
+                      result.tokens_per_second_per_gpu(result.worst_time));
+  if (const std::optional<double> price = step.price_per_gpu_hour) {
+    text += fmt::format(
+        "cost       {:#.3g} per million tokens, at {} per GPU and hour; {:#.3g} at worst\n",
+        result.cost_per_million_tokens(result.time, *price), *price,
+        result.cost_per_million_tokens(result.worst_time, *price));
+  }
+  return text + fmt::format("bottleneck {}\n", result.bottleneck);
+}
+
+}  // namespace
+
+std::string step_question_text(const sim::Step& step) {
+  return fmt::format(
+      "step       {}, {} of {}{}{}\n", name_of(step.kind),
+      step.kind == sim::Step::Kind::decode ? "context" : "sequences",
+      counted(step.context, "token"), step.micro_batches > 1 ? ", two micro-batches" : "",
+      step.accumulation > 1 ? fmt::format(", {} batches to an update", step.accumulation) : "");
+}
+
+std::string step_text(const sim::Step& step, const sim::StepResult& result) {
+  return fmt::format("\n{}\n{}\n", step_verdict_text(step, result), parts_text(result)) +
+         fmt::format(
+             "imbalance  a layer's busiest rank has {:.2f}x the mean load, and {:.2f}x at worst\n",
+             result.mean_imbalance, result.worst_imbalance);
+}
+
+Json step_json(const sim::Step& step, const sim::StepResult& result) {
+  const auto add_rates = [&](Json& to, Seconds time) {
+    const std::optional<double> price = step.price_per_gpu_hour;
+    to["time_us"] = microseconds(time);
+    to["tokens_per_second_per_gpu"] = result.tokens_per_second_per_gpu(time);
+    to["cost_per_million_tokens"] =
+        price ? Json(result.cost_per_million_tokens(time, *price)) : Json();
+  };
+  Json json = {{"kind", name_of(step.kind)}};
+  json.update(time_json(result.time, result.confidence));
+  add_rates(json, result.time);
+  json["bottleneck"] = result.bottleneck;
+  json["draws"] = step.draws;
+  add_rates(json["worst"], result.worst_time);
+  for (const sim::StepPart& part : result.parts) {
+    json["parts"][std::string(part.name)] = {{"time_us", microseconds(part.sum.time)},
+                                             {"basis", part.basis},
+                                             {"bottleneck", part.bottleneck}};
+  }
+  json["overlap_us"] = microseconds(result.overlap);
+  json["imbalance"] = {{"mean", result.mean_imbalance}, {"worst", result.worst_imbalance}};
+  return json;
+}
+
+std::string feasibility_text(const sim::Simulation& simulation) {
+  const sim::Feasibility& fit = simulation.feasibility;
+  std::string text;
+  if (const std::optional<sim::Memory>& memory = fit.memory) {
+    std::vector<std::string> lines = {fmt::format(
+        "{} per GPU{}", to_text(memory->total()),
+        memory->capacity ? ", of " + to_text(*memory->capacity)
+                         : "; the topology has no gpu.hbm.capacity to hold that against")};
+    for (const sim::Memory::Part& part : memory->parts) {
+      if (part.size > Bytes{0})
+        lines.push_back(fmt::format("{:>9}  {}", to_text(part.size), spaced(part.name)));
+    }
+    if (!memory->left_out.empty())
+      lines.push_back(fmt::format("not counted: {}", fmt::join(memory->left_out, "; ")));
+    text = list_text("memory", lines);
+  }
+  if (fit.violations.empty()) {
+    if (!fit.memory) return text;
+    return text +
+           (fit.unchecked.empty()
+                ? "starts     yes: no known limit is broken\n"
+                : fmt::format("starts     unknown: no known limit is broken; unchecked: {}\n",
+                              fmt::join(fit.unchecked, "; ")));
+  }
+  std::vector<std::string> lines = fit.violations;
+  lines[0].insert(0, "no: ");
+  lines.emplace_back(!fit.nearest ? "no shape near this one was found to start"
+                                  : "the nearest that does:");
+  lines.back() += settings_text(nearest_settings(simulation));
+  if (!fit.other_protocols.empty())
+    lines.push_back(
+        fmt::format("as it is, it meets the limits of {}", fmt::join(fit.other_protocols, ", ")));
+  return text + list_text("starts", lines);
+}
+
+Json feasibility_json(const sim::Simulation& simulation) {
+  const sim::Feasibility& fit = simulation.feasibility;
+  const bool is_open = fit.violations.empty() && !fit.unchecked.empty();
+  return {{"ok", is_open ? Json() : Json(fit.violations.empty())},
+          {"obstacles", fit.violations},
+          {"unchecked", fit.unchecked},
+          {"nearest", nearest_settings(simulation)},
+          {"other_protocols", fit.other_protocols}};
+}
+
+Json memory_json(const sim::Memory& memory) {
+  Json json = {
+      {"total_bytes", whole_if_it_is(std::round(memory.total().value))},
+      {"capacity_bytes", memory.capacity ? whole_if_it_is(memory.capacity->value) : Json()}};
+  for (const sim::Memory::Part& part : memory.parts)
+    json["bytes"][std::string(part.name)] = whole_if_it_is(std::round(part.size.value));
+  json["left_out"] = memory.left_out;
+  return json;
+}
+
+}  // namespace tokenyard::app

@@ -1,0 +1,87 @@
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "app/reports/page/page.h"
+
+namespace tokenyard::app {
+namespace {
+
+class Trace {
+ public:
+  /// Slices of one track must not cross, so one that would starts when the one before has ended.
+  void add(std::string_view group, std::string_view track, std::string_view name, Seconds start,
+           Seconds end, const Json& details = Json::object()) {
+    const auto [process, is_new_group] = groups_.emplace(group, groups_.size() + 1);
+    const auto [thread, is_new] = tracks_.try_emplace({group, track}, tracks_.size() + 1, 0);
+    auto& [id, free_from] = thread->second;
+    const Json place = {{"pid", process->second}, {"tid", id}};
+    const auto put = [&](Json event) {
+      event.update(place);
+      text_ += (text_.empty() ? "" : ",\n") + event.dump();
+    };
+    if (is_new_group) put({{"ph", "M"}, {"name", "process_name"}, {"args", {{"name", group}}}});
+    if (is_new) put({{"ph", "M"}, {"name", "thread_name"}, {"args", {{"name", track}}}});
+    // In whole nanoseconds, as Perfetto keeps them, so that no rounding makes two slices cross.
+    const Index first = std::max<Index>(std::llround(start.value * 1e9), free_from);
+    const Index length = std::llround(end.value * 1e9) - std::llround(start.value * 1e9);
+    free_from = first + length;
+    put({{"ph", "X"},
+         {"name", name},
+         {"ts", real(first) / 1e3},
+         {"dur", real(length) / 1e3},
+         {"args", details}});
+  }
+
+  std::string text() const {
+    return R"({"displayTimeUnit": "ns", "traceEvents": [)"
+           "\n" +
+           text_ + "\n]}\n";
+  }
+
+ private:
+  std::map<std::string_view, std::size_t> groups_;
+  std::map<std::pair<std::string_view, std::string_view>, std::pair<std::size_t, Index>> tracks_;
+  std::string text_;
+};
+
+void add_resources(Trace& trace, const sim::LayerDetail& detail) {
+  const std::vector<sim::Resource>& resources = detail.fabric.resources();
+  for (std::size_t id = 0; id < resources.size(); ++id) {
+    const char* group =
+        sim::resource_names.at(static_cast<std::size_t>(resources[id].kind)).heading;
+    for (const sim::LayerDetail::Part& part : detail.parts) {
+      for (std::size_t i = 0; i < part.busy.size(); ++i) {
+        const sim::StageTime& stage = part.timeline.stages[i];
+        const Seconds start = part.start + stage.start + stage.latency;
+        if (part.busy[i][id] > Seconds{0})
+          trace.add(group, resources[id].name, stage.name, start, start + part.busy[i][id]);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::string trace_text(const sim::Simulation& simulation, const sim::LayerDetail& detail) {
+  Trace trace;
+  for (const sim::LayerDetail::Part& part : detail.parts) {
+    trace.add("one MoE layer", "phases", part.name, part.start, part.start + part.timeline.duration,
+              {{"busiest", part.timeline.busiest}});
+    for (const sim::StageTime& stage : part.timeline.stages) {
+      trace.add("one MoE layer", stage.name, stage.name, part.start + stage.start,
+                part.start + stage.end, {{"latency_us", microseconds(stage.latency)}});
+    }
+  }
+  if (const std::optional<sim::StepResult>& step = simulation.step) {
+    trace.add("the step", "whole", "step", {}, step->time, {{"bottleneck", step->bottleneck}});
+    for (const sim::StepPart& part : step->parts)
+      trace.add("the step", "parts, summed over the layers", part.name, {}, part.sum.time,
+                {{"basis", part.basis}});
+  }
+  add_resources(trace, detail);
+  return trace.text();
+}
+
+}  // namespace tokenyard::app

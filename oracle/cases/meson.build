@@ -1,0 +1,8 @@
+names = ['nccl_ep', 'deepep', 'flashinfer', 'mindspeed', 'mega_moe', 'mscclpp', 'routing']
+foreach name : names
+  sources += files(name + '.cpp')
+endforeach
+configure_file(input: registry, output: 'registry.h', configuration: {
+  'HEADER': 'oracle/cases/cases.h', 'PART': 'oracle', 'KIND': 'cases', 'NAMES': ') X('.join(names),
+  'DECLARATION': 'namespace name##_cases { std::vector<Variant> variants(); }', 'FUNCTION': 'name##_cases::variants',
+})

@@ -1,0 +1,1 @@
+sources += files('comm.cpp', 'flashinfer.cpp', 'prepare.cpp')

@@ -1,0 +1,1 @@
+sources += files('expert.cpp', 'formats.cpp', 'forward.cpp', 'mega_moe.cpp')

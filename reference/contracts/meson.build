@@ -1,0 +1,10 @@
+sources += files('call.cpp', 'contract.cpp', 'low_latency.cpp', 'requirements.cpp', 'rows.cpp')
+
+names = ['nccl_ep', 'deepep', 'flashinfer', 'mindspeed', 'routing', 'mega_moe', 'mscclpp']
+foreach name : names
+  subdir(name)
+endforeach
+configure_file(input: registry, output: 'registry.h', configuration: {
+  'HEADER': 'reference/contracts/contract.h', 'PART': 'reference', 'KIND': 'contracts', 'NAMES': ') X('.join(names),
+  'DECLARATION': 'namespace name { Contract contract(); }', 'FUNCTION': 'name::contract',
+})

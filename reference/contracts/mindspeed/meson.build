@@ -1,0 +1,1 @@
+sources += files('layer.cpp', 'mindspeed.cpp', 'permute.cpp')

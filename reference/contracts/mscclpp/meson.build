@@ -1,0 +1,1 @@
+sources += files('algorithms.cpp', 'mscclpp.cpp', 'tuning.cpp')

@@ -1,0 +1,1 @@
+sources += files('high_throughput.cpp', 'low_latency.cpp', 'nccl_ep.cpp')

@@ -1,0 +1,1 @@
+sources += files('capacity.cpp', 'eplb.cpp', 'gates.cpp', 'routing.cpp')

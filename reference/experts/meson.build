@@ -1,0 +1,1 @@
+sources += files('experts.cpp', 'moe_layer.cpp', 'routed.cpp')

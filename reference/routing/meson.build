@@ -1,0 +1,3 @@
+sources += files(
+  'capacity.cpp', 'draw.cpp', 'eplb.cpp', 'gate.cpp', 'near_ties.cpp', 'recorded.cpp', 'scores.cpp',
+)

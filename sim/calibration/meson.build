@@ -1,0 +1,1 @@
+sources += files('cross_validation.cpp', 'fit.cpp', 'health.cpp', 'measurement.cpp')

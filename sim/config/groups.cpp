@@ -1,0 +1,39 @@
+#include "sim/config/groups.h"
+
+#include <algorithm>
+
+#include "core/require.h"
+
+namespace tokenyard::sim {
+
+void validate_runs(Index size, const Cluster& cluster) {
+  const Index ranks = cluster.ranks();
+  require(ranks % size == 0, "{} ranks do not divide into groups of {}", ranks, size);
+  const auto lies_alike_on = [&](Index run) {
+    return size == ranks || run % size == 0 || size % run == 0;
+  };
+  require(lies_alike_on(cluster.ranks_per_node),
+          "a group of {} ranks is neither whole nodes of {} nor an equal part of one", size,
+          cluster.ranks_per_node);
+  require(lies_alike_on(cluster.nvlink_domain_size()),
+          "a group of {} ranks is neither whole NVLink domains of {} nor an equal part of one",
+          size, cluster.nvlink_domain_size());
+}
+
+Cluster cluster_of(Groups groups, Cluster cluster) {
+  if (groups.size == cluster.ranks()) return cluster;
+  cluster.faults.clear();  // They come in when the schedules of all groups are timed.
+  const auto members_in = [&](Index run) {
+    return std::clamp<Index>(run / groups.stride, 1, groups.size);
+  };
+  const Index in_domain = members_in(cluster.nvlink_domain_size());
+  cluster.ranks_per_node = members_in(cluster.ranks_per_node);
+  cluster.nodes = groups.size / cluster.ranks_per_node;
+  if (std::optional<Nvlink>& nvlink = cluster.topology.nvlink) {
+    const Index nodes = in_domain / cluster.ranks_per_node;
+    nvlink->domain = nodes == 0 ? in_domain : nodes * cluster.topology.gpus_per_node;
+  }
+  return cluster;
+}
+
+}  // namespace tokenyard::sim

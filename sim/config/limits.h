@@ -1,0 +1,34 @@
+// These keep a run within a few GiB and about a minute.
+#pragma once
+
+#include "core/index.h"
+
+namespace tokenyard::sim {
+
+constexpr Index max_ranks = 8192;
+constexpr Index max_gpus_per_node = 128;
+constexpr Index max_sms = 65536;
+constexpr Index max_experts = 16384;
+constexpr Index max_model_width = 1 << 20;
+constexpr Index max_top_k = 64;
+constexpr Index max_heads = 4096;
+constexpr Index max_head_dim = 1 << 16;
+constexpr Index max_vocabulary = 1 << 24;
+constexpr Index max_layers = 1024;
+constexpr Index max_context = 1 << 24;
+constexpr Index max_slots = Index{1} << 30;  ///< Ranks x tokens x top-k.
+/// Past this many, a layer of a step is scaled up from a part of its tokens.
+constexpr Index max_slots_in_a_step = Index{1} << 19;
+/// Numbers are read as doubles, which hold every integer up to this one.
+constexpr Index max_seed = (Index{1} << 53) - 1;
+constexpr Index max_ranks_for_max_min = 256;
+constexpr Index max_ranks_for_stepped = 1024;
+// Unless a solver is asked for. A step times every layer several times over.
+constexpr Index default_ranks_for_max_min = 32;
+constexpr Index default_ranks_for_sharing_in_a_step = 128;
+/// Of a step, which may take a few minutes: draws x MoE layers x pairs of ranks that exchange.
+constexpr Index max_step_work = Index{1} << 32;
+constexpr Index max_gate_steps = 100'000;
+constexpr double max_scores = 0x1p34;
+
+}  // namespace tokenyard::sim

@@ -1,0 +1,1 @@
+sources += files('constants.cpp', 'groups.cpp', 'topology.cpp')

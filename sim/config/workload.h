@@ -1,0 +1,102 @@
+// Which tokens the ranks bring, and where the experts that they pick lie.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "reference/routing/draw.h"
+#include "sim/config/gate.h"
+#include "sim/config/model.h"
+
+namespace tokenyard::sim {
+
+/// The layers of a load dump or a trace that have any load.
+struct Recording {
+  std::string name;
+  std::vector<std::shared_ptr<const reference::RecordedLayer>> layers;
+
+  /// Null if there is none with that id.
+  std::shared_ptr<const reference::RecordedLayer> find(Index id) const {
+    const auto found = std::ranges::find(layers, id, &reference::RecordedLayer::id);
+    return found == layers.end() ? nullptr : *found;
+  }
+  auto operator<=>(const Recording&) const = default;
+};
+
+struct Workload {
+  Index tokens_per_rank = 0;  ///< Of the rank with the most.
+  /// If ranks differ, the share of those that each has, repeated over the ranks.
+  std::vector<double> batch_shares;
+  reference::RoutingRule routing;
+  Recording recording;
+  std::optional<Index> shown_layer;
+  GateRule gate;
+  /// The gradients' way: the output's is dispatched, and the input's is combined.
+  bool backward = false;
+
+  /// By rank, if the fullest has `most`.
+  std::vector<Index> batches(Index most, Index ranks, std::span<const Index> lost_ranks) const {
+    std::vector<Index> tokens(ranks, most);
+    for (std::size_t rank = 0; rank < tokens.size() && !batch_shares.empty(); ++rank)
+      tokens[rank] = std::llround(batch_shares[rank % batch_shares.size()] * real(most));
+    for (const Index rank : lost_ranks) tokens[rank] = 0;
+    return tokens;
+  }
+  auto operator<=>(const Workload&) const = default;
+
+  Keys routing_keys(const Model& model) {
+    using namespace value;
+    return {{"kind", name(reference::routing_kinds, "routing", routing.kind),
+             "How tokens pick experts", "what `file` holds"},
+            {"exponent", number(0, reference::max_zipf_exponent).into(routing.exponent),
+             "Of zipf and power-law"},
+            {"groups", integer(1, max_experts).into(routing.groups), "Groups of experts",
+             Fallback("the model's", [&] { return model.groups; })},
+            {"top_groups", integer(1, max_experts).into(routing.top_groups),
+             "The groups that a token keeps to",
+             Fallback("the model's", [&] { return model.top_groups; })},
+            {"file", text(), "A dump of expert loads, a trace, or a router's logits"},
+            {"layer", integer(0, max_layers).into(shown_layer), "The layer of that file to show",
+             "that of median skew"}};
+  }
+
+  Keys keys(const Model& model, const NameList& gates) {
+    using namespace value;
+    return {
+        {"tokens_per_rank",
+         integer(1, max_slots).into(tokens_per_rank).or_list_of(integer(0, max_slots)),
+         "Tokens that each rank brings to a layer; in decode, its requests. A list gives uneven "
+         "batches, and repeats over an expert group",
+         mandatory},
+        {"routing", section(routing_keys(model), "kind").or_matching("[./]"),
+         "Which experts the tokens pick", "uniform"},
+        {"gate", section(gate.keys(gates), "kind"), "Picks again, from the tokens' scores", "none"},
+        {"seed", integer(0, max_seed).into(routing.seed),
+         "Seed of the routing and of hashed paths"},
+        {"pass", name(NameList{"forward", "backward"}, "pass", backward), "For one layer"}};
+  }
+};
+
+inline const NameList built_in_placements = {"blocks", "eplb"};
+
+struct ExpertPlacement {
+  bool is_by_load = false;                       ///< By `function`, and else in blocks.
+  NamedFunction<PlaceExperts> function{"eplb"};  ///< EPLB, unless it is set.
+  Index redundant = 0;
+  Recording fitted_on;
+
+  std::string name() const { return is_by_load ? function.name : "blocks"; }
+  auto operator<=>(const ExpertPlacement&) const = default;
+
+  Keys keys() {
+    using namespace value;
+    return {
+        {"kind", value::name(built_in_placements).or_matching(":"),
+         "Where the experts lie; or your own, as file.py:function",
+         "eplb if another key needs it, else blocks"},
+        {"redundant", integer(0, max_experts).into(redundant), "Replicas of experts in each layer"},
+        {"fitted_on", text(), "The file of loads that EPLB is given", "the routing's own"}};
+  }
+};
+
+}  // namespace tokenyard::sim

@@ -1,0 +1,1 @@
+sources += files('fabric.cpp', 'faults.cpp', 'graph.cpp')

@@ -1,0 +1,60 @@
+// Who sends to whom, where that does not depend on any routing.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "sim/config/topology.h"
+#include "sim/engine/schedule.h"
+
+namespace tokenyard::sim {
+
+/// Ranks in runs that reach each other without a NIC. The last run may be shorter.
+struct Domains {
+  Index ranks;
+  Index size;
+
+  explicit Domains(const Cluster& cluster) : ranks(cluster.ranks()), size(cluster.domain_size()) {}
+
+  Index count() const { return divide_up(ranks, size); }
+  Index ranks_in(Index domain) const { return std::min(size, ranks - domain * size); }
+  /// The rank of `domain` with the index that `rank` has in its own, so that a rail-optimised
+  /// network joins the two through one switch. Indices wrap around in a short domain.
+  Index counterpart(Index rank, Index domain) const {
+    return domain * size + rank % size % ranks_in(domain);
+  }
+};
+
+/// Adds nothing if there are no messages.
+inline void add_flow(std::vector<Flow>& flows, Index source, Index target, Index messages) {
+  if (messages == 0) return;
+  flows.push_back({static_cast<std::int32_t>(source), static_cast<std::int32_t>(target),
+                   static_cast<std::int32_t>(messages)});
+}
+
+// One message from each rank to each other one: of all, of its domain, or of its counterparts.
+std::vector<Flow> all_pairs(Index ranks);
+std::vector<Flow> in_domains(const Domains& domains);
+std::vector<Flow> between_domains(const Domains& domains);
+
+/// Each rank sends and receives `inside` bytes in its domain and `across` bytes between domains, to
+/// a neighbour: what rings and trees come to when they are spread over all links.
+Leg to_neighbours(const Cluster& cluster, Bytes inside, Bytes across);
+
+std::vector<Flow> reversed(std::vector<Flow> flows);
+
+/// For each rank, the messages whose `end` (&Flow::source or &Flow::target) it is.
+std::vector<double> messages_by_rank(const std::vector<Flow>& flows, std::int32_t Flow::* end,
+                                     Index ranks);
+/// The most messages that one rank sends or receives.
+double most_at_a_rank(const std::vector<Flow>& flows, Index ranks);
+/// The most messages from one rank to one other.
+double most_in_a_flow(const std::vector<Flow>& flows);
+
+/// Every rank reads and writes so many bytes of its own memory.
+std::vector<Work> on_every_rank(Index ranks, Bytes touched);
+
+/// A call ends when its slowest rank does, and the slowest of more ranks is later.
+Term skew_of(Index ranks);
+
+}  // namespace tokenyard::sim

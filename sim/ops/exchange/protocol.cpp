@@ -1,0 +1,98 @@
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/ops/collectives/patterns.h"
+#include "sim/ops/exchange/registry.h"
+
+namespace tokenyard::sim {
+
+const std::vector<Protocol>& protocols() {
+  static const std::vector<Protocol> table = [] {
+    std::vector<Protocol> all;
+    for (const auto own : registered_protocols) std::ranges::copy(own(), std::back_inserter(all));
+    return all;
+  }();
+  return table;
+}
+
+Index sms_of(const Protocol& protocol, const ExchangeCall& call) {
+  const Index all = call.cluster.topology.gpu.sms;
+  const Index budget = protocol.sms ? call.config.sms.value_or(*protocol.sms) : 0;
+  return budget == 0 ? all : std::min(budget, all);
+}
+
+std::vector<reference::Constraint> nvshmem_constraints(const Cluster& cluster) {
+  const Gpu::Generation own = cluster.topology.gpu.generation;
+  const std::string nic = cluster.topology.nic.value_or(Nic{}).kind;
+  return {{"the GPU's generation", "hopper or later", std::string(name_of(own)),
+           own != Gpu::Generation::ampere},
+          {"the NICs", "infiniband or roce", nic, nic != "efa" || !cluster.needs_network()}};
+}
+
+Kernel Exchange::kernel(std::string_view phase) const {
+  Kernel owners;
+  for (const Protocol* owner = &protocol;;
+       owner = &find_named(protocols(), owner->like, "protocol")) {
+    owners.push_back(fmt::format("{}.{}", owner->name, phase));
+    owners.emplace_back(owner->name);
+    if (owner->like.empty() || owner->like == owner->name) break;
+  }
+  owners.emplace_back("exchange");
+  return owners;
+}
+
+Terms Exchange::startup() const {
+  return {{"startup"}, skew_of(ranks()), {"network_startup", std::log2(real(traffic.domains()))}};
+}
+
+ExpertKernel expert_kernel_for(const Protocol& protocol, const ExchangeCall& call) {
+  std::string_view name = call.config.expert_kernel;
+  if (name.empty()) {
+    const bool is_fp8 = call.model.expert_format.name == "fp8";
+    name = is_fp8 ? "deepgemm-contiguous" : "trtllm-cutlass";
+    if (protocol.delivery == Protocol::Delivery::rows_by_expert) name = "deepgemm-masked";
+    // The contiguous kernel is launched from the host, and has been measured on large calls alone.
+    if (name == "deepgemm-contiguous" && !protocol.has_backward) name = "trtllm-deepgemm";
+  }
+  return find_named(expert_kernels, name, "expert kernel");
+}
+
+Experts Exchange::experts() const {
+  return {traffic, call, expert_kernel_for(protocol, call),
+          protocol.delivery == Protocol::Delivery::all_tokens};
+}
+
+Protocol protocol_of(const ExchangeConfig& config) {
+  return find_named(protocols(), config.protocol, "protocol");
+}
+
+reference::Requirements requirements_of(const ExchangeCall& call) {
+  const Protocol protocol = protocol_of(call.config);
+  reference::Requirements requirements = protocol.requirements == nullptr
+                                             ? reference::Requirements{call.config.protocol}
+                                             : protocol.requirements(shape_of(call));
+  if (protocol.hardware != nullptr) requirements.add(protocol.hardware(call.cluster));
+  return requirements;
+}
+
+reference::ExchangeShape shape_of(const ExchangeCall& call) {
+  const Index ranks = call.cluster.ranks();
+  // A lost rank keeps its place in the library's tables, with as many slots as the others.
+  const bool has_lost = !call.cluster.lost_ranks().empty();
+  return {.ranks = ranks,
+          .ranks_per_domain = call.cluster.nvlink_domain_size(),
+          .experts = has_lost ? call.max_local_experts() * ranks : call.physical_experts,
+          .top_k = call.model.top_k,
+          .hidden = call.model.moe_latent_size,
+          .intermediate = call.model.expert_intermediate,
+          .tokens_per_rank = call.tokens_per_rank,
+          .gpu_sms = call.cluster.topology.gpu.sms,
+          .sms = protocol_of(call.config).sms ? call.config.sms : std::nullopt,
+          .dispatch_dtype = call.config.dispatch_format.dtype,
+          .combine_dtype = call.config.combine_format.dtype};
+}
+
+}  // namespace tokenyard::sim

@@ -1,0 +1,3 @@
+sources += files('experts.cpp', 'features.cpp', 'roofline.cpp')
+subdir('collectives')
+subdir('exchange')

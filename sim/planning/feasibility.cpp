@@ -1,0 +1,84 @@
+#include "sim/planning/feasibility.h"
+
+#include <fmt/format.h>
+
+#include "sim/ops/exchange/protocol.h"
+
+namespace tokenyard::sim {
+namespace {
+
+/// NCCL's own calls take any shape.
+bool has_known_constraints(const Protocol& protocol) {
+  return protocol.requirements != nullptr || protocol.is_built_on_nccl;
+}
+
+bool suits_the_gpu(const Protocol& protocol, const Scenario& scenario) {
+  return protocol.is_built_on_nccl ||
+         scenario.cluster.topology.gpu.generation != Gpu::Generation::other;
+}
+
+std::vector<std::string> unchecked_in(const Scenario& scenario) {
+  std::vector<std::string> unchecked;
+  const Protocol protocol = protocol_of(scenario.exchange);
+  if (!has_known_constraints(protocol))
+    unchecked.push_back("the limits of " + scenario.exchange.protocol);
+  if (!suits_the_gpu(protocol, scenario))
+    unchecked.push_back(fmt::format("whether {}, which is written for NVIDIA's GPUs, runs on these",
+                                    protocol.name));
+  if (!scenario.step) return unchecked;
+  if (!scenario.cluster.topology.gpu.memory) unchecked.emplace_back("the GPU's memory");
+  if (scenario.model.attention.empty()) unchecked.emplace_back("the memory that attention takes");
+  return unchecked;
+}
+
+std::vector<std::string> protocols_for(const Scenario& scenario) {
+  std::vector<std::string> names;
+  ExchangeCall call(scenario);
+  if (requirements_of(call).broken().empty()) return names;
+  for (const Protocol& protocol : protocols()) {
+    call.config.protocol = protocol.name;
+    if (has_known_constraints(protocol) && suits_the_gpu(protocol, scenario) &&
+        (protocol.has_backward || !(scenario.is_training() || scenario.workload.backward)) &&
+        requirements_of(call).broken().empty()) {
+      names.push_back(call.config.protocol);
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+std::vector<std::string> violated_constraints(const Scenario& scenario) {
+  std::vector<std::string> broken = requirements_of(ExchangeCall(scenario)).broken();
+  if (!scenario.step) return broken;
+  reference::Requirements step{"the step"};
+  for (const Attention& kind : scenario.model.attention) {
+    step.add({reference::multiple("attention's heads, which a tensor group splits,", kind.heads,
+                                  scenario.parallel.tensor)});
+  }
+  if (scenario.is_training()) {
+    step.add({reference::at_most("a sequence, which one micro-batch of a tensor group holds,",
+                                 scenario.step->context, longest_sequence(scenario))});
+  }
+  std::ranges::copy(step.broken(), std::back_inserter(broken));
+  return broken;
+}
+
+Feasibility feasibility_of(const Scenario& scenario, const TrafficCache& draws) {
+  Feasibility fit{.memory = std::nullopt,
+                  .violations = violated_constraints(scenario),
+                  .unchecked = unchecked_in(scenario),
+                  .other_protocols = protocols_for(scenario)};
+  if (scenario.step) {
+    fit.load = peak_rank_load(scenario, draws);
+    const Memory& memory = fit.memory.emplace(memory_of(scenario, *scenario.step, fit.load));
+    if (memory.overflows()) {
+      fit.violations.push_back(fmt::format("a GPU needs {} of memory, and has {}",
+                                           to_text(memory.total()),
+                                           to_text(memory.capacity.value_or(Bytes{}))));
+    }
+  }
+  return fit;
+}
+
+}  // namespace tokenyard::sim

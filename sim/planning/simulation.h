@@ -1,0 +1,50 @@
+// All that the simulator says of one scenario.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/planning/feasibility.h"
+#include "sim/planning/what_if.h"
+#include "sim/step/layer.h"
+#include "sim/step/step.h"
+
+namespace tokenyard::sim {
+
+/// The time of the layer or the step after one upgrade.
+struct UpgradeResult {
+  WhatIf change;
+  Seconds time;
+};
+
+struct Simulation {
+  Scenario scenario;
+  LayerResult layer;                                       ///< For one micro-batch.
+  std::shared_ptr<const reference::Traffic> traffic = {};  ///< Of that layer.
+  std::optional<StepResult> step = {};
+  Feasibility feasibility = {};
+  /// What a real layer or step also does, and the times do not hold.
+  std::vector<std::string> left_out = {};
+  /// Reasons to doubt the result, such as a library's limit that the scenario breaks.
+  std::vector<std::string> warnings = {};
+  std::vector<UpgradeResult> upgrades = {};  ///< The best first.
+
+  Seconds time() const { return step ? step->time : layer.time(); }
+};
+
+Simulation simulate(const Scenario& scenario);
+/// `draws` must have the scenario's TrafficSpec.
+Simulation simulate(const Scenario& scenario, const TrafficCache& draws);
+
+struct Metric {
+  double value = 0;
+  double error = 0;  ///< It may be off by a factor of 1 + this, either way. 0 for what is counted.
+};
+
+/// By the names that users write, which are also their places in the JSON: "step.time_us".
+using Metrics = Named<Metric>;
+
+Metrics metrics_of(const Simulation& simulation);
+
+}  // namespace tokenyard::sim

@@ -1,0 +1,138 @@
+#include "sim/routing/placement.h"
+
+#include <algorithm>
+
+#include "core/require.h"
+#include "reference/exchange/plan.h"
+#include "reference/routing/eplb.h"
+
+namespace tokenyard::sim {
+namespace {
+
+using Lists = std::vector<std::vector<Index>>;
+
+std::vector<float> loads_to_fit(const TrafficSpec& spec, const reference::DrawToken& draw) {
+  if (spec.placement.fitted_on.layers.empty()) return usual_loads(spec, draw);
+  const auto layer = spec.placement.fitted_on.find(spec.workload.routing.recorded->id);
+  return {layer->counts.begin(), layer->counts.end()};
+}
+
+Lists by_eplb(std::span<const float> loads, const TrafficSpec& spec) {
+  const Index size = spec.domain_size;
+  const Index gpus = spec.ranks - std::ssize(spec.lost_ranks);
+  return reference::balance_experts(
+             loads, {.slots = spec.physical_experts(),
+                     .groups = spec.experts % spec.groups == 0 ? spec.groups : 1,
+                     .nodes = gpus == spec.ranks && gpus % size == 0 ? gpus / size : 1,
+                     .gpus = gpus})
+      .slots_of_expert;
+}
+
+/// From the experts of each rank, which are checked, to the copies of each expert.
+Lists replicas_in(const Lists& held, const GateContext& context) {
+  require(held.size() == context.room.size(),
+          "it gives {} lists of experts, and there are {} ranks", held.size(), context.room.size());
+  Lists replicas(context.experts);
+  Index replica = 0;
+  for (std::size_t rank = 0; rank < held.size(); ++rank) {
+    require(std::ssize(held[rank]) == context.room[rank], "rank {} is given {}, and must hold {}",
+            rank, counted(std::ssize(held[rank]), "expert"), context.room[rank]);
+    const Index first = replica;
+    for (const Index id : held[rank]) {
+      require(id >= 0 && id < context.experts,
+              "rank {} is given the id {}; the experts are 0 to {}", rank, id, context.experts - 1);
+      require(replicas[id].empty() || replicas[id].back() < first,
+              "rank {} is given expert {} more than once", rank, id);
+      replicas[id].push_back(replica++);
+    }
+  }
+  for (Index id = 0; id < context.experts; ++id)
+    require(!replicas[id].empty(), "no rank is given expert {}", id);
+  return replicas;
+}
+
+Lists by_function(std::span<const float> loads, const NamedFunction<PlaceExperts>& placer,
+                  const GateContext& context) {
+  try {
+    return replicas_in(placer.run(loads, context), context);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("the placement {}: {}", quote(placer.name), error.what()));
+  }
+}
+
+reference::Placement on_survivors(Index experts, const TrafficSpec& spec) {
+  std::vector<Index> survivors;
+  for (Index rank = 0; rank < spec.ranks; ++rank) {
+    if (!std::ranges::binary_search(spec.lost_ranks, rank)) survivors.push_back(rank);
+  }
+  reference::Placement placement = reference::place_in_blocks(experts, std::ssize(survivors));
+  placement.ranks = spec.ranks;
+  for (Index& rank : placement.rank_of) rank = survivors[rank];
+  return placement;
+}
+
+}  // namespace
+
+reference::DrawToken drawer_of(const TrafficSpec& spec) {
+  return token_drawer(spec.workload.routing, on_survivors(spec.experts, spec), spec.top_k);
+}
+
+std::vector<float> usual_loads(const TrafficSpec& spec, const reference::DrawToken& draw) {
+  if (const auto& own = spec.workload.routing.recorded)
+    return {own->counts.begin(), own->counts.end()};
+  std::vector<float> loads(spec.experts);
+  std::vector<Index> ids(spec.top_k);
+  for (Index token = 0; token < slots_per_expert_for_eplb * spec.experts / spec.top_k; ++token) {
+    draw(first_token(spec.workload.routing, max_ranks, 0) + token, ids);
+    for (const Index expert : ids) ++loads[expert];
+  }
+  return loads;
+}
+
+ReplicaMap::ReplicaMap(const TrafficSpec& spec, const reference::DrawToken& draw)
+    : spec_(spec), placement_(on_survivors(spec.physical_experts(), spec)), turns_(spec.experts) {
+  if (!spec.placement.is_by_load) {
+    for (Index id = 0; id < spec.experts; ++id) of_expert_.push_back({id});
+    return;
+  }
+  const std::vector<float> loads = loads_to_fit(spec, draw);
+  of_expert_ = spec.placement.function ? by_function(loads, spec.placement.function, gate_context())
+                                       : by_eplb(loads, spec);
+}
+
+GateContext ReplicaMap::gate_context() const {
+  GateContext context{.top_k = spec_.top_k,
+                      .experts = spec_.experts,
+                      .room = reference::histogram(placement_.rank_of, spec_.ranks)};
+  for (Index rank = 0; rank < spec_.ranks; ++rank) {
+    context.rank_node.push_back(rank / spec_.ranks_per_node);
+    context.rank_domain.push_back(rank / spec_.domain_size);
+  }
+  for (const std::vector<Index>& own : of_expert_)
+    context.expert_rank.push_back(placement_.rank_of[own[0]]);
+  return context;
+}
+
+void ReplicaMap::assign_replicas(std::span<Index> ids) {
+  for (Index& id : ids) {
+    if (id >= 0) id = of_expert_[id][turns_[id]++ % of_expert_[id].size()];
+  }
+}
+
+reference::Traffic traffic_of(const TrafficSpec& spec) {
+  const Index tokens = spec.workload.tokens_per_rank;
+  const Index drawn = spec.drawn_tokens();
+  const reference::DrawToken draw = drawer_of(spec);
+  ReplicaMap replicas(spec, draw);
+  const reference::DrawToken to_replicas = [&](Index token, std::span<Index> ids) {
+    draw(token, ids);
+    replicas.assign_replicas(ids);
+  };
+  reference::Traffic traffic(replicas.placement(), spec.domain_size);
+  traffic.add_drawn(spec.workload.routing, spec.placement.is_by_load ? to_replicas : draw,
+                    spec.top_k, spec.drawn_batches(), spec.placement.is_by_load);
+  if (drawn < tokens) traffic.scale(real(tokens) / real(drawn));
+  return traffic;
+}
+
+}  // namespace tokenyard::sim

@@ -1,0 +1,40 @@
+// Where a scenario's experts lie, and the traffic that its tokens make there.
+#pragma once
+
+#include "reference/exchange/traffic.h"
+#include "sim/routing/traffic_spec.h"
+
+namespace tokenyard::sim {
+
+/// Without recorded loads, EPLB is given those of so many drawn slots.
+inline constexpr Index slots_per_expert_for_eplb = 1024;
+
+/// `spec` must outlive the result.
+reference::DrawToken drawer_of(const TrafficSpec& spec);
+
+/// By expert: the recorded loads, or else those of tokens that no batch has.
+std::vector<float> usual_loads(const TrafficSpec& spec, const reference::DrawToken& draw);
+
+/// The copies of the experts, numbered by where they lie.
+class ReplicaMap {
+ public:
+  /// Throws InputError if a user's placement is not valid. `spec` must outlive this.
+  ReplicaMap(const TrafficSpec& spec, const reference::DrawToken& draw);
+
+  const reference::Placement& placement() const { return placement_; }
+  GateContext gate_context() const;
+
+  /// Turns experts into copies, which take turns. A negative id stays.
+  void assign_replicas(std::span<Index> ids);
+
+ private:
+  const TrafficSpec& spec_;
+  reference::Placement placement_;
+  std::vector<std::vector<Index>> of_expert_;
+  std::vector<std::size_t> turns_;
+};
+
+/// With no gate. Its experts are the copies.
+reference::Traffic traffic_of(const TrafficSpec& spec);
+
+}  // namespace tokenyard::sim

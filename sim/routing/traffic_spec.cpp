@@ -1,0 +1,41 @@
+#include "sim/routing/traffic_spec.h"
+
+#include "core/random.h"
+#include "sim/config/groups.h"
+
+namespace tokenyard::sim {
+
+TrafficSpec traffic_spec(const Scenario& scenario) {
+  const Model& model = scenario.model;
+  const Cluster group = cluster_of({scenario.expert_group_size()}, scenario.cluster);
+  TrafficSpec spec{group.ranks(),     group.ranks_per_node, group.domain_size(), group.lost_ranks(),
+                   model.experts,     model.top_k,          model.groups,        model.moe_layers,
+                   scenario.workload, scenario.placement};
+  spec.workload.tokens_per_rank = scenario.micro_batch_tokens();
+  return spec;
+}
+
+TrafficSpec sampled(TrafficSpec spec, Index slots) {
+  constexpr Index min_tokens = 128;
+  spec.sample_tokens = std::max(slots / (spec.ranks * spec.top_k), min_tokens);
+  return spec;
+}
+
+TrafficSpec in_layer(TrafficSpec spec, Index layer, Index draw) {
+  reference::RoutingRule& routing = spec.workload.routing;
+  routing.seed = Random(routing.seed, Purpose::layers, draw, layer).bits();
+  const auto& recorded = spec.workload.recording.layers;
+  if (!recorded.empty())
+    routing.recorded = recorded[layer * std::ssize(recorded) / spec.moe_layers];
+  return sampled(std::move(spec));
+}
+
+double scores_in(const Scenario& scenario) {
+  if (!scenario.workload.gate.start) return 0;
+  const TrafficSpec spec = traffic_spec(scenario);
+  const Index layers = scenario.step ? scenario.step->draws * spec.moe_layers : 0;
+  return real(spec.workload.gate.steps) *
+         (spec.scores_per_step() + real(layers) * sampled(spec).scores_per_step());
+}
+
+}  // namespace tokenyard::sim

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "sim/config/scenario.h"
+
+namespace tokenyard::sim {
+
+/// All that the traffic of one expert group and one micro-batch depends on. Drawing sees nothing
+/// else, so equal specs give equal traffic. A file of loads is equal where it is the same object.
+struct TrafficSpec {
+  Index ranks = 1;
+  Index ranks_per_node = 1;
+  Index domain_size = 1;
+  std::vector<Index> lost_ranks = {};
+  Index experts = 1;
+  Index top_k = 1;
+  Index groups = 1;
+  Index moe_layers = 0;
+  Workload workload = {};
+  ExpertPlacement placement = {};
+  /// Of a rank's tokens only so many are drawn, and their traffic is scaled up.
+  Index sample_tokens = max_slots;
+
+  Index physical_experts() const { return experts + placement.redundant; }
+  Index drawn_tokens() const { return std::min(workload.tokens_per_rank, sample_tokens); }
+  std::vector<Index> drawn_batches() const {
+    return workload.batches(drawn_tokens(), ranks, lost_ranks);
+  }
+  /// That a gate is shown in one step, or a little more.
+  double scores_per_step() const {
+    return real(ranks) * real(drawn_tokens() + 8) * real(experts + 32);
+  }
+  auto operator<=>(const TrafficSpec&) const = default;
+};
+
+/// Of the one layer that a report shows.
+TrafficSpec traffic_spec(const Scenario& scenario);
+
+/// With so few tokens that the ranks draw about so many slots.
+TrafficSpec sampled(TrafficSpec spec, Index slots = max_slots_in_a_step);
+
+/// In one layer of one draw of a step. Popular experts differ from layer to layer.
+TrafficSpec in_layer(TrafficSpec spec, Index layer, Index draw);
+
+/// All that its gate is shown in one simulation.
+double scores_in(const Scenario& scenario);
+
+}  // namespace tokenyard::sim

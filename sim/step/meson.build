@@ -1,0 +1,1 @@
+sources += files('layer.cpp', 'memory.cpp', 'step.cpp', 'validate.cpp', 'warnings.cpp')

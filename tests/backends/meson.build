@@ -1,0 +1,3 @@
+sources = files(
+  'mpi_test.cpp',
+)

@@ -1,0 +1,100 @@
+// The expected sizes are those that upstream's formulas give, worked out apart from this code.
+#include "reference/contracts/deepep/deepep.h"
+#include "reference/contracts/mscclpp/mscclpp.h"
+#include "tests/support/support.h"
+
+namespace tokenyard::test::requirements_test {
+namespace {
+
+/// DeepSeek-V3 on nodes of 8.
+ExchangeShape deepseek(Index ranks, Index tokens) {
+  return {.ranks = ranks,
+          .ranks_per_domain = 8,
+          .experts = 256,
+          .top_k = 8,
+          .hidden = 7168,
+          .intermediate = 2048,
+          .tokens_per_rank = tokens};
+}
+
+Requirements requirements(std::string_view mode, const ExchangeShape& shape) {
+  return find_named(modes(), mode, "mode").requirements(shape);
+}
+
+Index bytes(std::string_view mode, const ExchangeShape& shape, std::string_view buffer) {
+  return find_named(requirements(mode, shape).buffers, buffer, "buffer").bytes;
+}
+
+TEST_CASE("NCCL EP's buffers") {
+  CHECK(bytes("nccl-ep.flat", {.ranks = 4, .hidden = 64, .tokens_per_rank = 16}, "nvlink") ==
+        18432);
+  CHECK(bytes("nccl-ep.flat", deepseek(8, 4096), "nvlink") == 1006632960);
+  CHECK(bytes("nccl-ep.flat", deepseek(8, 4096), "rdma") == 0);
+  CHECK(bytes("nccl-ep.flat", deepseek(32, 4096), "nvlink") == 3825205248);
+  CHECK(bytes("nccl-ep.flat", deepseek(32, 4096), "rdma") == 1144283136);
+  CHECK(bytes("nccl-ep.ll_expert_major", deepseek(32, 128), "rdma") == 984025088);
+  CHECK(bytes("nccl-ep.ll_rank_major", deepseek(32, 128), "rdma") == 149096448);
+}
+
+TEST_CASE("DeepEP's buffers") {
+  CHECK(requirements("deepep.normal", deepseek(8, 4096)).bytes() == 335709824);
+  CHECK(requirements("deepep.normal", deepseek(16, 4096)).bytes() == Index{377673984} + 91887744);
+  CHECK(requirements("deepep.normal", deepseek(64, 4096)).bytes() == Index{377677824} + 336047360);
+  CHECK(requirements("deepep.low_latency", deepseek(32, 128)).bytes() == 1908410496);
+  CHECK(requirements("deepep.v2", deepseek(8, 4096)).bytes() == 473956352);
+  CHECK(requirements("deepep.v2", deepseek(32, 4096)).bytes() == 2434793472);
+  CHECK(requirements("deepep.v2_direct", deepseek(32, 4096)).bytes() == 2359296000);
+  // A message of 14,400 bytes for each of 8 slots, even on 2 ranks.
+  CHECK(deepep::v2_requirements(deepseek(2, 4096), true, false).bytes() ==
+        round_up(Index{14400} * 8 * 4096, 1 << 21));
+}
+
+TEST_CASE("FlashInfer's workspaces follow the usable SMs") {
+  const std::string mode = "flashinfer-mnnvl.alltoallv";
+  CHECK(bytes(mode, {.ranks = 8}, "comm") == 553715712);
+  CHECK(bytes(mode, {.ranks = 16, .sms = 500}, "comm") == 536936448);
+  CHECK(bytes(mode, {.ranks = 72, .gpu_sms = 148}, "comm") == 604053504);
+  CHECK(bytes(mode, {.ranks = 72}, "prepare") == 75515904);
+  CHECK(requirements(mode, {.ranks = 72, .hidden = 8, .sms = 16}).broken() ==
+        Words{"FlashInfer needs the usable SMs to be at least 18, not 16"});
+}
+
+TEST_CASE("Mega MoE's and MindSpeed's buffers") {
+  CHECK(requirements("mega-moe.fused", deepseek(8, 128)).bytes() == 475276576);
+  CHECK(bytes("mindspeed.alltoall", deepseek(8, 4096), "sent rows") == 469762048);
+}
+
+TEST_CASE(
+    "every mode runs DeepSeek-V3's decoding on one node, and names what an odd shape breaks") {
+  for (const Mode& mode : modes()) {
+    CAPTURE(mode.name);
+    ExchangeShape shape = deepseek(8, 128);
+    if (mode.name.starts_with("mega-moe")) shape.dispatch_dtype = DType::e4m3fn;
+    CHECK(mode.requirements(shape).broken() == Words{});
+    CHECK(mode.requirements(shape).bytes() > 0);
+    shape.experts = 252;
+    CHECK(text(mode.requirements(shape).broken().at(0)) ==
+          has("count to be a multiple of 8, not 252"));
+  }
+  CHECK(text(requirements("flashinfer-mnnvl.alltoallv", deepseek(16, 128)).broken().at(0)) ==
+        has("NVLink domains to be 1, not 2"));
+  CHECK(text(requirements("nccl-ep.flat", deepseek(8, 8196)).broken().at(0)) ==
+        has("at most 8192"));
+}
+
+TEST_CASE("MSCCL++'s scratch limits its messages, and a default choice may not run") {
+  const auto broken = [](const std::string& name, Index ranks, Index size) {
+    return mscclpp::requirements({"default_allreduce_" + name, ranks, size}).broken().size();
+  };
+  CHECK(broken("packet", 8, 11184768) == 0);
+  CHECK(broken("packet", 8, 11184832) == 1);
+  CHECK(broken("allpair_packet", 8, 4194304) == 0);
+  CHECK(broken("allpair_packet", 8, 4194308) == 1);
+  CHECK(broken("packet", 16, 16384) == 0);
+  CHECK(broken("packet", 16, 32768) == 1);
+  CHECK(broken("rsag_zero_copy", 8, 4096) == 1);
+  CHECK(mscclpp::requirements({"default_allreduce_rsag_pipeline", 8, 1}).bytes() == (1 << 27) / 2);
+}
+
+}  // namespace
+}  // namespace tokenyard::test::requirements_test
