@@ -19,7 +19,8 @@
 namespace tokenyard::backends {
 namespace {
 
-// Names the board, when this program started the ranks. Under another launcher each has its own.
+// Names the status table, when this program started the ranks. Under another launcher each has its
+// own.
 constexpr const char* rank_table_variable = "TOKENYARD_BOARD";
 
 constexpr int tick_us = 50'000;

@@ -53,7 +53,7 @@ class RankStatusTable {
   /// The latest line of progress.
   std::array<char, 200>& progress() const { return ranks_[count_].activity; }
 
-  /// From the ranks that this board can see.
+  /// From the ranks that this table can see.
   std::optional<Stop> stop(double time_limit) const;
 
  private:

@@ -37,7 +37,7 @@ struct ValueSpec {
   /// What errors call a name or a document. Of a section, the key whose value may stand for it, if
   /// any.
   std::string_view what = {};
-  Keys keys = {};
+  std::shared_ptr<const Keys> keys = {};
   std::string_view pattern = {};  ///< Text that matches this is taken too, and is a path or code.
   bool takes_none = false;
   std::vector<ValueSpec> list_of = {};  ///< Its item, if it may be a list.
@@ -108,7 +108,9 @@ inline ValueSpec number(double least, double most) {
 inline ValueSpec boolean() { return {ValueSpec::Type::boolean}; }
 inline ValueSpec text() { return {ValueSpec::Type::text}; }
 inline ValueSpec section(Keys keys, std::string_view short_for = {}) {
-  return {.type = ValueSpec::Type::section, .what = short_for, .keys = std::move(keys)};
+  return {.type = ValueSpec::Type::section,
+          .what = short_for,
+          .keys = std::make_shared<Keys>(std::move(keys))};
 }
 inline ValueSpec document(std::string_view kind) {
   return {.type = ValueSpec::Type::document, .what = kind};
@@ -128,7 +130,7 @@ inline ValueSpec name(NameList names, std::string_view what = {}) {
 /// Sets `target` to the entry that is named; or to its position, if it is an enum or a bool.
 template <class Table, class T>
 ValueSpec name(const Table& table, std::string_view what, T& target) {
-  const auto entry = [table](std::size_t i) {
+  const auto entry = [=](std::size_t i) {
     if constexpr (std::is_scalar_v<T>) {
       return static_cast<T>(i);
     } else if constexpr (requires { table[i].value; }) {

@@ -45,7 +45,7 @@ std::optional<Reading> split(std::string_view text) {
 
 /// Why a number that has no unit of `units` is not guessed at. Empty if it is plainly something
 /// else.
-std::string_view doubt_about(const std::string& written, const std::vector<Unit>& units) {
+std::string_view ambiguity_of(const std::string& written, const std::vector<Unit>& units) {
   const auto is_known = [&](const std::string& name) {
     return std::ranges::any_of(units, [&](const Unit& unit) { return same_name(unit.name, name); });
   };
@@ -61,19 +61,19 @@ std::string_view doubt_about(const std::string& written, const std::vector<Unit>
 
 double parse_quantity(std::string_view text, const std::vector<Unit>& units, std::string_view what,
                       std::string_view advice) {
-  std::string_view doubt;
+  std::string_view ambiguity;
   if (const auto reading = split(text)) {
     const auto unit = std::ranges::find_if(units, [&](const Unit& own) {
       return own.in_any_case ? same_name(own.name, reading->unit) : own.name == reading->unit;
     });
     if (unit == units.end()) {
-      doubt = doubt_about(reading->unit, units);
+      ambiguity = ambiguity_of(reading->unit, units);
     } else if (std::isfinite(reading->number * unit->factor)) {
       return reading->number * unit->factor;
     }
   }
-  throw InputError(fmt::format("{} is not {}{}{}; {}", quote(text), what, doubt.empty() ? "" : ": ",
-                               doubt, advice));
+  throw InputError(fmt::format("{} is not {}{}{}; {}", quote(text), what,
+                               ambiguity.empty() ? "" : ": ", ambiguity, advice));
 }
 
 std::vector<Unit> with_prefixes(const std::vector<Unit>& bases) {

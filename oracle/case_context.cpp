@@ -12,8 +12,12 @@ namespace tokenyard::oracle {
 std::span<const Variant> variants() {
   static const std::vector<Variant> all = [] {
     std::vector<Variant> made;
-    for (const auto own : registered_cases) std::ranges::copy(own(), std::back_inserter(made));
-    std::ranges::stable_partition(made, &Variant::is_routed);
+    for (const bool routed : {true, false}) {
+      for (const auto own : registered_cases) {
+        std::ranges::copy_if(own(), std::back_inserter(made),
+                             [&](const Variant& v) { return v.is_routed() == routed; });
+      }
+    }
     return made;
   }();
   return all;

@@ -112,8 +112,8 @@ class Worker {
         try {
           backend_.call(param<Index>(command, "handle"), operation, params, staged_inputs,
                         staged_outputs);
-        } catch (const backends::WrongShape& misfit) {
-          violation = fmt::format("wrong-shape rank {} {}", group_.rank(), misfit.what());
+        } catch (const backends::WrongShape& mismatch) {
+          violation = fmt::format("wrong-shape rank {} {}", group_.rank(), mismatch.what());
         }
       }
       collect(operation, inputs, outputs, violation);

@@ -42,9 +42,9 @@ Json schema_for(const ValueSpec& spec) {
     forms.push_back({{"type", is_ratio ? Json::array({"string", "number"}) : Json("string")},
                      {"title", fmt::format("{} to {}", spec.names[0], spec.names[1])}});
   } else if (spec.type == section) {
-    forms.push_back(object_of(spec.keys));
+    forms.push_back(object_of(*spec.keys));
     if (!spec.what.empty())
-      forms.push_back(schema_for(find_named(spec.keys, spec.what, "key").value));
+      forms.push_back(schema_for(find_named(*spec.keys, spec.what, "key").value));
   } else if (spec.type == name) {
     forms.push_back(enum_of(spec.names));
   } else if (spec.what.empty()) {

@@ -230,8 +230,8 @@ class Reading {
 
   /// How far the log's figures are from those of this reading, as a logarithm: the ratio of the two
   /// rates, or in one node the bytes that the rate and the time give.
-  double misfit() const {
-    if (first_.scale_out) return misfit(reach_);
+  double mismatch() const {
+    if (first_.scale_out) return mismatch(reach_);
     return std::abs(std::log(mean(results_, &DeepepResult::scale_up) *
                              mean(results_, &DeepepResult::time_us) * 1e3 /
                              (batch() * reach_.first)));
@@ -289,17 +289,17 @@ class Reading {
     return Field(given != nullptr ? *given : *cells_.find(name), name).integer(1, most);
   }
 
-  double misfit(std::pair<double, double> reach) const {
+  double mismatch(std::pair<double, double> reach) const {
     return std::abs(std::log(mean(results_, &DeepepResult::scale_up) /
                              mean(results_, &DeepepResult::scale_out) * reach.second /
                              reach.first));
   }
 
   Index nearest_top_k(Index experts) const {
-    const auto misfit_of = [&](Index top_k) {
-      return misfit(reach_of({}, experts, std::min(top_k, experts), ranks_, node()));
+    const auto mismatch_of = [&](Index top_k) {
+      return mismatch(reach_of({}, experts, std::min(top_k, experts), ranks_, node()));
     };
-    return first_.scale_out > 0.0 && misfit_of(8) < misfit_of(6) ? 8 : 6;
+    return first_.scale_out > 0.0 && mismatch_of(8) < mismatch_of(6) ? 8 : 6;
   }
 
   /// A count near a power of two is taken as that: the bytes vary with the routing.
@@ -359,12 +359,12 @@ std::vector<Index> rank_counts(const Results& results, const LogContext& context
     return counts;
   }
   constexpr double tolerance = 0.03;
-  const auto misfits = [&](Index ranks) {
-    return !(Reading(results, context, topology, ranks).misfit() < tolerance);
+  const auto mismatches = [&](Index ranks) {
+    return !(Reading(results, context, topology, ranks).mismatch() < tolerance);
   };
   if (!first.scale_out) {
     for (Index ranks = node; ranks > 1 && first.time_us; ranks /= 2) {
-      if (!misfits(ranks)) return {ranks};
+      if (!mismatches(ranks)) return {ranks};
     }
     context.warnings.insert(
         fmt::format("{} is taken to be of all {} GPUs of a node; --set ranks=N changes that",
@@ -373,7 +373,7 @@ std::vector<Index> rank_counts(const Results& results, const LogContext& context
   }
   // The two rates are as the ranks to the nodes that a token reaches. Past 4 nodes they level off.
   std::vector<Index> counts = {2 * node, 3 * node, 4 * node, 8 * node, 16 * node};
-  std::erase_if(counts, misfits);
+  std::erase_if(counts, mismatches);
   // Unless told otherwise, the test keeps a token to 4 nodes, or to all of fewer.
   const auto kept = first.settings.find("top_groups");
   if (kept != first.settings.end() && kept->second < 4 &&

@@ -8,9 +8,9 @@ PyTorch is in `tokenyard.torch`. `tokenyard.compat` stands in for six libraries 
 from tokenyard import reference
 from tokenyard._backend import Backend, Call
 from tokenyard._code import Context
+from tokenyard._commands import check, plan, route, simulate
 from tokenyard._core import VERSION as __version__
 from tokenyard._errors import InputError, Unavailable
-from tokenyard._commands import check, plan, route, simulate
 from tokenyard._result import Fields, Result
 
 __all__ = [

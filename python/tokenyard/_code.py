@@ -104,23 +104,23 @@ def ids_from(choice: Any) -> Raw:
     )
 
 
-def _context(site: dict[str, Any]) -> Context:
-    return Context(**site, loads=np.zeros(site["experts"], np.int64))
+def _context(group: dict[str, Any]) -> Context:
+    return Context(**group, loads=np.zeros(group["experts"], np.int64))
 
 
 def _start(
-    function: GateFunction, site: dict[str, Any]
+    function: GateFunction, group: dict[str, Any]
 ) -> Callable[[_core.Tensor, int, int, Any], Raw]:
-    first = _context(site)
+    first = _context(group)
     return lambda scores, step, rank, loads: ids_from(
         function(wrap(scores), replace(first, step=step, rank=rank, loads=loads))
     )
 
 
 def _place(
-    function: PlacementFunction, loads: list[float], site: dict[str, Any]
+    function: PlacementFunction, loads: list[float], group: dict[str, Any]
 ) -> list[list[int]]:
-    held = function(np.array(loads, np.float32), _context(site))
+    held = function(np.array(loads, np.float32), _context(group))
     try:
         return [
             [int(np.int64(operator.index(expert))) for expert in own] for own in held

@@ -24,7 +24,7 @@ Bounded operator*(Bounded a, Bounded b);
 /// The most that underflow, or flushing to zero, takes from a value of the format.
 inline double underflow_error(DType dtype) { return dtype == DType::f16 ? 0x1p-24 : 0x1p-126; }
 
-/// Rounds to a format. A ball that may overflow it becomes unbounded.
+/// Rounds to a format. A value that may overflow it becomes unbounded.
 inline float narrow(DType dtype, float value) { return round_to(dtype, value); }
 inline double narrow(DType /*dtype*/, double value) { return value; }
 Bounded narrow(DType dtype, Bounded bounded);

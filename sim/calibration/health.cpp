@@ -100,16 +100,16 @@ void judge(const Rows& rows, Health& health) {
   health.ratio = ratio;
   health.error = range - 1;
 
-  const auto misfit = [](const Health::Cause& cause) { return std::abs(std::log(cause.ratio)); };
+  const auto mismatch = [](const Health::Cause& cause) { return std::abs(std::log(cause.ratio)); };
   if (ratio > std::min(suspicious, range)) {
     for (const Topology& fault : faults_of(rows[large[0].row].scenario.cluster)) {
       const Health::Cause cause{fault.name, ratio_on(fault, rows, large)};
       // It must bring the times into range, and explain most of the gap.
-      if (misfit(cause) < std::min(std::log(range), std::log(ratio) / 2))
+      if (mismatch(cause) < std::min(std::log(range), std::log(ratio) / 2))
         health.causes.push_back(cause);
     }
     std::ranges::sort(health.causes, {}, [&](const Health::Cause& cause) {
-      return std::pair(misfit(cause), cause.name);
+      return std::pair(mismatch(cause), cause.name);
     });
   }
   health.verdict = ratio > range                                 ? slow

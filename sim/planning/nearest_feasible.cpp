@@ -141,7 +141,7 @@ Violations violations_of(const Scenario& scenario, double load) {
           scenario.step && memory_of(scenario, *scenario.step, load).overflows()};
 }
 
-/// Turns each knob in turn to the first value that leaves the fewest obstacles, in three rounds.
+/// Turns each knob in turn to the first value that leaves the fewest violations, in three rounds.
 /// The first takes only a value that clears them all and leaves the model as it is.
 std::optional<Scenario> turn_knobs(Scenario scenario, double load) {
   Violations violations = violations_of(scenario, load);

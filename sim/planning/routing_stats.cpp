@@ -27,7 +27,7 @@ double spread_of(const std::vector<Index>& loads) {
 }
 
 /// How far loads move from one step to the next.
-struct Swing {
+struct LoadChange {
   double sum = 0;
   std::vector<Index> last = {};
 
@@ -83,8 +83,8 @@ RoutingStats evaluate_routing(const Scenario& scenario, Index steps,
   RouterSim layer(spec);
   RoutingStats stats{spec.workload.gate.start.name, spec.placement.name()};
   RouterCounts counters;
-  Swing own;
-  Swing drawn;
+  LoadChange own;
+  LoadChange drawn;
   const Index measured = measured_steps(steps);
   for (Index step = 0; step < steps; ++step) {
     const bool counts = step >= steps - measured;

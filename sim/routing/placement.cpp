@@ -12,7 +12,7 @@ namespace {
 using Lists = std::vector<std::vector<Index>>;
 
 std::vector<float> loads_to_fit(const TrafficSpec& spec, const reference::DrawToken& draw) {
-  if (spec.placement.fitted_on.layers.empty()) return usual_loads(spec, draw);
+  if (spec.placement.fitted_on.layers.empty()) return expected_loads(spec, draw);
   const auto layer = spec.placement.fitted_on.find(spec.workload.routing.recorded->id);
   return {layer->counts.begin(), layer->counts.end()};
 }
@@ -77,7 +77,7 @@ reference::DrawToken drawer_of(const TrafficSpec& spec) {
   return token_drawer(spec.workload.routing, on_survivors(spec.experts, spec), spec.top_k);
 }
 
-std::vector<float> usual_loads(const TrafficSpec& spec, const reference::DrawToken& draw) {
+std::vector<float> expected_loads(const TrafficSpec& spec, const reference::DrawToken& draw) {
   if (const auto& own = spec.workload.routing.recorded)
     return {own->counts.begin(), own->counts.end()};
   std::vector<float> loads(spec.experts);

@@ -13,7 +13,7 @@ inline constexpr Index slots_per_expert_for_eplb = 1024;
 reference::DrawToken drawer_of(const TrafficSpec& spec);
 
 /// By expert: the recorded loads, or else those of tokens that no batch has.
-std::vector<float> usual_loads(const TrafficSpec& spec, const reference::DrawToken& draw);
+std::vector<float> expected_loads(const TrafficSpec& spec, const reference::DrawToken& draw);
 
 /// The copies of the experts, numbered by where they lie.
 class ReplicaMap {

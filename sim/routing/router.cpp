@@ -39,7 +39,7 @@ RouterSim::RouterSim(const TrafficSpec& spec)
     : spec_(spec),
       draw_(drawer_of(spec)),
       replicas_(spec, draw_),
-      score_(token_scorer(spec.workload.routing, usual_loads(spec, draw_))),
+      score_(token_scorer(spec.workload.routing, expected_loads(spec, draw_))),
       loads_(spec.experts) {
   if (spec.workload.gate.start)
     gate_ = spec.workload.gate.start.run(spec.workload.gate.options, replicas_.gate_context());

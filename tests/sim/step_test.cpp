@@ -185,11 +185,11 @@ TEST_CASE("what would not start says why, and its nearest shape does start") {
       {{"cluster.topology=h200-efa"}, "infiniband or roce", "cluster.nodes=1"},
       {{"model.hidden=7000"}, "hidden size", "model.hidden=7168"},
       {{"model.top_k=22"}, "top-k", "model.top_k="}};
-  for (auto [settings, obstacle, advice] : cases) {
+  for (auto [settings, violation, advice] : cases) {
     settings.insert(settings.end(), {"step.draws=1"});
     const Simulation result = simulate_source("decode-step", settings);
     const Words nearest = nearest_of(result);
-    CHECK(text(result.feasibility.violations.at(0)) == has(obstacle));
+    CHECK(text(result.feasibility.violations.at(0)) == has(violation));
     CHECK(text(fmt::to_string(fmt::join(nearest, " "))) == has(advice));
     settings.insert(settings.end(), nearest.begin(), nearest.end());
     CHECK(simulate_source("decode-step", settings).feasibility.violations.empty());

@@ -53,7 +53,8 @@ class Layer {
   explicit Layer(Call& call)
       : call_(call),
         shape_(read_shape(call)),
-        x(round_to(DType::bf16, static_cast<float>(call.number("activation_clamp", INFINITY)))),
+        clamp_(
+            round_to(DType::bf16, static_cast<float>(call.number("activation_clamp", INFINITY)))),
         fast_math_(call.flag("fast_math", true)) {
     const Index local = shape_.local_experts();
     const Index hidden = shape_.hidden;
@@ -62,7 +63,7 @@ class Layer {
     call.choice("w_dtype", {"fp4_e2m1"}, "fp4_e2m1");
     const std::vector<Index> recipe = {1, 1, scale_block};
     require(call.integers("recipe", recipe) == recipe, "the recipe must be [1, 1, 32]");
-    require(x >= 0, "activation_clamp must not be negative");
+    require(clamp_ >= 0, "activation_clamp must not be negative");
     require(hidden % 128 == 0 && width % 128 == 0,
             "the hidden and intermediate sizes must be multiples of 128, not {} and {}", hidden,
             width);
@@ -164,7 +165,7 @@ class Layer {
                       [&](Index row) { return interleaved_row(row, shape_.intermediate); });
     const Estimate tokens =
         certain(unpack(rows_of(rank, "l1_acts", rows), rows_of(rank, "l1_acts_sf", rows)));
-    return activate(project(tokens, matrix), weights, x, fast_math_);
+    return activate(project(tokens, matrix), weights, clamp_, fast_math_);
   }
 
   /// Fills these rows of `l2_acts` and its scales, and returns what the second matmul starts from.
@@ -228,7 +229,7 @@ class Layer {
 
   Call& call_;
   ExchangeShape shape_;
-  float x;
+  float clamp_;
   bool fast_math_;
   Views first_;
   Views first_scales_;

@@ -145,7 +145,7 @@ search:
     CHECK(text(rejected[i].at("reasons").at(0)) == has(causes[i]));
 }
 
-TEST_CASE("limits hold from both sides, and a thin margin is marked and broken by mishaps") {
+TEST_CASE("limits hold from both sides, and a thin margin is marked and broken by faults") {
   const double time = simulate_source("deepseek-v3-decode", {}).time().value;
   const Json found = search(R"(
     maximize: tokens_per_rank
