@@ -2,8 +2,7 @@
 
 namespace tokenyard::backends {
 
-std::vector<Index> all_to_all(Group& group, MessageTag message_tag,
-                              const std::vector<Index>& values) {
+std::vector<Index> all_to_all(Group& group, MessageTag tag, const std::vector<Index>& values) {
   std::vector<Index> received(group.size());
   std::vector<std::span<const std::byte>> sends;
   std::vector<std::span<std::byte>> receives;
@@ -11,7 +10,7 @@ std::vector<Index> all_to_all(Group& group, MessageTag message_tag,
     sends.push_back(std::as_bytes(std::span(&values.at(rank), 1)));
     receives.push_back(std::as_writable_bytes(std::span(&received[rank], 1)));
   }
-  group.exchange(message_tag, sends, receives);
+  group.exchange(tag, sends, receives);
   return received;
 }
 

@@ -10,7 +10,7 @@
 
 namespace tokenyard::backends {
 
-/// What a message carries. Messages of different cargoes never match each other.
+/// What a message carries. Messages of different tags never match each other.
 enum class MessageTag : std::uint8_t { control, routing, rows, direct };
 
 /// One rank's way to the others.
@@ -26,7 +26,7 @@ class Group {
 
   /// All ranks call this together. `sends[r]` goes to rank r, which must expect as many bytes, and
   /// `receives[r]` is filled by rank r.
-  virtual void exchange(MessageTag message_tag, std::span<const std::span<const std::byte>> sends,
+  virtual void exchange(MessageTag tag, std::span<const std::span<const std::byte>> sends,
                         std::span<const std::span<std::byte>> receives) = 0;
 
   /// Between two ranks alone. The receiver must expect as many bytes.
@@ -35,8 +35,7 @@ class Group {
 };
 
 /// Sends `values[r]` to rank r, and returns the value from each rank.
-std::vector<Index> all_to_all(Group& group, MessageTag message_tag,
-                              const std::vector<Index>& values);
+std::vector<Index> all_to_all(Group& group, MessageTag tag, const std::vector<Index>& values);
 
 /// Every rank's bytes, of which all have as many, in rank order.
 std::vector<std::byte> all_gather(Group& group, std::span<const std::byte> bytes);

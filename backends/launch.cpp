@@ -21,7 +21,7 @@ namespace {
 
 // Names the status table, when this program started the ranks. Under another launcher each has its
 // own.
-constexpr const char* rank_table_variable = "TOKENYARD_BOARD";
+constexpr const char* rank_table_variable = "TOKENYARD_RANK_STATUS";
 
 constexpr int tick_us = 50'000;
 

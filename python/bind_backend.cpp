@@ -26,7 +26,7 @@ class TorchGroup final : public backends::Group {
   Index rank() const override { return rank_; }
   Index size() const override { return size_; }
 
-  void exchange(backends::MessageTag /*cargo*/, std::span<const std::span<const std::byte>> sends,
+  void exchange(backends::MessageTag /*tag*/, std::span<const std::span<const std::byte>> sends,
                 std::span<const std::span<std::byte>> receives) override {
     Parts out;
     Parts in;

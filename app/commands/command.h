@@ -35,8 +35,7 @@ struct Command {
 struct BackendUnderTest;
 
 struct Invocation {
-  std::vector<std::string>
-      words;  ///< The program's arguments, with which `verify` starts it again.
+  std::vector<std::string> words;  ///< The arguments, with which `verify` starts it again.
   UserCodeLoader code = {};
   const BackendUnderTest* under_test = nullptr;  ///< If the caller has found that.
 };

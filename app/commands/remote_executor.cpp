@@ -84,7 +84,7 @@ class Worker {
          const backends::RankStatusTable& rank_table)
       : backend_(backend), group_(group), rank_table_(rank_table) {}
 
-  /// Returns the cause and the explanation of any trespass, with a space between.
+  /// Returns the cause and the explanation of any violation, with a space between.
   std::string run(const Params& command, const Named<ConstView>& inputs,
                   const Named<View>& outputs) {
     const auto operation = param<std::string>(command, "operation");

@@ -59,7 +59,7 @@ class System final : public Device {
     });
   }
 
-  void exchange(MessageTag message_tag, std::span<const std::span<const std::byte>> sends,
+  void exchange(MessageTag tag, std::span<const std::span<const std::byte>> sends,
                 std::span<const std::span<std::byte>> receives) {
     if (exchange_directly(sends, receives)) return;
     std::vector<std::vector<std::byte>> leaving;
@@ -69,8 +69,7 @@ class System final : public Device {
            std::ssize(sends[peer]));
       arriving.emplace_back(receives[peer].size());
     }
-    group_.exchange(message_tag,
-                    std::vector<std::span<const std::byte>>(leaving.begin(), leaving.end()),
+    group_.exchange(tag, std::vector<std::span<const std::byte>>(leaving.begin(), leaving.end()),
                     std::vector<std::span<std::byte>>(arriving.begin(), arriving.end()));
     for (std::size_t peer = 0; peer < sends.size(); ++peer)
       copy(receives[peer].data(), arriving[peer].data(), std::ssize(receives[peer]));

@@ -50,22 +50,21 @@ struct Wires {
   Index arrivals() const { return received_starts.back(); }
 
   /// In the order of arrival. `rows` says which rows of `from` leave, if not `sent_from`.
-  Array<std::byte> carry(MessageTag message_tag, const std::byte* from, Index row_bytes,
+  Array<std::byte> carry(MessageTag tag, const std::byte* from, Index row_bytes,
                          const Index* rows = nullptr) const {
     const Array<std::byte> packed(*system, sent() * row_bytes);
     copy_rows(*system, {from, rows != nullptr ? rows : sent_from.data(), packed.data(), nullptr},
               sent(), row_bytes);
     const Array<std::byte> arrived(*system, arrivals() * row_bytes);
-    system->exchange(message_tag, parts_of<const std::byte>(packed.data(), sent_starts, row_bytes),
+    system->exchange(tag, parts_of<const std::byte>(packed.data(), sent_starts, row_bytes),
                      parts_of(arrived.data(), received_starts, row_bytes));
     return arrived;
   }
 
   /// Into the rows of `to` that they land in.
-  void send(MessageTag message_tag, const std::byte* from, Index row_bytes, std::byte* to,
+  void send(MessageTag tag, const std::byte* from, Index row_bytes, std::byte* to,
             const Index* rows = nullptr) const {
-    copy_rows(*system,
-              {carry(message_tag, from, row_bytes, rows).data(), nullptr, to, lands_in.data()},
+    copy_rows(*system, {carry(tag, from, row_bytes, rows).data(), nullptr, to, lands_in.data()},
               arrivals(), row_bytes);
   }
 
@@ -275,8 +274,8 @@ struct Call {
   }
 
   void send(const Route& along, std::string_view from, std::string_view to,
-            MessageTag message_tag = MessageTag::rows) const {
-    along.wires.send(message_tag, in(from).data, in(from).row_bytes(), out(to).data);
+            MessageTag tag = MessageTag::rows) const {
+    along.wires.send(tag, in(from).data, in(from).row_bytes(), out(to).data);
   }
 };
 

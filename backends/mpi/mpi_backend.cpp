@@ -58,9 +58,9 @@ class System final : public DeviceMemory {
                       [&](Index from) { return std::pair(keys[from], from); });
   }
 
-  void exchange(MessageTag message_tag, std::span<const std::span<const std::byte>> sends,
+  void exchange(MessageTag tag, std::span<const std::span<const std::byte>> sends,
                 std::span<const std::span<std::byte>> receives) {
-    group_.exchange(message_tag, sends, receives);
+    group_.exchange(tag, sends, receives);
   }
 
  private:

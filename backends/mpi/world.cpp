@@ -28,16 +28,16 @@ class World final : public Group {
   Index rank() const override { return rank_; }
   Index size() const override { return size_; }
 
-  void exchange(MessageTag message_tag, std::span<const std::span<const std::byte>> sends,
+  void exchange(MessageTag tag, std::span<const std::span<const std::byte>> sends,
                 std::span<const std::span<std::byte>> receives) override {
-    const int tag = static_cast<int>(message_tag);
+    const int id = static_cast<int>(tag);
     std::vector<MPI_Request> requests;
     for (int peer = 0; peer < size_; ++peer) {
       in_pieces(receives[peer], [&](std::byte* data, int count) {
-        MPI_Irecv(data, count, MPI_BYTE, peer, tag, MPI_COMM_WORLD, &requests.emplace_back());
+        MPI_Irecv(data, count, MPI_BYTE, peer, id, MPI_COMM_WORLD, &requests.emplace_back());
       });
       in_pieces(sends[peer], [&](const std::byte* data, int count) {
-        MPI_Isend(data, count, MPI_BYTE, peer, tag, MPI_COMM_WORLD, &requests.emplace_back());
+        MPI_Isend(data, count, MPI_BYTE, peer, id, MPI_COMM_WORLD, &requests.emplace_back());
       });
     }
     const RankStatusTable::State before = state_;
