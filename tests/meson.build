@@ -33,7 +33,7 @@ endforeach
 arguments += cuda_headers
 arguments += '-DHAS_CUDA=@0@'.format('cuda' in modules)
 
-test_code = {'cpp_args': arguments, 'dependencies': tokenyard, 'override_options': ['optimization=0']}
+test_code = {'cpp_args': arguments, 'dependencies': libraries, 'override_options': ['optimization=0']}
 support = static_library(
   'support',
   files('support/captures.cpp', 'support/faults.cpp', 'support/sample_calls.cpp', 'support/support.cpp'),
@@ -56,7 +56,7 @@ executable(
 )
 
 # The digest test alone, for CI to build with a second compiler.
-executable('digest-test', 'reference/digest_test.cpp', link_with: [doctest, support], build_by_default: false, kwargs: test_code)
+executable('digest-test', 'reference/digest_test.cpp', link_with: [doctest, support, parts], build_by_default: false, kwargs: test_code)
 
 # For scripts/fuzz.
 executable('fuzzer', 'fuzz/fuzzer.cpp', 'fuzz/readers.cpp', link_args: '-fsanitize=fuzzer', dependencies: tokenyard, build_by_default: false)
