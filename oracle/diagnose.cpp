@@ -115,7 +115,7 @@ struct RowCase {
                                  : nullptr;
       const ConstView rows =
           before != nullptr ? as_rows(before->view()) : ConstView{nullptr, one.got.dtype, {0, 0}};
-      const bool in_place = one.where.row < rows.rows() &&
+      const bool in_place = before != nullptr && one.where.row < rows.rows() &&
                             rows.row_bytes() == std::ssize(one.got.bytes()) &&
                             one.where.count >= 4 &&
                             same_bytes(wrong_part(rows.row(one.where.row)), wrong_part(one.got));

@@ -138,12 +138,13 @@ compile() {
   [[ $(ninja -C "$build" -n "$@") == *'no work to do'* ]] || ninja -C "$build" "$@"
 } >&2
 
-# Builds the targets by Clang, in build/address or build/thread, and makes that $build.
+# Builds the targets by Clang, in build/address, build/fuzz or build/thread, and makes that $build.
 sanitized_build() {
   local options=(-Dtests=true -Db_lundef=false -Doptimization=1)
   local flags='-gline-tables-only -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS'
   case $1 in
-    address) options+=('-Db_sanitize=address,undefined') flags+=' -fsanitize=fuzzer-no-link' ;;
+    address) options+=('-Db_sanitize=address,undefined') ;;
+    fuzz) options+=('-Db_sanitize=address,undefined') flags+=' -fsanitize=fuzzer-no-link' ;;
     # Open MPI's own threads would be reported.
     thread) options+=(-Db_sanitize=thread -Dmpi=disabled -Dcuda=disabled) ;;
     *) echo "Name a sanitizer: address or thread." >&2 && return 1 ;;

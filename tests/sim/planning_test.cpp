@@ -78,6 +78,7 @@ TEST_CASE("candidates are ranked by the objective, and those that miss a limit b
   CHECK(ranking.secondary.metric == "time");
   using Row = std::tuple<Index, bool, bool>;
   std::vector<Row> rows;
+  rows.reserve(ranking.ranked.size());
   for (const Ranking::Entry& own : ranking.ranked)
     rows.emplace_back(own.candidate, own.is_pareto, own.is_sure);
   CHECK(rows == std::vector<Row>{{2, true, false}, {4, true, true}, {6, false, true}});
