@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "app/files/fields.h"
 #include "core/memory.h"
 #include "core/number.h"
 #include "core/require.h"

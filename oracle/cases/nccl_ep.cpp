@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "oracle/cases/registry.h"
 
 namespace tokenyard::oracle::nccl_ep_cases {
