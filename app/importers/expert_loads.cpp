@@ -176,8 +176,8 @@ Json describe(const TextFile& file) {
 
 Importer importer() {
   const auto sniff = [](const Sniffer& own) {
-    return own.is_json() ? own.has("\"logical_count\"") || own.has("\"physical_to_logical_map\"")
-                         : has_heading(own.text, "layer_id");
+    return own.is_json ? own.has("\"logical_count\"") || own.has("\"physical_to_logical_map\"")
+                       : has_heading(own.text, "layer_id");
   };
   return {.title = "expert loads or a trace",
           .signs = "JSON with logical_count, or CSV with layer_id",

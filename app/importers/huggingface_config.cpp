@@ -370,8 +370,7 @@ ModelConfig read_model_config(const TextFile& file) {
 
 Importer importer() {
   const auto sniff = [](const Sniffer& own) {
-    return boost::iends_with(own.file.path, ".json") ||
-           (own.is_json() && own.has("\"model_type\""));
+    return boost::iends_with(own.file.path, ".json") || (own.is_json && own.has("\"model_type\""));
   };
   return {.title = "a Hugging Face config",
           .signs = "JSON with hidden_size",

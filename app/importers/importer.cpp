@@ -10,7 +10,7 @@ namespace tokenyard::app {
 bool Sniffer::is_table() const { return has_heading(text, "system") && has_heading(text, "ranks"); }
 
 bool Sniffer::says(const NameList& marks) const {
-  if (is_json() || std::ranges::none_of(marks, [&](auto mark) { return has(mark); }) || is_table())
+  if (is_json || std::ranges::none_of(marks, [&](auto mark) { return has(mark); }) || is_table())
     return false;
   return std::ranges::any_of(lines_of(file, marks), [&](const Line& line) {
     const std::string said = lower_case(line.text.substr(0, line.text.find('#')));

@@ -45,10 +45,8 @@ struct ModelConfig {
 struct Sniffer {
   const TextFile& file;
   std::string text = lower_case(file.text);
+  bool is_json = text[std::min(text.find_first_not_of(" \t\r\n"), text.size())] == '{';
 
-  bool is_json() const {
-    return text[std::min(text.find_first_not_of(" \t\r\n"), text.size())] == '{';
-  }
   /// Whether it is a table of times, whose cells may hold anything.
   bool is_table() const;
   bool has(std::string_view part) const { return text.find(part) != std::string::npos; }

@@ -188,7 +188,7 @@ Importer mscclpp_config::importer() {
             {"profiles", parse_tuned_config(file.text, file.path).profiles.size()}};
   };
   return {"MSCCL++'s tuned configs", "JSON with profiles",
-          [](const Sniffer& own) { return own.is_json() && own.has("\"profiles\""); }, describe};
+          [](const Sniffer& own) { return own.is_json && own.has("\"profiles\""); }, describe};
 }
 
 }  // namespace tokenyard::app

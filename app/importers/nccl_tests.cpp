@@ -359,7 +359,7 @@ Json describe(const TextFile& file) {
 
 Importer importer() {
   const auto sniff = [](const Sniffer& own) {
-    return (own.has("algbw") && own.has("busbw") && !own.is_json() && !own.is_table()) ||
+    return (own.has("algbw") && own.has("busbw") && !own.is_json && !own.is_table()) ||
            own.says({" float ", " double ", " half ", " bfloat16 "});
   };
   return {.title = "an nccl-tests log",
