@@ -33,6 +33,8 @@ class Backend:
     omitted_outputs: Sequence[str] = ()
     """Those that it does not have. They are listed as unchecked."""
     device: str = "cpu"
+    description: str = "Python"
+    """What the report says that it runs on, such as a library's version."""
 
     def refuse(self, params: Fields) -> str | None:
         """A reason to skip a case, if it is beyond the backend's limits. Asked on rank 0 alone."""

@@ -44,7 +44,9 @@ class Host:
             raise Unavailable(
                 f"{name} runs on {self._device}, which this machine lacks"
             )
-        self.runs_on = f"Python, with its tensors on {self._device}"
+        self.runs_on = (
+            f"{self._backend.description}, with its tensors on {self._device}"
+        )
 
     def refuse(self, params: str) -> str | None:
         with self._running():

@@ -99,6 +99,11 @@ class Recorder:
         finally:
             setattr(owner, name, function) if is_own else delattr(owner, name)
 
+    def why_nothing(self, tapped: str) -> str:
+        if not self._counts:
+            return f"the block made no call of {tapped} that could be seen. Does the job use another interface, or import those by name before the block?"
+        return f"none of the {self._counts.total()} calls was among `calls`, outside a CUDA graph and taken by the library"
+
     def _group_name(self, member: Member) -> str:
         """Files of two groups that were taken for one would make right calls look wrong."""
         world = (
