@@ -125,8 +125,8 @@ void read_shape(const Row& row, sim::Scenario& scenario) {
 void read_exchange_row(const Row& row, sim::Measurement& read) {
   sim::Scenario& scenario = read.scenario;
   read_shape(row, scenario);
-  const sim::Protocol protocol = row["protocol"].one_of(sim::protocols(), "protocol");
-  scenario.exchange.protocol = protocol.name;
+  scenario.exchange.protocol = read_protocol(row["protocol"], nullptr);
+  const sim::Protocol protocol = protocol_of(scenario.exchange);
   read.part = row["phase"].choice<sim::LayerPart>({{"dispatch", sim::LayerPart::dispatch},
                                                    {"combine", sim::LayerPart::combine},
                                                    {"prepare", sim::LayerPart::prepare},

@@ -9,6 +9,7 @@
 #include "sim/config/groups.h"
 #include "sim/fabric/fabric.h"
 #include "sim/fabric/faults.h"
+#include "sim/ops/exchange/frameworks.h"
 #include "sim/ops/exchange/protocol.h"
 #include "sim/routing/gates/gate.h"
 #include "sim/step/validate.h"
@@ -124,13 +125,14 @@ sim::Step read_step(const Node& node, const sim::Model& model) {
 }
 
 Keys exchange_keys(sim::Scenario& scenario) {
-  return scenario.exchange.keys(scenario.cluster.topology.gpu, names_in(sim::protocols()),
+  return scenario.exchange.keys(scenario.cluster.topology.gpu, sim::protocol_names(),
                                 names_in(sim::expert_kernels));
 }
 
 void read_exchange(const Field& field, sim::Scenario& scenario, Warnings& warnings) {
   sim::ExchangeConfig& exchange = scenario.exchange;
   field.read(exchange_keys(scenario));
+  exchange.protocol = read_protocol(field["protocol"], &scenario);
   const sim::Protocol protocol = protocol_of(exchange);
   for (const auto& [key, is_used] : {std::pair{"expert_kernel", protocol.experts == nullptr},
                                      {"sms", protocol.sms.has_value()}}) {
@@ -141,6 +143,11 @@ void read_exchange(const Field& field, sim::Scenario& scenario, Warnings& warnin
 }
 
 }  // namespace
+
+std::string_view read_protocol(const Field& field, const sim::Scenario* scenario) {
+  const std::string& name = field.text();
+  return at_place(field.place(), [&] { return sim::resolve_protocol(name, scenario); });
+}
 
 const Keys& scenario_keys() {
   static const Keys keys = [] {

@@ -54,6 +54,9 @@ sim::Model read_model(const Node& node, bool for_a_step, InputFiles& inputs, War
 /// `node` names a preset or files, or is the topology itself. docs/topologies.md has the format.
 sim::Topology read_topology(const Node& node, InputFiles& inputs);
 
+/// Our name for it. Without a scenario, a framework's value that depends on one is refused.
+std::string_view read_protocol(const Field& field, const sim::Scenario* scenario);
+
 // The sections that may name files of loads, or users' code. Each needs the model and the cluster.
 
 void read_routing(const Node& node, sim::Scenario& scenario, InputFiles& inputs,

@@ -10,6 +10,7 @@
 #include <set>
 
 #include "app/files/presets.h"
+#include "sim/ops/exchange/frameworks.h"
 
 namespace tokenyard::app {
 namespace {
@@ -34,6 +35,17 @@ void rejoin_paths(Node& node, const std::string& key) {
   }
 }
 
+/// So that two names of one protocol are one choice.
+Setting with_own_name(Setting setting) {
+  if (setting.key != "exchange.protocol") return setting;
+  try {
+    setting.value = sim::resolve_protocol(setting.value, nullptr);
+  } catch (const InputError&) {
+    return setting;  // Each candidate settles it, or is refused.
+  }
+  return setting;
+}
+
 Setting read_setting(const std::string& key, const Location& place, Node value) {
   std::vector<std::string_view> valid = names_in(scenario_keys());
   std::erase(valid, "search");
@@ -44,7 +56,16 @@ Setting read_setting(const std::string& key, const Location& place, Node value) 
   }
   if (value.is_empty()) Field(value, key).refuse("has no value");
   rejoin_paths(value, key);
-  return {key, flow_text(value), value.place};
+  return with_own_name({key, flow_text(value), value.place});
+}
+
+/// Spelled as in a list of the search, though Python quotes every text.
+Setting read_given(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  Setting given{text.substr(0, equals), text.substr(equals + 1), place_of_setting(text)};
+  if (given.value.starts_with('"'))
+    given.value = flow_text(parse_document(given.value, given.place.source, ""));
+  return with_own_name(std::move(given));
 }
 
 const std::vector<Node::Entry>& items_of(const Field& list) {
@@ -249,8 +270,7 @@ Search read_search(const ScenarioSource& source, const std::vector<std::string>&
   take_goals(*block, search);
   read_axes(*block, search);
   for (const std::string& text : settings) {
-    const std::size_t equals = text.find('=');
-    const Setting given{text.substr(0, equals), text.substr(equals + 1), place_of_setting(text)};
+    const Setting given = read_given(text);
     if (given.key == "search" || given.key.starts_with("search.")) continue;
     search.given.push_back(given);
     for (Search::Axis& axis : search.axes) pin(axis, given);

@@ -34,15 +34,15 @@ struct ExchangeConfig {
 
   Keys keys(const Gpu& gpu, const NameList& protocols, const NameList& kernels) {
     using namespace value;
-    return {
-        {"protocol", name(protocols, "protocol", protocol), "The library and its mode", mandatory},
-        {"dispatch_dtype", dtype_name(dispatch_format),
-         "Type of the tokens that go to the experts"},
-        {"combine_dtype", dtype_name(combine_format), "Type of those that come back"},
-        {"sms", integer(1, max_sms).up_to(gpu.sms).into(sms),
-         "SMs for a protocol that takes a budget", "the library's"},
-        {"expert_kernel", name(kernels, "expert kernel", expert_kernel),
-         "The experts' grouped GEMM", "by protocol and weights"}};
+    return {{"protocol", name(protocols, "protocol"),
+             "The library and its mode, by our name or a framework's", mandatory},
+            {"dispatch_dtype", dtype_name(dispatch_format),
+             "Type of the tokens that go to the experts"},
+            {"combine_dtype", dtype_name(combine_format), "Type of those that come back"},
+            {"sms", integer(1, max_sms).up_to(gpu.sms).into(sms),
+             "SMs for a protocol that takes a budget", "the library's"},
+            {"expert_kernel", name(kernels, "expert kernel", expert_kernel),
+             "The experts' grouped GEMM", "by protocol and weights"}};
   }
 };
 

@@ -21,6 +21,7 @@ Schedule scatter(const Exchange& exchange) {
 
 std::vector<Protocol> protocols() {
   return {{.name = "allgather-reducescatter",
+           .aliases = {"allgather_reducescatter", "naive", "allgather", "ALLGATHER"},
            .measured_as = "nccl",
            .dispatch = gather,
            .combine = scatter,

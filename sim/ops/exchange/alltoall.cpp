@@ -21,6 +21,7 @@ Schedule send_back(const Exchange& exchange) {
 
 std::vector<Protocol> protocols() {
   return {{.name = "alltoall",
+           .aliases = {"AllToAllTokenDispatcher", "TorchAOTokenDispatcher"},
            .measured_as = "nccl",
            .dispatch = send_out,
            .combine = send_back,

@@ -7,6 +7,7 @@ namespace tokenyard::sim::deepep_low_latency {
 std::vector<Protocol> protocols() {
   return {
       low_latency(Sending::each_slot, {.name = "deepep-low-latency",
+                                       .aliases = {"deepep_low_latency", "DEEPEPLOWLATENCY"},
                                        .requirements = reference::deepep::low_latency_requirements,
                                        .hardware = nvshmem_constraints})};
 }

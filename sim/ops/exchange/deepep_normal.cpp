@@ -70,6 +70,7 @@ std::vector<Protocol> protocols() {
                                                  .leaves_out = "the layout kernel"});
   Protocol own = port;
   own.name = "deepep-normal";
+  own.aliases = {"deepep_high_throughput", "DEEPEP"};
   own.requirements = reference::deepep::normal_requirements;
   own.hardware = [](const Cluster& cluster) {
     return cluster.needs_network() ? nvshmem_constraints(cluster)

@@ -75,6 +75,7 @@ std::vector<reference::Constraint> hardware(const Cluster& cluster) {
 
 std::vector<Protocol> protocols() {
   return {{.name = "mega-moe",
+           .aliases = {"megamoe", "deep_gemm_mega_moe"},
            .dispatch = dispatch,
            .combine = combine,
            .fused = layer,

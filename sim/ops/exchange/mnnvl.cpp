@@ -84,11 +84,13 @@ reference::Requirements one_sided_requirements(const reference::ExchangeShape& s
 
 std::vector<Protocol> protocols() {
   return {{.name = "mnnvl-one-sided",
+           .aliases = {"flashinfer_nvlink_one_sided", "NVLINK_ONE_SIDED"},
            .dispatch = put,
            .combine = get,
            .requirements = one_sided_requirements,
            .leaves_out = "copying the experts' results into the workspace"},
           {.name = "mnnvl-two-sided",
+           .aliases = {"flashinfer_nvlink_two_sided", "flashinfer_all2allv", "NVLINK_TWO_SIDED"},
            .prepare = prepare,
            .dispatch = send,
            .combine = send_back,

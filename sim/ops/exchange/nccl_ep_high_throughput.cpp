@@ -26,6 +26,7 @@ std::vector<Protocol> protocols() {
   };
   return {high_throughput({metadata},
                           {.name = "nccl-ep-high-throughput",
+                           .aliases = {"ncclep"},
                            .prepare = gather_routing,
                            .requirements = requirements,
                            .sms = 16,

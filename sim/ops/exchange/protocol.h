@@ -19,6 +19,8 @@ struct Protocol {
   using Part = std::function<Schedule(const Exchange& exchange)>;
 
   std::string_view name;
+  /// The values of frameworks' flags that select it, in their own spelling.
+  NameList aliases = {};
   /// The protocol whose constants it takes where it has none of its own. May be empty.
   std::string_view like = {};
   /// The collective library whose measurements speak for it. May be empty.
