@@ -79,7 +79,7 @@ install_optional() {
 
 # Makes the tests' Python environment in $python_env. It is large, so checkouts share it.
 make_python_env() {
-  local packages=(numpy ml_dtypes 'nanobind>=3,<4' pytest 'transformers>=5' mypy ruff)
+  local packages=(numpy ml_dtypes 'nanobind>=3,<4' pytest 'transformers>=5' triton mypy ruff)
   python_env=${XDG_CACHE_HOME:-$HOME/.cache}/tokenyard/python-$(cksum <<<"${packages[*]}" | cut -d' ' -f1)
   mkdir -p "${python_env%/*}"
   (
