@@ -6,7 +6,8 @@ import torch
 import torch.distributed as dist
 from ranks import WORLD, on_ranks
 
-from tokenyard import compat
+import tokenyard
+from tokenyard import adapters, compat
 from tokenyard.compat.mscclpp import (
     Buffer,
     Comm,
@@ -44,23 +45,32 @@ def test_a_sum_has_the_order_of_its_algorithm(rank):
 
 
 @on_ranks
-def test_a_raw_buffer_is_gathered_into_one_that_is_made_for_it(rank):
+def test_a_raw_buffer_is_rounded_up_and_a_collective_takes_all_of_it(rank, tmp_path):
     x = Buffer(dtype="int32", shape=(1, 2))
-    (ctypes.c_int32 * 2).from_address(x.data_ptr())[:] = rank, -rank
+    assert (x.nbytes, x.size, x.buffer.nelems()) == (2 << 20, 2, 8)
+    values = (ctypes.c_int32 * (x.nbytes // 4)).from_address(x.data_ptr())
+    values[-1] = rank
+    with adapters.MSCCLPP(compat.mscclpp).record(tmp_path):
+        comm().run(x)
+    assert values[-2:] == [0, 6]
+    dist.barrier()
+    found = tokenyard.check(*tmp_path.iterdir())
+    assert found and found.calls[0].compared == WORLD * len(values)
+    # Its output is rounded up to 2 MiB too, and not to four times that.
+    with pytest.raises(RuntimeError, match="would write 8388608"):
+        comm().make_allgather(x, 0)()
+
+
+@on_ranks
+def test_a_tensor_is_gathered_into_a_buffer_that_is_made_for_it(rank):
+    x = torch.tensor([[rank, -rank]], dtype=torch.int32)
     y = comm().make_allgather(x, 0)()
-    assert (y.shape, y.nbytes, y.size) == ((4, 2), 32, 8)
-    assert (ctypes.c_int32 * 8).from_address(y.data_ptr())[:] == [
-        0,
-        0,
-        1,
-        -1,
-        2,
-        -2,
-        3,
-        -3,
-    ]
+    assert (y.shape, y.size) == ((4, 2), 8)
+    found = (ctypes.c_int32 * 8).from_address(y.data_ptr())
+    assert found[:] == [0, 0, 1, -1, 2, -2, 3, -3]
+    whole = Buffer(dtype="int32", shape=(1 << 19,))
     with pytest.raises(RuntimeError, match="_mpi_comm"):
-        Comm(CommGroup(torch_group=dist.group.WORLD)).make_allgather(x, 0)()
+        Comm(CommGroup(torch_group=dist.group.WORLD)).make_allgather(whole, 0)()
 
 
 @on_ranks
@@ -70,7 +80,7 @@ def test_a_config_is_the_stores_or_else_the_default(rank):
         TunedConfig("default_allreduce_rsag", 8, 256),
     )
     store.upsert(HardwareProfile("H100", WORLD), "allreduce", 1024, ring)
-    small, large = case_of(Buffer(512 << 10)), case_of(Buffer(1 << 20))
+    small, large = case_of(torch.empty(128 << 10)), case_of(Buffer(1))
     assert (
         comm(
             config_store=store, hardware_profile=HardwareProfile("H100", WORLD)

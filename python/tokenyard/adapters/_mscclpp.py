@@ -1,5 +1,6 @@
 """`mscclpp_benchmark.comm`, as of microsoft/mscclpp@1f5f065d."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import torch
@@ -13,6 +14,7 @@ from tokenyard.compat._buffers import STORED, bytes_of, dtype_of, type_name
 
 
 class MSCCLPP(Adapter):
+    known_versions: Mapping[str, tuple[str, str]] = {"mscclpp": ("0.10.0", "0.10.0")}
     _modules = "mscclpp_benchmark.comm", "mscclpp"
     operations = "mscclpp.allreduce", "mscclpp.allgather"
 
@@ -37,18 +39,18 @@ class MSCCLPP(Adapter):
         self._comm.close()
         self._buffers.clear()
 
+    def _symmetric(self, tensor: torch.Tensor) -> torch.Tensor:
+        """A copy in the library's memory. That is rounded up, and `run` would take all of it."""
+        self._buffers.append(self._library.Buffer(tensor.nbytes))
+        own = bytes_of(self._buffers[-1], self.device)[: tensor.nbytes]
+        return own.copy_(tensor.view(torch.uint8))
+
     def call(self, call: Call) -> None:
         x, y = call.inputs.x, call.outputs.y
         # This one binds whole allocations to the switch, so they must be the library's own.
         is_symmetric = call.params.algorithm.endswith("nvls_zero_copy")
-        given = (
-            [self._library.Buffer(own.nbytes) for own in (x, y)]
-            if is_symmetric
-            else [x, y]
-        )
+        given = [self._symmetric(own) if is_symmetric else own for own in (x, y)]
         self._buffers += given
-        if is_symmetric:
-            bytes_of(given[0], self.device).copy_(x.view(torch.uint8))
         self._comm.run(
             given[0],
             self._library.TunedConfig(
@@ -59,7 +61,7 @@ class MSCCLPP(Adapter):
             dtype_override=getattr(self._named("DataType"), call.params.dtype),
         )
         if is_symmetric:
-            y.view(torch.uint8).copy_(bytes_of(given[1], self.device))
+            y.view(torch.uint8).copy_(given[1])
 
     def _taps(self) -> list[tuple[Any, str, Tap]]:
         def run(given: Fields) -> Seen:

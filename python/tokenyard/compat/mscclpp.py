@@ -17,7 +17,6 @@ from tokenyard import _core
 from tokenyard.compat._buffers import STORED, bytes_of, dtype_of, size_of, type_name
 from tokenyard.compat._cost import charge_collective
 from tokenyard.compat._group import Group, Invalid, require
-from tokenyard.compat._settings import unspecified
 from tokenyard.compat._tuning import (
     HardwareProfile,
     TunedConfig,
@@ -43,6 +42,8 @@ __all__ = [
 _log = logging.getLogger(__name__)
 
 _INVALID_ARGUMENT = 4
+_GRANULARITY = 2 << 20
+"""Of multicast memory. The library asks the driver for it."""
 _WITHOUT_NVLS = ("A100", "MI300X")
 
 DataType = enum.Enum("DataType", list(STORED))  # type: ignore[misc]
@@ -79,10 +80,14 @@ class CommGroup:
 
 
 class RawGpuBuffer:
-    """In the host's memory."""
+    """Zeros in the host's memory. As on a machine with NVLS, `bytes()` is rounded up to 2 MiB."""
 
-    def __init__(self, nbytes: int) -> None:
-        self._memory = unspecified(torch.uint8, nbytes)
+    def __init__(self, nelems: int) -> None:
+        self._nelems = nelems
+        self._memory = torch.zeros(nelems + -nelems % _GRANULARITY, dtype=torch.uint8)
+
+    def nelems(self) -> int:
+        return self._nelems
 
     def data(self) -> int:
         return self._memory.data_ptr()
@@ -92,6 +97,8 @@ class RawGpuBuffer:
 
 
 class Buffer:
+    """`nbytes` is the rounded size of its memory, and a collective runs on all of that."""
+
     def __init__(
         self,
         nbytes: int | None = None,
@@ -287,7 +294,8 @@ class Comm:
         needed = len(x) * (self.nranks if collective == "allgather" else 1)
         require(
             len(y) >= needed,
-            f"the output has {len(y)} bytes, and needs {needed}; make_allgather sizes one by comm_group._mpi_comm",
+            f"the output has {len(y)} bytes, and MSCCL++ would write {needed}; make_allgather "
+            "sizes one by comm_group._mpi_comm and the input's shape, though a Buffer's nbytes is rounded up",
         )
         blocks, threads = config.nblocks or 0, config.nthreads or 0
         params: dict[str, Any] = {
