@@ -51,6 +51,7 @@ class Backend {
     std::string runs_on;                  ///< "the CPU, with rows over MPI"
     std::vector<std::string> operations;  ///< "<contract>.<operation>"
     std::vector<std::string> omitted_outputs = {};
+    Params stated_params = {};  ///< Such as which build of a library it is.
   };
 
   Backend() = default;

@@ -101,6 +101,7 @@ class CaseRun {
 
   Recorded call(Index handle, Capture given) {
     const auto capture = std::make_shared<Capture>(std::move(given));
+    for (const auto& [name, value] : executor_.stated_params()) capture->params[name] = value;
     std::vector<Named<Tensor>> stand_ins =
         allocate_outputs(*capture, executor_.serves(capture->operation));
     if (has_outputs(*capture)) {

@@ -18,6 +18,8 @@ class Executor {
 
   virtual bool serves(std::string_view operation) const = 0;
   virtual bool omits(std::string_view /*output*/) const { return false; }
+  /// They replace those of every call.
+  virtual Params stated_params() const { return {}; }
   virtual std::optional<std::string> refuse(const Params& /*params*/) const { return std::nullopt; }
 
   virtual void open(const Params& params) = 0;

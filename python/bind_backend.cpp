@@ -83,7 +83,8 @@ class PythonBackend final : public backends::Backend {
     return host_.with([](nb::handle self) {
       return Description{
           nb::cast<std::string>(self.attr("name")), nb::cast<std::string>(self.attr("runs_on")),
-          nb::cast<Words>(self.attr("operations")), nb::cast<Words>(self.attr("omitted_outputs"))};
+          nb::cast<Words>(self.attr("operations")), nb::cast<Words>(self.attr("omitted_outputs")),
+          app::parse_params(nb::cast<std::string>(self.attr("stated_params")))};
     });
   }
 

@@ -183,6 +183,7 @@ class RemoteExecutor final : public oracle::Executor {
   bool omits(std::string_view output) const override {
     return std::ranges::count(description_.omitted_outputs, output) > 0;
   }
+  Params stated_params() const override { return description_.stated_params; }
   std::optional<std::string> refuse(const Params& params) const override {
     return backend_.refuse(params);
   }

@@ -32,6 +32,8 @@ class Backend:
     """Those that it serves. The reference answers the other calls of a case."""
     omitted_outputs: Sequence[str] = ()
     """Those that it does not have. They are listed as unchecked."""
+    stated_params: Mapping[str, Any] = {}
+    """Those in which builds of a library differ. They replace a case's, in each call that has them."""
     device: str = "cpu"
     description: str = "Python"
     """What the report says that it runs on, such as a library's version."""

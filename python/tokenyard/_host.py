@@ -44,6 +44,8 @@ class Host:
             raise Unavailable(
                 f"{name} runs on {self._device}, which this machine lacks"
             )
+        with reported(InputError, f"{name}: "):
+            self.stated_params = json.dumps(dict(self._backend.stated_params))
         self.runs_on = (
             f"{self._backend.description}, with its tensors on {self._device}"
         )
