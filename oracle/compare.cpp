@@ -66,7 +66,7 @@ class Comparison {
         expected_(expected),
         want_(expected.tensor.view()),
         got_(std::move(got)),
-        format_(expected.holds.value_or(want_.dtype)),
+        format_(element_format(expected)),
         verdict_(verdict) {}
 
   const std::vector<WrongRow>& wrong_rows() const { return wrong_rows_; }
@@ -250,6 +250,11 @@ void warn_of_wide_bounds(const Capture& capture, const reference::Answer& right,
 }
 
 }  // namespace
+
+DType element_format(const reference::Expected& expected) {
+  const DType stored = expected.tensor.dtype();
+  return expected.holds == DType::e2m1 ? stored : expected.holds.value_or(stored);
+}
 
 bool has_outputs(const Capture& capture) {
   return !capture.common.outputs.empty() ||

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/capture.h"
+#include "reference/contracts/expected.h"
 
 namespace tokenyard::oracle {
 
@@ -33,6 +34,9 @@ struct Verdict {
 /// Holds each output that the capture has to the reference. Throws InputError if its inputs are
 /// invalid, if it has no output, or if it has one that its operation does not.
 Verdict check(const Capture& capture);
+
+/// That in which its elements are compared. FP4 is compared by the byte.
+DType element_format(const reference::Expected& expected);
 
 bool has_outputs(const Capture& capture);
 

@@ -145,6 +145,26 @@ struct RowCase {
 
   Found summed() const { return one.expected.sums.empty() ? std::nullopt : explain_sum(one); }
 
+  /// Of bytes that hold two FP4 values each.
+  Found fp4_rounding() const {
+    const auto steps_from_zero = [](std::uint64_t code) {
+      return static_cast<Index>(code & 7) * ((code & 8) != 0 ? -1 : 1);
+    };
+    Index most = 0;
+    for (Index i = one.where.first; i <= one.where.last; ++i) {
+      for (const int shift : {0, 4}) {
+        most = std::max(most, std::abs(steps_from_zero(code_at(one.got, i) >> shift) -
+                                       steps_from_zero(code_at(one.want, i) >> shift)));
+      }
+    }
+    if (most > 1) return std::nullopt;
+    if (most == 0)
+      return Explanation{"sign-of-zero", row() + " differs in the signs of zeros alone"};
+    return Explanation{"last-bit", row() +
+                                       " is one FP4 step off wherever it is wrong: another "
+                                       "rounding, such as another rule for ties"};
+  }
+
   Found changed() const {
     const std::vector<double> want = load<double>(one.want);
     const std::vector<double> got = load<double>(one.got);
@@ -204,6 +224,11 @@ struct RowCase {
   }
 
   Found explain() const {
+    if (one.expected.holds == DType::e2m1) {
+      Found found = unwritten();
+      if (!found) found = misplaced();
+      return found ? found : fp4_rounding();
+    }
     for (const auto attempt :
          {&RowCase::unwritten, &RowCase::stale, &RowCase::misplaced, &RowCase::summed,
           &RowCase::changed, &RowCase::rearranged, &RowCase::near_miss}) {
@@ -328,7 +353,7 @@ Diagnosis diagnose(const Capture& capture, const Verdict& verdict,
         required(right.ranks[right.common ? 0 : where.rank], output);
     ConstView wanted = as_rows(expected.tensor.view());
     ConstView got = as_rows(capture.find(&RankCall::outputs, where.rank, output)->view());
-    wanted.dtype = got.dtype = expected.holds.value_or(wanted.dtype);
+    wanted.dtype = got.dtype = element_format(expected);
     width = wanted.row_size();
     if (bits_of(wanted.dtype) < 8 || wanted.dtype == DType::ue8m0 || wanted.dtype == DType::f64)
       continue;

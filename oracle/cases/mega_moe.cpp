@@ -5,63 +5,113 @@ namespace {
 
 using enum DType;
 
-/// At the least sizes that the kernel takes, with two experts on each rank.
-Finish mega_moe_layer(const CaseContext& context) {
-  const TestCase& test_case = context.test_case;
-  constexpr Index size = 512;
-  constexpr Index local = 2;
-  const Index top_k = std::min(test_case.top_k, local * test_case.ranks);
-  const Params packed = {{"gran_k", 32}, {"use_ue8m0", true}, {"use_packed_ue8m0", true}};
-  Named<Tensor> plain;
-  for (const auto& [layer, rows] : Named<Index>{{"l1", 2 * size}, {"l2", size}}) {
-    const Recorded fp4 =
-        context.call_once("mega-moe.quantize_fp4",
-                          {{"x", context.plain(bf16, {local * rows, size}, rows, 0.03F)}}, packed);
+constexpr Index layer_width = 512;  // The least that every build takes.
+constexpr Index layer_experts = 2;  // On each rank.
+
+/// With those of SGLang's build on a B200. A backend may state others.
+Params of_build(Params params) {
+  params.insert({{"build", "sglang"}, {"ties", "even"}, {"num_sms", 148}});
+  return params;
+}
+
+Params scales(bool packed = true) {
+  return of_build({{"gran_k", 32}, {"use_ue8m0", packed}, {"use_packed_ue8m0", packed}});
+}
+
+Params layer_shape(const TestCase& test_case, Index local, Index hidden, Index shared) {
+  return of_build({{"num_experts", local * test_case.ranks},
+                   {"num_max_tokens_per_rank", test_case.max_tokens},
+                   {"num_topk", std::min(test_case.top_k, local * test_case.ranks)},
+                   {"hidden", hidden},
+                   {"intermediate_hidden", layer_width},
+                   {"num_shared_experts", shared}});
+}
+
+/// They are plain PyTorch, so any GPU runs them. Whole numbers make ties.
+Finish casts(const CaseContext& context) {
+  const Shape shape = {context.test_case.max_tokens, 4 * context.test_case.hidden + 8};
+  for (const bool packed : {true, false}) {
+    const Tensor x = context.values(packed ? bf16 : f32, shape, 0);
+    context.call_once("mega-moe.quantize_fp8", {{"x", x}}, scales(packed));
+    const Recorded fp4 = context.call_once("mega-moe.quantize_fp4", {{"x", x}}, scales(packed));
     context.call_once("mega-moe.dequantize_fp4",
-                      {{"q", output_of(fp4, "q")}, {"sf", output_of(fp4, "sf")}},
-                      {{"gran_k", 32}, {"use_packed_ue8m0", true}});
-    (plain[layer + "_w"] = output_of(fp4, "q")).reshape({local, rows, size / 2});
-    (plain[layer + "_sf"] = output_of(fp4, "sf")).reshape({local, rows, size / 128});
+                      {{"q", output_of(fp4, "q")}, {"sf", output_of(fp4, "sf")}}, scales(packed));
   }
-  context.call_once("mega-moe.requantize",
-                    {{"a", context.plain(f32, {context.tokens(0), size}, 1)}});
-  const Recorded weights = context.call_once("mega-moe.transform_weights", plain);
+  context.call_once("mega-moe.requantize", {{"a", context.plain(f32, {shape[0], layer_width}, 1)}},
+                    of_build({}));
+  return nothing_more;
+}
+
+/// vLLM's build has a ring only at the second width.
+Finish buffer(const CaseContext& context) {
+  const TestCase& test_case = context.test_case;
+  context.call("mega-moe.buffer_layout", {},
+               context.round == 0 ? layer_shape(test_case, layer_experts, layer_width, 0)
+                                  : layer_shape(test_case, test_case.local_experts, 2560, 0));
+  return nothing_more;
+}
+
+/// The four transformed tensors of that many experts, with the codes as bytes.
+Named<Tensor> weights(const CaseContext& context, const std::string& cast, Index experts) {
+  Named<Tensor> plain;
+  for (const auto& [layer, rows] : Named<Index>{{"l1", 2 * layer_width}, {"l2", layer_width}}) {
+    const Tensor values = context.plain(bf16, {experts * rows, layer_width}, rows + experts, 0.03F);
+    const Recorded made = context.call_once(cast, {{"x", values}}, scales());
+    Tensor codes = output_of(made, "q");
+    plain[layer + "_w"] = Tensor({codes.view().data, u8, {experts, rows, codes.shape()[1]}});
+    (plain[layer + "_sf"] = output_of(made, "sf")).reshape({experts, rows, layer_width / 128});
+  }
+  return context.call_once("mega-moe.transform_weights", plain)->ranks[0].outputs;
+}
+
+template <Index SharedExperts>
+Finish fused_layer(const CaseContext& context) {
+  // Rounds differ only in their seeds here, and the reference is slow.
+  if (SharedExperts > 0 && context.round > 0) return nothing_more;
+  const TestCase& test_case = context.test_case;
+  Params params = layer_shape(test_case, layer_experts, layer_width, SharedExperts);
+  params["activation_clamp"] = 2.0;
+  const auto top_k = param<Index>(params, "num_topk");
   Named<Tensors> inputs;
-  for (const auto& [name, tensor] : weights->ranks[0].outputs) inputs[name] = {tensor};
+  for (const auto& [name, tensor] : weights(context, "mega-moe.quantize_fp4", layer_experts))
+    inputs[name] = {tensor};
+  if (SharedExperts > 0) {
+    for (const auto& [name, tensor] : weights(context, "mega-moe.quantize_fp8", 1)) {
+      ConstView matrix = tensor.view().row(0);
+      if (matrix.dtype == u8) matrix.dtype = e4m3fn;
+      inputs["shared_" + name] = {Tensor(matrix)};
+    }
+  }
   for (Index rank = 0; rank < test_case.ranks; ++rank) {
     const Index tokens = context.tokens(rank);
-    const Recorded x =
-        context.call_once("mega-moe.quantize_fp8",
-                          {{"x", context.plain(bf16, {tokens, size}, 16 * rank + 2)}}, packed);
+    const Recorded x = context.call_once(
+        "mega-moe.quantize_fp8", {{"x", context.plain(bf16, {tokens, layer_width}, 16 * rank + 2)}},
+        scales());
     // The case's first id, and the experts after it, so that none is named twice.
     std::vector<Index> ids(tokens * top_k);
     for (Index slot = 0; slot < tokens * top_k; ++slot) {
       const Index* own =
           &test_case
                .ids[test_case.rounds[context.round].handle][rank][slot / top_k * test_case.top_k];
-      ids[slot] = own[slot % top_k] < 0
-                      ? -1
-                      : (std::max<Index>(own[0], 0) + slot % top_k) % (local * test_case.ranks);
+      ids[slot] = own[slot % top_k] < 0 ? -1
+                                        : (std::max<Index>(own[0], 0) + slot % top_k) %
+                                              (layer_experts * test_case.ranks);
     }
     inputs["x"].push_back(output_of(x, "q"));
     inputs["x_sf"].push_back(output_of(x, "sf"));
     inputs["topk_idx"].push_back(integer_tensor(i64, {tokens, top_k}, ids));
     inputs["topk_weights"].push_back(context.plain(f32, {tokens, top_k}, 16 * rank + 3));
   }
-  const Params shape = {{"num_experts", local * test_case.ranks},
-                        {"num_max_tokens_per_rank", test_case.max_tokens},
-                        {"num_topk", top_k},
-                        {"hidden", size},
-                        {"intermediate_hidden", size}};
-  context.call("mega-moe.buffer_layout", {}, shape);
-  Params clamped = shape;
-  clamped["activation_clamp"] = 2.0;
-  context.call("mega-moe.forward", std::move(inputs), clamped);
+  context.call("mega-moe.forward", std::move(inputs), std::move(params));
   return nothing_more;
 }
 
 }  // namespace
 
-std::vector<Variant> variants() { return {Variant("mega-moe/layer", mega_moe_layer)}; }
+std::vector<Variant> variants() {
+  return {Variant("mega-moe/casts", casts), Variant("mega-moe/buffer", buffer),
+          Variant("mega-moe/layer", fused_layer<0>),
+          Variant("mega-moe/shared-expert", fused_layer<1>)};
+}
 
 }  // namespace tokenyard::oracle::mega_moe_cases

@@ -48,7 +48,6 @@ def public(body, prefix=""):
     [
         ("token-switch", token_switch),
         ("flashinfer-mnnvl", flashinfer),
-        ("mega-moe", deep_gemm),
         ("mindspeed", mindspeed),
         ("mscclpp-comm", mscclpp),
     ],
@@ -102,7 +101,10 @@ def use_deep_gemm(rank):
         torch.empty(rank, 512, dtype=torch.bfloat16),
         torch.ones(1, dtype=torch.int32),
     )
-    deep_gemm.fp8_fp4_mega_moe(y, *layers, buffer, stats, activation_clamp=10.0)
+    _, shared = mega.with_shared_expert(buffer, rank)
+    deep_gemm.fp8_fp4_mega_moe(
+        y, *layers, buffer, *shared, stats, activation_clamp=10.0
+    )
 
 
 def use_mindspeed(rank):

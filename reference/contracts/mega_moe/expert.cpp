@@ -49,10 +49,11 @@ bool adds_exactly(std::span<const Range> row, std::span<const float> weights, do
 
 /// At one BF16 gate. CUDA documents `expf` to 2 ULPs, `__expf(x)` to 2 + 1.173 |x|, and the
 /// approximate reciprocal to 1. Those count from the rounded result, so each gets one more.
-Range silu_range(float gate, bool fast_math) {
+Range silu_range(float gate, Activation activation) {
   if (gate == 0 || gate >= 17) return between(gate, gate);
-  const double exp_error = (3 + (fast_math ? std::floor(1.173 * std::fabs(gate)) : 0)) * 0x1p-23;
-  const double division_error = fast_math ? 2 * 0x1p-23 : 0;
+  const double exp_error =
+      (3 + (activation.fast_exponential ? std::floor(1.173 * std::fabs(gate)) : 0)) * 0x1p-23;
+  const double division_error = activation.by_reciprocal ? 2 * 0x1p-23 : 0;
   const auto quotient = [&](double side) {
     const double power = portable_exp(-gate) * (1 - side * std::min(exp_error, 0.5));
     return static_cast<float>(gate / static_cast<double>(static_cast<float>(1 + power)) *
@@ -64,23 +65,22 @@ Range silu_range(float gate, bool fast_math) {
 }
 
 /// SiLU falls to its minimum and then rises, so its extremes are at the ends or beside that.
-Range silu_range(Range gates, bool fast_math) {
+Range silu_range(Range gates, Activation activation) {
   if (!gates.is_bounded()) return {};
   Range all = nothing;
   for (const float gate : {gates.low, gates.high, -1.28125F, -1.2734375F}) {
-    if (gates.holds(gate)) all = hull(all, silu_range(gate, fast_math));
+    if (gates.holds(gate)) all = hull(all, silu_range(gate, activation));
   }
   return all;
 }
 
-void requantize_block(std::span<Range> block) {
+void requantize_block(std::span<Range> block, const Quantizer& quantizer) {
   float least = 0;
   float most = 0;
   for (const Range& range : block) {
     least = std::max({least, range.low, -range.high});
     most = std::max({most, -range.low, range.high});
   }
-  const Quantizer quantizer = requantizer();
   const Index last = exponent_above(quantizer.scale(most).stored);
   const Index first = exponent_above(quantizer.scale(least).stored);
   for (Range& range : block) {
@@ -139,8 +139,8 @@ Estimate project(const Estimate& rows, const Matrix<float>& weights) {
   return result;
 }
 
-Estimate activate(const Estimate& wide, std::span<const float> weights, float limit,
-                  bool fast_math) {
+Estimate activate(const Estimate& wide, std::span<const float> weights, Activation activation) {
+  const float limit = activation.limit;
   const Index width = wide.values.columns / 2;
   const auto clamp_gate = [=](float gate) { return std::min(gate, limit); };
   const auto clamp_up = [=](float up) { return std::clamp(up, -limit, limit); };
@@ -150,7 +150,7 @@ Estimate activate(const Estimate& wide, std::span<const float> weights, float li
       const float gate = clamp_gate(wide.values(row, i));
       result.values(row, i) =
           gate / (1 + exponential(-gate)) * clamp_up(wide.values(row, width + i)) * weights[row];
-      result.ranges(row, i) = silu_range(through(wide.ranges(row, i), clamp_gate), fast_math) *
+      result.ranges(row, i) = silu_range(through(wide.ranges(row, i), clamp_gate), activation) *
                               through(wide.ranges(row, width + i), clamp_up) *
                               Range{weights[row], weights[row]};
     }
@@ -159,12 +159,12 @@ Estimate activate(const Estimate& wide, std::span<const float> weights, float li
   return result;
 }
 
-Matrix<Range> requantized_ranges(const Matrix<Range>& ranges) {
+Matrix<Range> requantized_ranges(const Matrix<Range>& ranges, const Quantizer& quantizer) {
   Matrix<Range> result = ranges;
   for_each_index(ranges.rows, [&](Index row) {
     for (Index first = 0; first < ranges.columns && ranges(row, 0).is_bounded();
          first += scale_block) {
-      requantize_block(result.row(row).subspan(first, scale_block));
+      requantize_block(result.row(row).subspan(first, scale_block), quantizer);
     }
   });
   unbound_tainted_rows(result);

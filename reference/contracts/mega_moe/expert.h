@@ -4,6 +4,7 @@
 #pragma once
 
 #include "reference/arithmetic/matrix.h"
+#include "reference/arithmetic/quantize.h"
 
 namespace tokenyard::reference::mega_moe {
 
@@ -19,11 +20,16 @@ Estimate certain(Matrix<float> values);
 /// Rounded to BF16. Each row of `weights` makes one column.
 Estimate project(const Estimate& rows, const Matrix<float>& weights);
 
+struct Activation {
+  float limit;
+  bool fast_exponential;
+  bool by_reciprocal;  ///< Otherwise SiLU divides.
+};
+
 /// Clamped SwiGLU of [gate | up] rows, times each row's routing weight.
-Estimate activate(const Estimate& wide, std::span<const float> weights, float limit,
-                  bool fast_math);
+Estimate activate(const Estimate& wide, std::span<const float> weights, Activation activation);
 
 /// The range of each value times its scale after the kernel's requantisation.
-Matrix<Range> requantized_ranges(const Matrix<Range>& ranges);
+Matrix<Range> requantized_ranges(const Matrix<Range>& ranges, const Quantizer& quantizer);
 
 }  // namespace tokenyard::reference::mega_moe

@@ -1,6 +1,7 @@
 // The quantisers of deep_gemm/utils/math.py and of the kernel, and the weights' row order.
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/number.h"
 #include "core/require.h"
@@ -9,12 +10,27 @@
 namespace tokenyard::reference::mega_moe {
 namespace {
 
-/// Ties go toward zero, and a zero has no sign.
+constexpr float least_magnitude = 1e-4F;
+
+/// A zero has no sign.
+template <bool TiesToEven>
 std::uint32_t encode_fp4(float value) {
   const float size = std::fabs(value);
   std::uint32_t code = encode(DType::e2m1, size, Overflow::saturate);
-  if (code > 0 && 2 * size == decode(DType::e2m1, code - 1) + decode(DType::e2m1, code)) --code;
+  if (!TiesToEven && code > 0 &&
+      2 * size == decode(DType::e2m1, code - 1) + decode(DType::e2m1, code))
+    --code;
   return value < 0 && code != 0 ? code | 8 : code;
+}
+
+/// The bytes in which the capture differs from this: in its scales, or without those in its codes.
+Index differing_bytes(const Call& call, const Quantized& result) {
+  const bool has_scales = call.was_returned(0, "sf");
+  const ConstView own = (has_scales ? result.scales : result.codes).view();
+  const auto seen = call.seen(0, has_scales ? "sf" : "q", own.dtype, own.shape);
+  if (!seen) return 0;
+  return std::transform_reduce(own.bytes().begin(), own.bytes().end(), seen->bytes().begin(),
+                               Index{0}, std::plus{}, std::not_equal_to{});
 }
 
 /// A block with a NaN or an infinity may become anything. Its packed scale shares a word with
@@ -45,27 +61,36 @@ void leave_bad_blocks_open(Call& call, const ConstView& x, Index block) {
   }
 }
 
-void quantize_rows(Call& call, DType dtype) {
+void quantize_rows(Call& call, DType dtype, decltype(Quantizer::encode) encoder = nullptr) {
   const ConstView x = call.input("x", wide_floats, {"m", "N"});
   const Index block = call.integer("gran_k", 1, max_width, 128);
   const bool power_of_two = call.flag("use_ue8m0");
   const bool packed = call.flag("use_packed_ue8m0", false);
+  const std::string division = call.choice("division", {"either", "exact", "reciprocal"}, "either");
   const bool is_fp4 = dtype == DType::e2m1;
-  const Index blocks = divide_up(x.row_size(), block);
   require(!is_fp4 || x.row_size() % 2 == 0, "FP4 needs an even row length, not {}", x.row_size());
   require(!packed || power_of_two, "use_packed_ue8m0 needs use_ue8m0");
-  require(!packed || is_fp4 || blocks % 4 == 0,
-          "packed scales need a multiple of 4 blocks in a row, not {}", blocks);
-  const auto scale_of = [&, top = largest(dtype)](float most) {
-    float scale = std::max(most, 1e-4F) / top;
-    if (power_of_two) scale = with_exponent(std::clamp<Index>(exponent_above(scale), 1, 254));
-    return BlockScale{scale, 1 / scale};
+  const auto cast = [&](bool by_reciprocal) {
+    const auto scale_of = [&, top = largest(dtype)](float most) {
+      most = std::max(most, least_magnitude);
+      float scale = by_reciprocal ? most * (1 / top) : most / top;
+      if (power_of_two) scale = with_exponent(std::clamp<Index>(exponent_above(scale), 1, 254));
+      return BlockScale{scale, 1 / scale};
+    };
+    Quantized made = quantize(x, {block, scale_of, dtype, encoder});
+    if (is_fp4)
+      made.codes = Tensor({made.codes.view().data, DType::u8, {x.rows(), x.row_size() / 2}});
+    if (packed) made.scales = pack_scales(made.scales.view());
+    return made;
   };
-  Quantized result = quantize(x, {block, scale_of, dtype, is_fp4 ? encode_fp4 : nullptr});
-  if (is_fp4)
-    result.codes = Tensor({result.codes.view().data, DType::u8, {x.rows(), x.row_size() / 2}});
-  if (packed) result.scales = pack_scales(result.scales.view());
-  call.output(0, "q", {std::move(result.codes)});
+  Quantized result = cast(division == "reciprocal");
+  // PyTorch on CUDA divides by a scalar through its reciprocal, and then in every block.
+  if (const Index apart = differing_bytes(call, result); division == "either" && apart > 0) {
+    if (Quantized other = cast(true); differing_bytes(call, other) < apart)
+      result = std::move(other);
+  }
+  const std::optional<DType> holds = is_fp4 ? std::optional(dtype) : std::nullopt;
+  call.output(0, "q", {.tensor = std::move(result.codes), .holds = holds});
   call.output(0, "sf", {std::move(result.scales)});
   leave_bad_blocks_open(call, x, block);
 }
@@ -82,9 +107,10 @@ void move_rows(Call& call, const std::string& name, const ConstView& from,
 
 }  // namespace
 
-Quantizer requantizer() {
-  return {scale_block, [](float most) -> BlockScale {
-            const Index field = exponent_above(most * (1.0F / 448));
+Quantizer requantizer(Build build) {
+  const float least = build == Build::vllm ? least_magnitude : 0;
+  return {scale_block, [least](float most) -> BlockScale {
+            const Index field = exponent_above(std::max(most, least) * (1.0F / 448));
             return {with_exponent(field), with_exponent(254 - field)};
           }};
 }
@@ -100,7 +126,8 @@ void quantize_fp8(Call& call) { quantize_rows(call, DType::e4m3fn); }
 
 void quantize_fp4(Call& call) {
   call.choice("q_dtype", {"fp4_e2m1"}, "fp4_e2m1");
-  quantize_rows(call, DType::e2m1);
+  const bool to_even = call.choice("ties", {"toward_zero", "even"}, "toward_zero") == "even";
+  quantize_rows(call, DType::e2m1, to_even ? encode_fp4<true> : encode_fp4<false>);
 }
 
 void dequantize_fp4(Call& call) {
@@ -130,7 +157,7 @@ void requantize(Call& call) {
           scale_block, values.row_size());
   require(std::ranges::all_of(values.as<float>(), [](float value) { return std::isfinite(value); }),
           "\"a\" must be finite");
-  Quantized result = quantize(values, requantizer());
+  Quantized result = quantize(values, requantizer(read_build(call)));
   std::vector<Index> fields(result.scales.view().size());
   std::ranges::transform(result.scales.view().as<float>(), fields.begin(), exponent_above);
   call.output(0, "q", {std::move(result.codes)});

@@ -48,26 +48,55 @@ Matrix<float> untransformed(const ConstView& codes, const ConstView& words,
   return unpack(plain_codes.view(), plain_words.view());
 }
 
+/// Steps 1 to 3 of the contract's page, on FP8 tokens and one expert's transformed first matrix.
+Estimate activations(Matrix<float> tokens, std::span<const float> weights, const ConstView& codes,
+                     const ConstView& words, Activation activation) {
+  const Matrix<float> matrix = untransformed(
+      codes, words, [&](Index row) { return interleaved_row(row, codes.rows() / 2); });
+  return activate(project(certain(std::move(tokens)), matrix), weights, activation);
+}
+
+struct Requantized {
+  Estimate estimate;  ///< Of value times scale.
+  Tensor words;
+};
+
+Requantized requantized(const Estimate& exact, Build build) {
+  const Tensor values =
+      float_tensor(DType::f32, {exact.values.rows, exact.values.columns}, exact.values.values);
+  const Quantized own = quantize(values.view(), requantizer(build));
+  Tensor words = pack_scales(own.scales.view());
+  Estimate stored{unpack(own.codes.view(), words.view()),
+                  requantized_ranges(exact.ranges, requantizer(build))};
+  return {std::move(stored), std::move(words)};
+}
+
+Activation read_activation(Call& call, Build build) {
+  call.choice("activation", {"swiglu"}, "swiglu");
+  const float limit =
+      round_to(DType::bf16, static_cast<float>(call.number("activation_clamp", INFINITY)));
+  require(limit >= 0, "activation_clamp must not be negative");
+  const bool fast_math = call.flag("fast_math", true);
+  return {limit, fast_math, fast_math || build == Build::sglang};
+}
+
 class Layer {
  public:
   explicit Layer(Call& call)
       : call_(call),
-        shape_(read_shape(call)),
-        clamp_(
-            round_to(DType::bf16, static_cast<float>(call.number("activation_clamp", INFINITY)))),
-        fast_math_(call.flag("fast_math", true)) {
+        config_(read_config(call)),
+        shape_(config_.shape),
+        activation_(read_activation(call, config_.build)) {
     const Index local = shape_.local_experts();
     const Index hidden = shape_.hidden;
     const Index width = shape_.intermediate;
-    call.choice("activation", {"swiglu"}, "swiglu");
     call.choice("w_dtype", {"fp4_e2m1"}, "fp4_e2m1");
     const std::vector<Index> recipe = {1, 1, scale_block};
     require(call.integers("recipe", recipe) == recipe, "the recipe must be [1, 1, 32]");
-    require(clamp_ >= 0, "activation_clamp must not be negative");
     require(hidden % 128 == 0 && width % 128 == 0,
             "the hidden and intermediate sizes must be multiples of 128, not {} and {}", hidden,
             width);
-    warn_of_limits(call, requirements(shape_));
+    warn_of_limits(call, requirements_of(config_));
     const DTypes bytes = {DType::u8, DType::i8};
     first_ = call.inputs("l1_w", bytes, {local, 2 * width, hidden / 2});
     first_scales_ = call.inputs("l1_sf", {DType::i32}, {local, 2 * width, hidden / 128});
@@ -75,14 +104,15 @@ class Layer {
     second_scales_ = call.inputs("l2_sf", {DType::i32}, {local, hidden, width / 128});
     weights_ = call.inputs("topk_weights", {DType::f32}, {"t", shape_.top_k});
     call.inputs("topk_idx", {DType::i64}, {"t", shape_.top_k});
-    plan_ = pool_plan(call, read_routing(call, "topk_idx", DType::i64, layout_of(shape_).tokens),
+    plan_ = pool_plan(call, read_routing(call, "topk_idx", DType::i64, layout_of(config_).tokens),
                       local);
+    tokens_ = call.inputs("x", {DType::e4m3fn}, {"t", hidden});
+    token_scales_ = call.inputs("x_sf", {DType::i32}, {"t", hidden / 128});
   }
 
   void fill_pool() {
-    send_rows(call_, plan_, "l1_acts", call_.inputs("x", {DType::e4m3fn}, {"t", shape_.hidden}));
-    send_rows(call_, plan_, "l1_acts_sf",
-              call_.inputs("x_sf", {DType::i32}, {"t", shape_.hidden / 128}));
+    send_rows(call_, plan_, "l1_acts", tokens_);
+    send_rows(call_, plan_, "l1_acts_sf", token_scales_);
     call_.integer_outputs("src", DType::i32, {"n", 3}, [&](Index rank) {
       std::vector<Index> sources;
       plan_.for_each_row(rank, [&](Index, const Slot& slot) {
@@ -107,7 +137,7 @@ class Layer {
   void run_experts() {
     call_.outputs("l2_acts", DType::e4m3fn, {"n", shape_.intermediate});
     call_.outputs("l2_acts_sf", DType::i32, {"n", shape_.intermediate / 128});
-    call_.outputs("slots", DType::bf16, {"K", "t", shape_.hidden});
+    call_.outputs("slots", DType::bf16, {config_.slots(), "t", shape_.hidden});
     for (const char* name : {"l2_acts", "slots"}) {
       call_.amend(
           name, [](Expected& output, Index) { output.bounds.resize(output.tensor.view().size()); });
@@ -116,12 +146,31 @@ class Layer {
       for (Index expert = 0; expert < shape_.local_experts(); ++expert) {
         const Segment rows = plan_.ranks[rank].segments[expert];
         if (rows.rows == 0) continue;
-        const Estimate stored = store_activations(rank, rows, activations(rank, expert, rows));
-        return_rows(
-            rank, rows.start,
-            project(stored, untransformed(second_[rank].row(expert),
-                                          second_scales_[rank].row(expert), std::identity{})));
+        run_expert(rank, expert, rows);
       }
+    }
+  }
+
+  /// Each rank runs them on its own tokens, with a weight of 1. Their matrices are FP8.
+  void run_shared_experts() {
+    const Index hidden = shape_.hidden;
+    const Index width = config_.shared_experts * shape_.intermediate;
+    if (width == 0) return;
+    const Views first = call_.inputs("shared_l1_w", {DType::e4m3fn}, {2 * width, hidden});
+    const Views first_scales =
+        call_.inputs("shared_l1_sf", {DType::i32}, {2 * width, hidden / 128});
+    const Views second = call_.inputs("shared_l2_w", {DType::e4m3fn}, {hidden, width});
+    const Views second_scales = call_.inputs("shared_l2_sf", {DType::i32}, {hidden, width / 128});
+    for (Index rank = 0; rank < call_.ranks(); ++rank) {
+      if (plan_.tokens(rank) == 0) continue;
+      const Estimate exact = activations(unpack(tokens_[rank], token_scales_[rank]),
+                                         std::vector(plan_.tokens(rank), 1.0F), first[rank],
+                                         first_scales[rank], activation_);
+      const Estimate results =
+          project(requantized(exact, config_.build).estimate,
+                  untransformed(second[rank], second_scales[rank], std::identity{}));
+      for (Index token = 0; token < plan_.tokens(rank); ++token)
+        return_row(results, token, {rank, token, shape_.top_k});
     }
   }
 
@@ -154,37 +203,35 @@ class Layer {
     return call_.expected(rank, name).tensor.view().slice(rows.start, rows.rows);
   }
 
-  Estimate activations(Index rank, Index expert, Segment rows) const {
+  void run_expert(Index rank, Index expert, Segment rows) {
+    std::vector<Slot> slots;
     std::vector<float> weights;
     for (Index row = rows.start; row < rows.start + rows.rows; ++row) {
-      const Slot slot = plan_.ranks[rank].sources[row].value_or(Slot{});
+      const Slot& slot = slots.emplace_back(plan_.ranks[rank].sources[row].value_or(Slot{}));
       weights.push_back(weights_[slot.rank].as<float>()[plan_.cell(slot)]);
     }
-    const Matrix<float> matrix =
-        untransformed(first_[rank].row(expert), first_scales_[rank].row(expert),
-                      [&](Index row) { return interleaved_row(row, shape_.intermediate); });
-    const Estimate tokens =
-        certain(unpack(rows_of(rank, "l1_acts", rows), rows_of(rank, "l1_acts_sf", rows)));
-    return activate(project(tokens, matrix), weights, clamp_, fast_math_);
+    const Estimate exact = activations(
+        unpack(rows_of(rank, "l1_acts", rows), rows_of(rank, "l1_acts_sf", rows)), weights,
+        first_[rank].row(expert), first_scales_[rank].row(expert), activation_);
+    const Estimate results =
+        project(store_activations(rank, rows, requantized(exact, config_.build)),
+                untransformed(second_[rank].row(expert), second_scales_[rank].row(expert),
+                              std::identity{}));
+    for (Index i = 0; i < rows.rows; ++i) return_row(results, i, slots[i]);
   }
 
   /// Fills these rows of `l2_acts` and its scales, and returns what the second matmul starts from.
   /// The rule is on value times scale, so the codes are bounded under the capture's own scales.
-  Estimate store_activations(Index rank, Segment rows, const Estimate& activations) {
+  Estimate store_activations(Index rank, Segment rows, const Requantized& own) {
     Expected& codes = call_.expected(rank, "l2_acts");
     Expected& scales = call_.expected(rank, "l2_acts_sf");
     const auto seen_codes = call_.seen(rank, "l2_acts", DType::e4m3fn, codes.tensor.shape());
     const auto seen_scales = call_.seen(rank, "l2_acts_sf", DType::i32, scales.tensor.shape());
-    const Tensor values =
-        float_tensor(DType::f32, {rows.rows, shape_.intermediate}, activations.values.values);
-    const Quantized own = quantize(values.view(), requantizer());
-    const Tensor own_words = pack_scales(own.scales.view());
-    const Matrix<Range> ranges = requantized_ranges(activations.ranges);
+    const auto& [scaled, ranges] = own.estimate;
     const bool is_seen = seen_codes && seen_scales;
-    const ConstView words = is_seen ? seen_scales->slice(rows.start, rows.rows) : own_words.view();
+    const ConstView words = is_seen ? seen_scales->slice(rows.start, rows.rows) : own.words.view();
     std::ranges::copy(words.bytes(), scales.tensor.view().row(rows.start).data);
 
-    const Matrix<float> scaled = unpack(own.codes.view(), own_words.view());
     const Index first = rows.start * shape_.intermediate;
     for (Index i = 0; i < std::ssize(ranges.values); ++i) {
       const double scale = decode(DType::ue8m0, words.as<std::uint8_t>()[i / scale_block]);
@@ -193,7 +240,7 @@ class Layer {
           encode(DType::e4m3fn, value, Overflow::saturate);
       codes.bounds[first + i] = under_scale(ranges.values[i], scale);
     }
-    if (!is_seen) return {scaled, ranges};
+    if (!is_seen) return own.estimate;
     return certain(unpack(seen_codes->slice(rows.start, rows.rows), words));
   }
 
@@ -205,19 +252,18 @@ class Layer {
                    std::clamp(range.high / scale, -512.0, 512.0));
   }
 
-  void return_rows(Index rank, Index first_row, const Estimate& results) {
-    for (Index i = 0; i < results.values.rows; ++i) {
-      const Slot slot = plan_.ranks[rank].sources[first_row + i].value_or(Slot{});
-      Expected& slots = call_.expected(slot.rank, "slots");
-      store(results.values.row(i), slots.tensor.view().row(slot.k).row(slot.token));
-      const Index row = slot.k * plan_.tokens(slot.rank) + slot.token;
-      std::ranges::copy(results.ranges.row(i), slots.bounds.begin() + row * shape_.hidden);
-    }
+  void return_row(const Estimate& results, Index i, const Slot& slot) {
+    Expected& slots = call_.expected(slot.rank, "slots");
+    store(results.values.row(i), slots.tensor.view().row(slot.k).row(slot.token));
+    const Index row = slot.k * plan_.tokens(slot.rank) + slot.token;
+    std::ranges::copy(results.ranges.row(i), slots.bounds.begin() + row * shape_.hidden);
   }
 
-  /// [t, H] from [K, t, H]: the slots that are not masked, in order.
+  /// [t, H] from [K, t, H]: the shared experts' slot, then those that are not masked, in order.
   std::vector<float> sum_slots(Index rank, const ConstView& slots) const {
     std::vector<Sum> sums(plan_.tokens(rank), {.rounds_to = DType::bf16});
+    for (Index token = 0; config_.shared_experts > 0 && token < std::ssize(sums); ++token)
+      sums[token].terms.push_back({slots.row(shape_.top_k).row(token)});
     plan_.for_each_slot(rank, [&](const Slot& slot, const Place&) {
       sums[slot.token].terms.push_back({slots.row(slot.k).row(slot.token)});
     });
@@ -228,9 +274,11 @@ class Layer {
   }
 
   Call& call_;
+  Config config_;
   ExchangeShape shape_;
-  float clamp_;
-  bool fast_math_;
+  Activation activation_;
+  Views tokens_;
+  Views token_scales_;
   Views first_;
   Views first_scales_;
   Views second_;
@@ -253,6 +301,7 @@ void forward(Call& call) {
   Layer layer(call);
   layer.fill_pool();
   layer.run_experts();
+  layer.run_shared_experts();
   layer.reduce();
 }
 

@@ -1,1 +1,1 @@
-sources += files('expert.cpp', 'formats.cpp', 'forward.cpp', 'mega_moe.cpp')
+sources += files('buffer.cpp', 'expert.cpp', 'formats.cpp', 'forward.cpp', 'mega_moe.cpp')

@@ -2,7 +2,9 @@
 
 #include <cmath>
 #include <numeric>
+#include <utility>
 
+#include "oracle/diagnose.h"
 #include "tests/support/captures.h"
 
 namespace tokenyard::test::mega_moe_test {
@@ -10,11 +12,53 @@ namespace {
 
 using enum DType;
 
-Capture quantized(const std::string& format, Floats row, bool power_of_two = true) {
-  row.resize(32);
-  return answered(call_of("mega-moe.quantize_" + format, 1,
-                          {{"gran_k", 32}, {"use_ue8m0", power_of_two}},
-                          {{"x", {table(f32, 32, row)}}}));
+Capture quantized(const std::string& format, Floats rows, bool power_of_two = true,
+                  Params more = {}) {
+  rows.resize(round_up(std::max<Index>(std::ssize(rows), 1), 32));
+  more.insert({{"gran_k", 32}, {"use_ue8m0", power_of_two}});
+  return answered(call_of("mega-moe.quantize_" + format, 1, more, {{"x", {table(f32, 32, rows)}}}));
+}
+
+std::string cause_of(const Capture& capture) {
+  return oracle::diagnose(capture, check(capture), {}).cause;
+}
+
+TEST_CASE("today's builds send FP4 ties to even, and the other rule is named as a rounding") {
+  Capture out =
+      quantized("fp4", {6, 0.25F, 0.75F, 1.25F, -1.75F, 2.5F, 3.5F, -5}, true, {{"ties", "even"}});
+  CHECK(values(out, "q", 0, 4) == Floats{0x07, 0x22, 0x4C, 0xE6});
+  out.params.erase("ties");
+  CHECK(cause_of(out) == "last-bit");
+  out.params["ties"] = "even";
+  set(output(out, "q"), 0, 0x87);
+  CHECK(cause_of(out) == "sign-of-zero");
+  set(output(out, "q"), 0, 0x70);
+  CHECK(cause_of(out) == "unknown");
+}
+
+TEST_CASE("a scale may be divided as on a CPU or as on CUDA, but in one way throughout") {
+  // 3 / 448 is 0x1.b6db6ep-8, and 3 times the rounded 1 / 448 is the next float.
+  Floats rows(64, 1);
+  rows[0] = 3;
+  rows[32] = 6;
+  const Capture cpu = quantized("fp8", rows, false);
+  Capture cuda = quantized("fp8", rows, false, {{"division", "reciprocal"}});
+  CHECK(values(cpu, "sf") == Floats{0x1.b6db6ep-8F, 0x1.b6db6ep-7F});
+  CHECK(values(cuda, "sf") == Floats{0x1.b6db70p-8F, 0x1.b6db70p-7F});
+  cuda.params["division"] = "exact";
+  CHECK(difference(cuda) == has("sf, row 0"));
+  cuda.params.erase("division");
+  CHECK(difference(cpu) == "none");
+  CHECK(difference(cuda) == "none");
+  for (const float wrong : {0x1.b6db6ep-7F, 0x1.b6db72p-7F}) {
+    set(output(cuda, "sf"), 1, wrong);
+    CHECK(difference(cuda) == has("sf, row"));
+  }
+}
+
+TEST_CASE("the last word of packed scales is filled up with ones") {
+  const Capture out = quantized("fp8", {448 * 4}, true, {{"use_packed_ue8m0", true}});
+  CHECK(code_at(outputs(out, "sf")[0].view(), 0) == 0x7F7F7F81);
 }
 
 TEST_CASE("FP4 sends ties toward zero, and has no minus zero") {
@@ -27,7 +71,7 @@ TEST_CASE("FP4 sends ties toward zero, and has no minus zero") {
   CHECK(outputs(back, "x")[0] == table(f32, 4, {3, -6, 0, 1.5F}));
 }
 
-TEST_CASE("the Python quantisers floor a block's scale, and the kernel's does not") {
+TEST_CASE("the Python quantisers floor a block's scale, and of the kernels only vLLM's does") {
   CHECK(values(quantized("fp8", {}), "sf") == Floats{0x1p-22F});
   CHECK(values(quantized("fp4", {}), "sf") == Floats{0x1p-15F});
   CHECK(values(quantized("fp8", {449, 3}), "q", 0, 2) == Floats{224, 1.5F});
@@ -38,6 +82,13 @@ TEST_CASE("the Python quantisers floor a block's scale, and the kernel's does no
       answered(call_of("mega-moe.requantize", 1, {}, {{"a", {table(f32, 64, rows)}}}));
   CHECK(values(out, "sf") == Floats{0, 122});
   CHECK(values(out, "q").at(32) == -288);
+  const auto fields_of = [&](const std::string& build) {
+    return values(answered(call_of("mega-moe.requantize", 1, {{"build", build}},
+                                   {{"a", {table(f32, 64, rows)}}})),
+                  "sf");
+  };
+  CHECK(fields_of("sglang") == Floats{0, 122});
+  CHECK(fields_of("vllm") == Floats{105, 122});
 }
 
 TEST_CASE("a block with an infinity may be quantised to anything, and the check says so") {
@@ -88,6 +139,55 @@ TEST_CASE("the symmetric buffer has upstream's size") {
   CHECK(refusal(capture) == has("multiple of 512, not 640"));
 }
 
+Capture layout_call(const std::string& build, const std::vector<Index>& sizes) {
+  Params params = {{"build", build}};
+  Index next = 1;
+  for (const char* name : {"num_experts", "num_max_tokens_per_rank", "num_topk", "hidden",
+                           "intermediate_hidden", "num_shared_experts", "num_sms"})
+    params[name] = sizes[next++];
+  return call_of("mega-moe.buffer_layout", sizes[0], params, {});
+}
+
+TEST_CASE("the ring has the size that each wheel's compiled function gives") {
+  struct Sized {
+    std::vector<Index> sizes;
+    Index sglang;
+    Index vllm;
+  };
+  const auto numbers = [](const Capture& capture, const std::string& name) {
+    return load_integers(outputs(answered(capture), name)[0].view());
+  };
+  const std::vector<Index> prefill = {8, 384, 8192, 6, 7168, 3072, 1, 148};
+  for (const Sized& own : {Sized{{2, 4, 1, 2, 512, 512, 0, 148}, 41124224, 172791552},
+                           Sized{{8, 256, 128, 8, 7168, 2048, 0, 148}, 1109158784, 1099537152},
+                           Sized{prefill, 8414113664, 2159722752},
+                           Sized{{72, 432, 4096, 6, 7168, 3072, 0, 152}, 6117309824, 5320833792},
+                           Sized{{4, 128, 2000, 4, 2304, 4096, 2, 152}, 689930624, 848739072},
+                           Sized{{16, 64, 100, 8, 2560, 384, 0, 132}, 565775744, 622708992}}) {
+    CHECK(numbers(layout_call("sglang", own.sizes), "num_bytes")[0] == own.sglang);
+    CHECK(numbers(layout_call("vllm", own.sizes), "num_bytes")[0] == own.vllm);
+  }
+  CHECK(numbers(layout_call("vllm", prefill), "offsets") ==
+        std::vector<Index>{161025792, 229838592, 231988992, 232449792, 232680192, 249883392,
+                           279374592, 286747392, 795962112, 923549952, 1141784832});
+}
+
+TEST_CASE("the builds have limits of their own") {
+  const auto limits = [](const std::string& build, const std::vector<Index>& sizes) {
+    return answer(layout_call(build, sizes)).warnings;
+  };
+  CHECK(limits("sglang", {2, 4, 1, 2, 768, 8320, 0, 148}) == Words{});
+  CHECK(limits("vllm", {2, 4, 1, 2, 768, 8320, 0, 148}) ==
+        Words{"Mega MoE needs the intermediate size to be at most 4096, not 8320"});
+  CHECK(limits("sglang", {2, 64, 1, 32, 512, 512, 1, 148}) ==
+        Words{"Mega MoE needs top-k to be at most 31, not 32"});
+  CHECK(limits("sglang", {2, 1026, 1, 2, 512, 512, 0, 148}) ==
+        Words{"Mega MoE needs the experts of a rank to be at most 512, not 513"});
+  CHECK(refusal(layout_call("sglang", {2, 4, 1, 2, 640, 512, 0, 148})) == has("of 256, not 640"));
+  CHECK(refusal(layout_call("891d57b", {2, 4, 1, 2, 512, 512, 1, 148})) ==
+        has("num_shared_experts"));
+}
+
 /// Every scale is 1. Each expert's first gate row makes 6 x 2 + 0.5 x 0.625 of a token, its first
 /// up row 1 x -3 + 0.5 x -0.28125, and its first output row takes 1.5 of their product.
 Capture worked_layer(const std::vector<Floats>& ids_by_rank) {
@@ -136,6 +236,36 @@ TEST_CASE("the fused layer clamps, weights, requantises and projects, with nothi
   CHECK(values(out, "recv_stats") == Floats{101});
   CHECK(check(out).bounded == 0);
   CHECK(check(out).unspecified == 128);  // The masked slot.
+}
+
+TEST_CASE("a shared expert takes every token with a weight of 1, and its slot is added first") {
+  Capture out = worked_layer({{0, -1}});
+  out.params.insert({{"build", "sglang"}, {"num_shared_experts", 1}});
+  Tensor first(e4m3fn, {256, 128});
+  Tensor second(e4m3fn, {128, 128});
+  set(first, 0, 6);
+  set(first, Index{8} * 128 + 2, 1);
+  set(second, 0, 0.5F);
+  for (const auto& [layer, codes] : Named<Tensor>{{"l1", first}, {"l2", second}}) {
+    out.common.inputs["shared_" + layer + "_w"] = codes;
+    const ConstView ones = std::as_const(out).find(&RankCall::inputs, 0, layer + "_sf")->view();
+    out.common.inputs["shared_" + layer + "_sf"] = Tensor(ones.row(0));
+  }
+  // silu(10) x -3 = -29.9986, which is stored as -240 x 2^-3.
+  out = answered(out);
+  CHECK(first_column(outputs(out, "y")[0].view()) == Floats{-13.5F - 15, -15});
+
+  // In FP32, 2^30 - 2^30 + 1 is 1 only if the last slot is the first term.
+  Capture two = mega_moe_call({1}, 2, 2, 128, 128);
+  two.params.insert(out.params.begin(), out.params.end());
+  two.ranks[0].inputs["topk_idx"] = table(i64, 2, {0, 1});
+  for (const auto& [name, tensor] : out.common.inputs) {
+    if (name.starts_with("shared_")) two.common.inputs[name] = tensor;
+  }
+  two = answered(two);
+  for (const Index slot : {0, 1, 2})
+    set(output(two, "slots"), 128 * slot, Floats{-0x1p30F, 1, 0x1p30F}[slot]);
+  CHECK(load(required(answer(two).ranks[0], "y").tensor.view())[0] == 1);
 }
 
 TEST_CASE("senders take turns in the pool, and only the order of one sender's rows is free") {

@@ -60,7 +60,9 @@ TEST_CASE("FlashInfer's workspaces follow the usable SMs") {
 }
 
 TEST_CASE("Mega MoE's and MindSpeed's buffers") {
-  CHECK(requirements("mega-moe.fused", deepseek(8, 128)).bytes() == 475276576);
+  ExchangeShape on_b200 = deepseek(8, 128);
+  on_b200.gpu_sms = 148;
+  CHECK(requirements("mega-moe.fused", on_b200).bytes() == 1109158784);
   CHECK(bytes("mindspeed.alltoall", deepseek(8, 4096), "sent rows") == 469762048);
 }
 
