@@ -109,7 +109,7 @@ std::vector<CaseGenerator> default_recipes() {
       {.name = "masked-ids", .edit = mask, .is_general = true},
       {.name = "repeated-ids", .edit = repeat_an_id},
       {.name = "edge-values", .rounds = {{0, edges}, {0, edges}}, .is_general = true},
-      // Past a warp, a chunk of 64 tokens, and on 4 ranks the 512 tokens at which NCCL EP reorders.
+      // Past a warp, a chunk of 64 tokens, and on 4 ranks a block of 512 threads.
       {.name = "long-batch", .max_tokens = 132, .top_k = 2},
       {.name = "hidden-128", .max_tokens = 4, .hidden = 128},
       {.name = "hidden-264", .max_tokens = 4, .hidden = 264},
@@ -169,7 +169,7 @@ TestCase make_problem(const Variant& variant, const CaseGenerator& generator,
                      generator.burst};
   fit_hidden(test_case);
   // Low-latency lists have room for every token of every rank, so wide rows get fewer tokens.
-  if (generator.hidden < 256 && test_case.hidden >= 2048)
+  if (generator.hidden < 256 && variant.name.find("/ll") != std::string::npos)
     test_case.max_tokens = std::min<Index>(test_case.max_tokens, setting.ranks > 4 ? 8 : 36);
   const reference::Placement placement =
       reference::place_in_blocks(test_case.experts(), test_case.ranks);

@@ -13,8 +13,7 @@ inline const Route& route_of(const Call& call) {
   return call.route("topk_idx", {.local_experts = call.local_experts(),
                                  .copy = Rules::Copy::per_expert,
                                  .lists = Rules::Lists::by_expert,
-                                 .alignment = call.param_or<Index>("alignment", 1),
-                                 .lane_tokens = param<Index>(call.params, "max_tokens")});
+                                 .alignment = call.param_or<Index>("alignment", 1)});
 }
 
 /// Padding is zero.
@@ -89,13 +88,54 @@ inline void dispatch(const Call& call) {
   }
 }
 
-inline SumRules by_node(const Call& call) {
-  return {SumRules::Order::own_node_first, param<Index>(call.params, "ranks_per_node")};
+/// [received rows, top_k]: a token's first row here has all its rows here as terms, by ascending
+/// expert, and its other rows have none.
+inline Array<Term> terms_on_this_rank(const Route& route) {
+  System& system = *route.wires.system;
+  const Index top_k = route.top_k;
+  const Index ranks = route.rules.ranks;
+  const Index count = route.wires.arrivals();
+  const Array<Term> all(system, route.list_starts.back() * top_k);
+  const Array<Index> all_keys(system, count);
+  Term* terms = all.data();
+  Index* keys = all_keys.data();
+  const Index* senders = route.senders.data();
+  const Index* slots = route.slots.data();
+  const Index* rows = route.wires.lands_in.data();
+  system.launch(all.size(), [=] TOKENYARD_KERNEL(Index i) { terms[i] = {-1, 0, -1, 0}; });
+  system.launch(count,
+                [=] TOKENYARD_KERNEL(Index i) { keys[i] = slots[i] / top_k * ranks + senders[i]; });
+  const Array<Index> sorted = sorted_order(system, all_keys);
+  const Index* order = sorted.data();
+  system.launch(count, [=] TOKENYARD_KERNEL(Index i) {
+    const auto is_same_token = [&](Index other) {
+      return other >= 0 && other < count && senders[order[other]] == senders[order[i]] &&
+             slots[order[other]] / top_k == slots[order[i]] / top_k;
+    };
+    if (is_same_token(i - 1)) return;
+    for (Index k = 0; is_same_token(i + k); ++k)
+      terms[rows[order[i]] * top_k + k].row = rows[order[i + k]];
+  });
+  return all;
 }
 
-inline void combine(const Call& call) {
-  combine(route_of(call), by_node(call), call.in("expert_tokens"), call.out("tokens"));
+/// In `expert_major` each rank first sums and rounds its own rows of a token.
+inline void sum_back(const Call& call, std::string_view from, std::string_view to) {
+  const Route& route = route_of(call);
+  const SumRules by_node{SumRules::Order::own_node_first,
+                         param<Index>(call.params, "ranks_per_node")};
+  const ConstView& received = call.in(from);
+  if (!is_expert_major(call)) {
+    combine(route, by_node, received, call.out(to));
+    return;
+  }
+  const Array<std::byte> bytes(call.system, route.list_starts.back() * received.row_bytes());
+  const View sums{bytes.data(), received.dtype, {route.list_starts.back(), received.row_size()}};
+  add_terms(call.system, terms_on_this_rank(route), {}, Reals(received), sums);
+  combine(route, by_node, sums, call.out(to));
 }
+
+inline void combine(const Call& call) { sum_back(call, "expert_tokens", "tokens"); }
 
 inline void combine_backward(const Call& call) {
   send_padded(call, route_of(call), "grad_tokens", "grad_expert_tokens");
@@ -105,7 +145,7 @@ inline void combine_backward(const Call& call) {
 /// summed.
 inline void dispatch_backward(const Call& call) {
   const Route& route = route_of(call);
-  combine(route, by_node(call), call.in("grad_recv_tokens"), call.out("grad_tokens"));
+  sum_back(call, "grad_recv_tokens", "grad_tokens");
   if (!call.has("grad_recv_topk_weights")) return;
   const Index top_k = route.top_k;
   const Index width = call.in("grad_recv_topk_weights").row_size();

@@ -15,8 +15,6 @@ struct Rules {
   /// Each list has this many rows if that is not 0, and is otherwise padded to `alignment`.
   Index room = 0;
   Index alignment = 1;
-  /// If not 0, a list is in the order of NCCL EP's lanes, for this many tokens on each rank.
-  Index lane_tokens = 0;
   /// FlashInfer divides toward zero, so a small negative id is the first expert.
   bool truncates = false;
   /// MindSpeed takes the id after the last for the last.
@@ -180,14 +178,12 @@ inline void plan_receiving(System& system, Route& route) {
   const Index* senders = route.senders.data();
   const Index* slots = route.slots.data();
   const Index* ids = route.arrived_ids.data();
-  const Index per_warp = divide_up(rules.ranks * rules.lane_tokens, 16);
   system.launch(count, [=] TOKENYARD_KERNEL(Index i) {
     const Index expert = rules.expert_of(ids[i * top_k + slots[i] % top_k]) % rules.local_experts;
     lists[i] = rules.lists == Rules::Lists::by_expert   ? expert
                : rules.lists == Rules::Lists::by_sender ? senders[i]
                                                         : 0;
-    const Index global = senders[i] * rules.lane_tokens + slots[i] / top_k;
-    keys[i] = lists[i] * 512 + (per_warp > 0 ? global / per_warp * 32 + global % per_warp % 32 : 0);
+    keys[i] = lists[i];
   });
   const Index list_count = rules.lists == Rules::Lists::by_expert   ? rules.local_experts
                            : rules.lists == Rules::Lists::by_sender ? rules.ranks

@@ -103,9 +103,12 @@ Finish low_latency(const CaseContext& context) {
 
 std::vector<Variant> variants() {
   return {Variant("nccl-ep/flat", high_throughput, "nccl-ep.flat", with_max_recv<0>,
-                  {{"layout", "flat"}}, {.sums_by_node = true}),
+                  {{"layout", "flat"}, {"version", "0.2"}}, {.sums_by_node = true}),
           Variant("nccl-ep/expert-major", high_throughput, "nccl-ep.expert_major", with_max_recv<4>,
-                  {{"layout", "expert_major"}, {"alignment", 4}},
+                  {{"layout", "expert_major"}, {"version", "0.2"}, {"alignment", 4}},
+                  {.sums_by_node = true, .has_row_for_each_slot = true}),
+          Variant("nccl-ep/unpadded", high_throughput, "nccl-ep.expert_major", with_max_recv<1>,
+                  {{"layout", "expert_major"}, {"version", "0.2"}, {"alignment", 1}},
                   {.sums_by_node = true, .has_row_for_each_slot = true}),
           Variant("nccl-ep/ll-expert-major", low_latency<true>, "nccl-ep.ll_expert_major", sized,
                   {{"layout", "expert_major"}}, {.has_row_for_each_slot = true}),

@@ -55,7 +55,7 @@ void sum_weighted_rows(Call& call, const Plan& plan, const std::string& name,
                        const Views& received) {
   const Views weights = call.inputs("topk_weights", {DType::f32}, {"t", "K"});
   const SumRule rule = [&](Index rank, Index /*token*/, const std::vector<Contribution>& rows) {
-    Sum sum{.rounds_to = DType::bf16, .step = Sum::Step::fma};
+    Sum sum{.rounds_to = received[0].dtype, .step = Sum::Step::fma};
     for (const Contribution& row : rows) {
       sum.terms.push_back({row.row, weights[rank].as<float>()[plan.cell(row.slot)]});
     }

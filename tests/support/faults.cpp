@@ -244,12 +244,13 @@ std::vector<Fault> moving_faults() {
                    }
                    store_integers(all, counts);
                  })},
-      {"spare rows keep old ids", "not-written", flat, dispatch,
+      {"unused slots keep old ids", "not-written", flat, dispatch,
        on_output("recv_topk_idx",
-                 [](const View& ids, const Scene& scene, Index rank) {
-                   const Index used =
-                       load_integers(scene.call.ranks[rank].outputs.at("recv_total").view())[0];
-                   poison_bytes(ids.slice(used, ids.rows() - used));
+                 [](const View& ids, const Scene&, Index) {
+                   for (Index& id : ids.as<Index>()) {
+                     if (id < 0)
+                       std::ranges::fill(std::as_writable_bytes(std::span(&id, 1)), poison);
+                   }
                  })},
       {"rows are copied in whole blocks of 32", "tail-lost", flat, dispatch,
        on_output(rows,

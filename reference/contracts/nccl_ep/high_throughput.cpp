@@ -5,7 +5,6 @@
 #include "core/number.h"
 #include "core/require.h"
 #include "reference/contracts/nccl_ep/nccl_ep.h"
-#include "reference/contracts/rows.h"
 
 namespace tokenyard::reference::nccl_ep {
 namespace {
@@ -15,17 +14,21 @@ struct Handle {
   ExchangeShape shape;
   Index max_recv = 0;
   bool expert_major = false;
+  bool is_0_1 = false;
   Index alignment = 1;
+  /// A rank sums its rows of a token, and sends one back.
+  bool sums_by_rank = false;
   Plan plan = {};
 };
 
-/// The kernel deals the global token numbers out to 16 warps of 32 lanes, and numbers an expert's
-/// rows lane by lane.
 Layout expert_major_layout(const Handle& handle, Layout flat) {
-  const Index max_tokens = handle.shape.tokens_per_rank;
-  const Index per_warp = divide_up(handle.shape.ranks * max_tokens, 16);
   Layout layout = by_expert(std::move(flat), handle.shape.local_experts(), handle.alignment);
   layout.copy_key = layout.segment;  // Routing is a bitmap, so a repeated id counts once.
+  if (!handle.is_0_1) return layout;
+  // That version deals the global token numbers out to 16 warps of 32 lanes, and numbers an
+  // expert's rows lane by lane.
+  const Index max_tokens = handle.shape.tokens_per_rank;
+  const Index per_warp = divide_up(handle.shape.ranks * max_tokens, 16);
   layout.order_key = [=](const Slot& slot, const Target&) {
     const Index global = slot.rank * max_tokens + slot.token;
     return global / per_warp * 32 + global % per_warp % 32;
@@ -40,16 +43,17 @@ Handle make_handle(Call& call) {
                  .experts = local_experts * call.ranks(),
                  .tokens_per_rank = call.integer("max_tokens", 1, max_width)},
                 call.integer("max_recv", 1, INT32_MAX),
-                call.choice("layout", {"flat", "expert_major"}) == "expert_major"};
+                call.choice("layout", {"flat", "expert_major"}) == "expert_major",
+                is_version_0_1(call)};
   Layout layout = by_rank(call.ranks(), local_experts);
   if (handle.expert_major) {
     handle.alignment = call.integer("alignment", 1, max_width, 1);
     require(std::has_single_bit<std::uint64_t>(handle.alignment),
             "the alignment must be a power of two, not {}", handle.alignment);
+    handle.sums_by_rank = !call.flag("nvlink_dup", false) && !handle.is_0_1;
     layout = expert_major_layout(handle, layout);
   }
-  const Routing routing = read_routing(call, "topk_idx", DType::i64, handle.shape.tokens_per_rank);
-  handle.plan = plan_rows(call, routing, layout);
+  handle.plan = plan_rows(call, read_ids(call, handle.shape.tokens_per_rank), layout);
   for (Index rank = 0; rank < call.ranks(); ++rank) {
     require(call.size("n", rank) <= handle.max_recv,
             "rank {} receives {} rows, but max_recv is {} and no token is dropped", rank,
@@ -60,17 +64,22 @@ Handle make_handle(Call& call) {
 
 /// Tokens, or received rows.
 Views read_rows(Call& call, const Handle& handle, std::string_view name, const char* rows) {
-  Views views = call.inputs(name, {DType::bf16}, {rows, "H"});
+  Views views = call.inputs(name, wide_floats, {rows, "H"});
   ExchangeShape shape = handle.shape;
   shape.top_k = call.size("K");
   shape.hidden = call.size("H");
   shape.max_recv = handle.max_recv;
+  shape.dispatch_dtype = shape.combine_dtype = views[0].dtype;
   warn_of_limits(call, high_throughput_requirements(shape, handle.expert_major));
   return views;
 }
 
-/// Fills an output up to `max_recv` rows of one byte. A capture may still leave those rows out.
-void fill_up(Call& call, const Handle& handle, const std::string& name, std::byte filler) {
+/// An output has up to `max_recv` rows, of which version 0.1 fills the spare ones with one byte.
+void add_spare_rows(Call& call, const Handle& handle, const std::string& name, std::byte filler) {
+  if (!handle.is_0_1) {
+    call.amend(name, [&](Expected& rows, Index) { rows.max_rows = handle.max_recv; });
+    return;
+  }
   for (Index rank = 0; rank < call.ranks(); ++rank) {
     const Tensor rows = std::move(call.expected(rank, name).tensor);
     Shape shape = rows.shape();
@@ -120,14 +129,14 @@ void add_received_routing(Call& call, const Handle& handle) {
       }
     });
   }
-  fill_up(call, handle, "recv_topk_weights", std::byte{0});
+  add_spare_rows(call, handle, "recv_topk_weights", std::byte{0});
   if (handle.expert_major) return;
   const Index local_experts = handle.shape.local_experts();
   call.integer_outputs("expert_counts", DType::i32, {local_experts},
                        [&](Index rank) { return histogram(ids[rank], local_experts); });
   call.integer_outputs("recv_topk_idx", DType::i64, {"n", "K"},
                        [&](Index rank) { return ids[rank]; });
-  fill_up(call, handle, "recv_topk_idx", std::byte{0xFF});
+  add_spare_rows(call, handle, "recv_topk_idx", std::byte{0xFF});
 }
 
 /// The caller picks I32 or I64.
@@ -137,8 +146,9 @@ void add_counts(Call& call, Index rank, const std::string& name, const std::vect
 }
 
 /// The token's own node adds its rows one by one, unrounded. The other nodes follow in descending,
-/// wrapping order, each with one partial sum, which crosses the network as BF16.
-Sum node_by_node(const ExchangeShape& shape, Index rank, std::vector<Contribution> rows) {
+/// wrapping order, each with one partial sum, which is rounded to cross the network.
+Sum node_by_node(const Handle& handle, DType dtype, Index rank, std::vector<Contribution> rows) {
+  const ExchangeShape& shape = handle.shape;
   const auto steps_back = [&](const Contribution& row) {
     const Index nodes = shape.domains();
     return (rank / shape.ranks_per_domain - row.place.rank / shape.ranks_per_domain + nodes) %
@@ -147,13 +157,18 @@ Sum node_by_node(const ExchangeShape& shape, Index rank, std::vector<Contributio
   std::ranges::sort(rows, {}, [&](const Contribution& row) {
     return std::tuple(steps_back(row), row.place.rank, row.place.row);
   });
-  Sum total{.rounds_to = DType::bf16};
+  const auto last_part = [&](Sum& whole, bool is_new) -> Sum& {
+    if (is_new) whole.terms.push_back({Sum{.rounds_to = dtype}});
+    return std::get<Sum>(whole.terms.back().value);
+  };
+  Sum total{.rounds_to = dtype};
   Index step = 0;
+  Index holder = -1;
   for (const Contribution& row : rows) {
-    if (std::exchange(step, steps_back(row)) != steps_back(row)) {
-      total.terms.push_back({Sum{.rounds_to = DType::bf16}});
-    }
-    (step == 0 ? total : std::get<Sum>(total.terms.back().value)).terms.push_back({row.row});
+    const bool is_new_node = std::exchange(step, steps_back(row)) != steps_back(row);
+    const bool is_new_rank = std::exchange(holder, row.place.rank) != row.place.rank;
+    Sum& node = step == 0 ? total : last_part(total, is_new_node);
+    (handle.sums_by_rank ? last_part(node, is_new_rank) : node).terms.push_back({row.row});
   }
   return total;
 }
@@ -167,7 +182,7 @@ void sum_back(Call& call, const Handle& handle, std::string_view from, const std
             handle.max_recv);
   }
   const SumRule rule = [&](Index rank, Index /*token*/, std::vector<Contribution> rows) {
-    return node_by_node(handle.shape, rank, std::move(rows));
+    return node_by_node(handle, received[0].dtype, rank, std::move(rows));
   };
   sum_rows(call, handle.plan, rule, to, received);
 }

@@ -20,22 +20,24 @@ LowLatencyHandle low_latency_handle(Call& call) {
   const Index local_experts = read_local_experts(call);
   const Index max_tokens = call.integer("max_tokens", 1, max_width);
   const bool expert_major = call.choice("layout", {"expert_major", "rank_major"}) == "expert_major";
-  call.integer("ranks_per_node", 1, max_capture_ranks, 1);  // It changes no bit.
+  // These two change no bit.
+  call.integer("ranks_per_node", 1, max_capture_ranks, 1);
+  is_version_0_1(call);
   const Layout packed = by_rank(call.ranks(), local_experts);
   const Layout lists =
       expert_major ? by_expert(packed, local_experts) : by_sender(packed, call.ranks());
   const Index room = expert_major ? call.ranks() * max_tokens : max_tokens;
   return {expert_major, max_tokens, lists.segments, room,
-          plan_rows(call, read_routing(call, "topk_idx", DType::i64, max_tokens),
-                    with_room(lists, room))};
+          plan_rows(call, read_ids(call, max_tokens), with_room(lists, room))};
 }
 
-void check_limits(Call& call, const LowLatencyHandle& handle) {
+void check_limits(Call& call, const LowLatencyHandle& handle, DType dtype) {
   warn_of_limits(call, low_latency_requirements({.ranks = call.ranks(),
                                                  .experts = read_local_experts(call) * call.ranks(),
                                                  .top_k = call.size("K"),
                                                  .hidden = call.size("H"),
-                                                 .tokens_per_rank = handle.max_tokens},
+                                                 .tokens_per_rank = handle.max_tokens,
+                                                 .dispatch_dtype = dtype},
                                                 handle.expert_major));
 }
 
@@ -44,12 +46,12 @@ void check_limits(Call& call, const LowLatencyHandle& handle) {
 void ll_dispatch(Call& call) {
   LowLatencyHandle handle = low_latency_handle(call);
   Plan& plan = handle.plan;
-  const Views tokens = call.inputs("tokens", {DType::bf16}, {"t", "H"});
+  const bool fp8 = call.flag("fp8", false);
+  const Views tokens = call.inputs("tokens", fp8 ? DTypes{DType::bf16} : wide_floats, {"t", "H"});
   const bool round_scales = call.flag("round_scales", false);
-  check_limits(call, handle);
+  check_limits(call, handle, tokens[0].dtype);
   std::vector<std::string> names = {"recv_tokens"};
-  if (call.flag("fp8", false)) {
-    require(handle.expert_major, "fp8 needs the layout expert_major");
+  if (fp8) {
     send_fp8_rows(call, plan, tokens, round_scales, false, "recv_tokens", "recv_scales");
     names.emplace_back("recv_scales");
   } else {
@@ -73,10 +75,10 @@ void ll_dispatch(Call& call) {
 void ll_combine(Call& call) {
   LowLatencyHandle handle = low_latency_handle(call);
   Plan& plan = handle.plan;
-  const Views received = joined_segments(
-      call.inputs("expert_tokens", {DType::bf16}, {handle.lists, handle.room, "H"}));
+  const Views received =
+      joined_segments(call.inputs("expert_tokens", wide_floats, {handle.lists, handle.room, "H"}));
   const Views sources = call.inputs("recv_src", {DType::i32}, {handle.lists, handle.room});
-  check_limits(call, handle);
+  check_limits(call, handle, received[0].dtype);
   for (Index rank = 0; rank < call.ranks(); ++rank) {
     std::vector<std::optional<RowLabel>> labels;
     for (const Index global : load_integers(sources[rank])) {
@@ -92,7 +94,7 @@ void ll_combine(Call& call) {
   if (handle.expert_major) {
     sum_weighted_rows(call, plan, "tokens", received);
   } else {
-    sum_rows(call, plan, in_slot_order(DType::bf16), "tokens", received);
+    sum_rows(call, plan, in_slot_order(received[0].dtype), "tokens", received);
   }
 }
 

@@ -1,10 +1,15 @@
-// NCCL EP 0.1.0, and PyTorch's TokenSwitch over it. docs/contracts/nccl-ep.md states each
-// operation.
+// NCCL EP, and PyTorch's TokenSwitch over it. docs/contracts/nccl-ep.md states each operation.
 #pragma once
 
 #include "reference/contracts/contract.h"
+#include "reference/contracts/rows.h"
 
 namespace tokenyard::reference::nccl_ep {
+
+/// The input `topk_idx`, of I64 or I32.
+Routing read_ids(Call& call, Index max_tokens);
+/// The parameter `version`.
+bool is_version_0_1(Call& call);
 
 void dispatch(Call& call);
 void combine(Call& call);

@@ -66,7 +66,7 @@ TEST_CASE("an id that a token repeats counts once, with either of its weights") 
 }
 
 /// All tokens choose expert 0 or 1 by their parity, and hold their own global number.
-Capture expert_major(Index ranks, Index tokens, Index alignment) {
+Capture expert_major(Index ranks, Index tokens, Index alignment, const Params& more = {}) {
   Capture capture = call_of("nccl-ep.dispatch", ranks,
                             {{"num_experts", 4 * ranks},
                              {"ranks_per_node", ranks},
@@ -75,6 +75,7 @@ Capture expert_major(Index ranks, Index tokens, Index alignment) {
                              {"layout", "expert_major"},
                              {"alignment", alignment}},
                             {});
+  capture.params.insert(more.begin(), more.end());
   for (Index rank = 0; rank < ranks; ++rank) {
     Floats ids;
     Floats numbers;
@@ -99,7 +100,11 @@ TEST_CASE("expert_major pads each expert with zeros, and takes counts of either 
   CHECK(difference(out) == "none");
 }
 
-TEST_CASE("past 512 tokens in all, an expert's rows go lane by lane") {
+TEST_CASE("past 512 tokens in all, an expert's rows ascend, but go lane by lane in version 0.1") {
+  Floats evens;
+  for (Index token = 0; token < 1024; token += 2) evens.push_back(static_cast<float>(token));
+  CHECK(values(expert_major(2, 512, 1, {{"version", "0.2"}}), "recv_topk_weights", 0, 512) ==
+        evens);
   // Each warp has 64 tokens, so lane 0 has tokens 0 and 32, and lane 2 has 2 and 34.
   const Floats order = values(expert_major(2, 512, 1), "recv_topk_weights", 0, 34);
   CHECK(Floats(order.begin(), order.begin() + 4) == Floats{0, 32, 2, 34});
@@ -123,6 +128,50 @@ TEST_CASE("expert_major sums by ascending expert, whatever the slots") {
   capture.params["max_recv"] = 3;
   capture.ranks[0].inputs["expert_tokens"] = bf16_rows({0x1p24F, -0x1p24F, 1});
   CHECK(values(answered(capture), "tokens").at(0) == 1);
+}
+
+TEST_CASE("expert_major rounds each rank's sum in version 0.2, unless rows go back one by one") {
+  // BF16 has 256 and 258, and 257 ties to 256.
+  const auto total = [](const Params& more, Index ranks_per_node = 2) {
+    Capture capture = one_token("combine", 2, ranks_per_node, {4, 1, 5, 0}, "expert_major");
+    capture.params.insert(more.begin(), more.end());
+    capture.ranks[0].inputs["expert_tokens"] = bf16_rows({256, 1});
+    capture.ranks[1].inputs["expert_tokens"] = bf16_rows({-256, 0.5F});
+    return values(answered(capture), "tokens").at(0);
+  };
+  CHECK(total({{"version", "0.2"}}) == 0);
+  CHECK(total({{"version", "0.2"}}, 1) == 0);
+  CHECK(total({{"version", "0.2"}, {"nvlink_dup", true}}) == 1.5F);
+  CHECK(total({{"version", "0.2"}, {"nvlink_dup", true}}, 1) == 1);
+  CHECK(total({}) == 1.5F);
+}
+
+TEST_CASE("spare rows of ids and weights may hold anything, except in version 0.1") {
+  for (const auto& [name, dtype] :
+       {std::pair("recv_topk_idx", i64), std::pair("recv_topk_weights", f32)}) {
+    Capture out = answered(one_token("dispatch", 1, 1, {1}));
+    const float sent = values(out, name).at(0);
+    output(out, name) = table(dtype, 1, {sent, 5});
+    CHECK(difference(out) == has("row 1"));
+    out.params["version"] = "0.2";
+    CHECK(difference(out) == "none");
+    output(out, name) = table(dtype, 1, {5, 5});
+    CHECK(difference(out) == has("row 0"));
+  }
+}
+
+TEST_CASE("ids may be I32, and sums are rounded to the type of their rows") {
+  // The other node's -2049.5 is -2048 in BF16, and -2050 in FP16.
+  for (const auto& [dtype, total] :
+       {std::pair(bf16, 0.0F), std::pair(f16, -2.0F), std::pair(f32, -1.5F)}) {
+    Capture capture = one_token("combine", 4, 2, {0, 8, 12});
+    const Floats row_of_rank = {2048, 0, -2048, -1.5F};
+    capture.common.inputs["topk_idx"] = table(i32, 3, {});
+    capture.ranks[0].inputs["topk_idx"] = table(i32, 3, {0, 8, 12});
+    for (Index rank = 0; rank < 4; ++rank)
+      capture.ranks[rank].inputs["expert_tokens"] = table(dtype, 8, Floats(8, row_of_rank[rank]));
+    CHECK(outputs(answered(capture), "tokens")[0] == table(dtype, 8, Floats(8, total)));
+  }
 }
 
 TEST_CASE("a token that went nowhere comes back as +0") {
@@ -190,6 +239,9 @@ TEST_CASE("FP8 dispatch scales each block of 128 to 448, or by a power of two") 
   capture.params["round_scales"] = true;
   CHECK(values(answered(capture), "recv_tokens").at(0) == 384);
   CHECK(values(answered(capture), "recv_scales").at(0) == 0x1p-7F);
+  capture.params["layout"] = "rank_major";
+  capture.common.inputs["topk_weights"] = table(f32, 2, {1, 2, 3, 4});
+  CHECK(values(answered(capture), "recv_scales", 0, 3) == Floats(3, 0x1p-7F));
 }
 
 TEST_CASE("low-latency combine finds its rows by recv_src, and takes ranks by their first slot") {

@@ -27,13 +27,45 @@ Index bytes(std::string_view mode, const ExchangeShape& shape, std::string_view 
 
 TEST_CASE("NCCL EP's buffers") {
   CHECK(bytes("nccl-ep.flat", {.ranks = 4, .hidden = 64, .tokens_per_rank = 16}, "nvlink") ==
-        18432);
-  CHECK(bytes("nccl-ep.flat", deepseek(8, 4096), "nvlink") == 1006632960);
+        26624);
+  CHECK(bytes("nccl-ep.flat", deepseek(8, 4096), "nvlink") == 1476395008);
   CHECK(bytes("nccl-ep.flat", deepseek(8, 4096), "rdma") == 0);
-  CHECK(bytes("nccl-ep.flat", deepseek(32, 4096), "nvlink") == 3825205248);
-  CHECK(bytes("nccl-ep.flat", deepseek(32, 4096), "rdma") == 1144283136);
+  CHECK(bytes("nccl-ep.flat", deepseek(32, 4096), "nvlink") == 5704253440);
+  CHECK(bytes("nccl-ep.flat", deepseek(32, 4096), "rdma") == 780156928);
+  CHECK(bytes("nccl-ep.flat", deepseek(32, 100), "rdma") == 21516288);
+  CHECK(bytes("nccl-ep.expert_major", deepseek(32, 4096), "nvlink") == 19327352832);
   CHECK(bytes("nccl-ep.ll_expert_major", deepseek(32, 128), "rdma") == 984025088);
   CHECK(bytes("nccl-ep.ll_rank_major", deepseek(32, 128), "rdma") == 149096448);
+}
+
+TEST_CASE("NCCL EP's low-latency limits follow the warps of a block") {
+  const auto runs = [](Index experts, Index top_k, Index hidden) {
+    const ExchangeShape shape{.ranks = 8, .experts = experts, .top_k = top_k, .hidden = hidden};
+    return requirements("nccl-ep.ll_expert_major", shape).broken().empty();
+  };
+  // On 132 SMs, 512 experts make 4 groups of 8 warps, and 384 make 3 of 10.
+  CHECK(runs(512, 31, 3072));
+  CHECK(!runs(512, 32, 3072));
+  CHECK(runs(384, 29, 512));
+  CHECK(!runs(384, 30, 512));
+  CHECK(!runs(8, 9, 512));
+  CHECK(!runs(512, 10, 2880));
+  CHECK(runs(512, 10, 15872));
+  CHECK(!runs(512, 10, 16384));
+}
+
+TEST_CASE("NCCL EP's high-throughput mode takes long batches and FP8, and 256 experts a rank") {
+  ExchangeShape shape = deepseek(16, 16384);
+  shape.dispatch_dtype = DType::e4m3fn;
+  shape.experts = Index{16} * 256;
+  CHECK(requirements("nccl-ep.expert_major", shape).broken() == Words{});
+  shape.experts += 16;
+  CHECK(requirements("nccl-ep.flat", shape).broken() == Words{});
+  CHECK(text(requirements("nccl-ep.expert_major", shape).broken().at(0)) == has("at most 256"));
+  CHECK(requirements(
+            "nccl-ep.flat",
+            {.ranks = 4, .ranks_per_domain = 2, .experts = 8, .hidden = 8, .tokens_per_rank = 2})
+            .broken() == Words{});
 }
 
 TEST_CASE("DeepEP's buffers") {
@@ -80,8 +112,6 @@ TEST_CASE(
   }
   CHECK(text(requirements("flashinfer-mnnvl.alltoallv", deepseek(16, 128)).broken().at(0)) ==
         has("NVLink domains to be 1, not 2"));
-  CHECK(text(requirements("nccl-ep.flat", deepseek(8, 8196)).broken().at(0)) ==
-        has("at most 8192"));
 }
 
 TEST_CASE("MSCCL++'s scratch limits its messages, and a default choice may not run") {
