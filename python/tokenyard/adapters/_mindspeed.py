@@ -62,6 +62,8 @@ def _as_on_an_accelerator() -> Iterator[None]:
 
 
 class MindSpeed(Adapter):
+    # Its releases all declare 0.1, so this does not tell them from the commit above.
+    known_versions: Mapping[str, tuple[str, str]] = {"mindspeed-mm": ("0.1", "0.1")}
     _modules = ("mindspeed_mm.fsdp.distributed.expert_parallel.ep_dispatcher",)
     operations = tuple(
         f"mindspeed.{name}"
