@@ -17,16 +17,20 @@ TOKENS, HIDDEN, INNER, EXPERTS, TOP_K, STEPS = 64, 16, 32, 8, 2, 50
 def gate(
     tokens: torch.Tensor, router: torch.Tensor
 ) -> tuple[torch.Tensor, torch.Tensor]:
-    """Each token's experts, and a weight for every expert, which is 0 for the others."""
-    scores = (tokens @ router).softmax(1)
-    weights, ids = scores.topk(TOP_K)
-    return ids, torch.zeros_like(scores).scatter(1, ids, weights)
+    """Each token's weights, and their experts."""
+    return (tokens @ router).softmax(1).topk(TOP_K)
 
 
-def experts(
-    rows: torch.Tensor, weights: torch.Tensor, up: torch.Tensor, down: torch.Tensor
+def expert(rows: torch.Tensor, up: torch.Tensor, down: torch.Tensor) -> torch.Tensor:
+    return (rows @ up).tanh() @ down
+
+
+def in_one_process(
+    tokens: torch.Tensor, router: torch.Tensor, up: torch.Tensor, down: torch.Tensor
 ) -> torch.Tensor:
-    return torch.einsum("eth,te->th", (rows @ up).tanh() @ down, weights)
+    weights, ids = gate(tokens, router)
+    chosen = expert(tokens, up, down)[ids, torch.arange(len(tokens))[:, None]]
+    return (weights[:, :, None] * chosen).sum(1)
 
 
 rank, ranks = int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])
@@ -48,33 +52,28 @@ optimizer = torch.optim.Adam([*whole, router, up, down], lr=0.02)
 # After the first optimizer, whose imports would keep the group alive and may then abort the exit.
 dist.init_process_group("gloo")
 assert dist.group.WORLD is not None
-switch = TokenSwitchNCCL(
-    dist.group.WORLD, EXPERTS, TOKENS, ranks * TOKENS, 2 * (HIDDEN + EXPERTS)
-)
+room = ranks * TOKENS * TOP_K
+switch = TokenSwitchNCCL(dist.group.WORLD, EXPERTS, TOKENS, room, 4 * HIDDEN)
 
 
 def through_the_switch(tokens: torch.Tensor) -> torch.Tensor:
-    ids, weights = gate(tokens, router)
-    routing = switch.create_routing(ids)
-    # TokenSwitch gives `topk_weights` no gradient, so the weights travel inside the rows.
-    sent = torch.cat([tokens, weights], 1).bfloat16()
-    rows, _, received_ids = switch.dispatch(
-        routing, sent, weights.gather(1, ids), ranks * TOKENS
-    )
-    rows = rows[: int((received_ids[:, 0] >= 0).sum())].float()
-    results = experts(rows[:, :HIDDEN], rows[:, HIDDEN:][:, local], up, down)
-    return switch.combine(routing, results.bfloat16()).float()
+    weights, ids = gate(tokens, router)
+    counts = torch.zeros(len(up), dtype=torch.int32)
+    routing = switch.create_routing(ids, counts, layout="expert_major")
+    rows, row_weights, _ = switch.dispatch(routing, tokens, weights, room)
+    assert row_weights is not None
+    # The spare rows may hold anything. The router learns through the weights of the others.
+    used = int(counts.sum())
+    lists = torch.split(rows[:used], counts.tolist())
+    results = torch.cat(list(map(expert, lists, up, down)))
+    return switch.combine(routing, results * row_weights[:used, None])
 
 
 with compat.timed("h100-ib") as cost:
     for step in range(1, STEPS + 1):
         batch = torch.randn(ranks * TOKENS, HIDDEN)
         target = (batch @ teacher).tanh()
-        alone = (
-            (experts(batch, gate(batch, whole[0])[1], *whole[1:]) - target)
-            .square()
-            .mean()
-        )
+        alone = (in_one_process(batch, *whole) - target).square().mean()
         share = (through_the_switch(batch[mine]) - target[mine]).square().mean() / ranks
         optimizer.zero_grad()
         torch.autograd.backward([alone, share])
@@ -85,5 +84,7 @@ with compat.timed("h100-ib") as cost:
         if rank == 0 and (step == 1 or step % 10 == 0):
             print(f"step {step:2}: loss {loss:.4f}, and in one process {alone:.4f}")
 if rank == 0:
+    moved, apart = ((router - other).norm() for other in (start[0], whole[0]))
+    print(f"The router has moved by {moved:.4f}, and is {apart:.4f} from that one.")
     print(f"\nOn {ranks} H100s the exchange would have taken:\n{cost}")
 dist.destroy_process_group()

@@ -90,6 +90,7 @@ def test_each_adapter_passes_on_its_stand_in_under_an_adversary(verify, monkeypa
     assert {case.variant for case in report.cases if case.status == "passed"} == {
         *(
             "nccl-ep/flat",
+            "nccl-ep/unpadded",
             *("mega-moe/casts", "mega-moe/buffer"),
             *("mega-moe/layer", "mega-moe/shared-expert"),
             "mscclpp/collectives",

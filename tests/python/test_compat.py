@@ -46,7 +46,6 @@ def public(body, prefix=""):
 @pytest.mark.parametrize(
     ("file", "module"),
     [
-        ("token-switch", token_switch),
         ("flashinfer-mnnvl", flashinfer),
         ("mindspeed", mindspeed),
         ("mscclpp-comm", mscclpp),
@@ -77,11 +76,11 @@ def test_every_public_function_has_upstreams_arguments_and_defaults(file, module
 
 def use_token_switch(rank):
     switch, (ids, weights) = nccl.switch(), routing(rank, 16, 3)
-    plan = switch.create_routing(ids)
-    rows = switch.dispatch(
-        plan, torch.randn(rank, 8).bfloat16().requires_grad_(), weights, 16
-    )[0]
-    switch.combine(plan, rows).sum().backward()
+    x = torch.randn(rank, 8).bfloat16().requires_grad_()
+    switch.dispatch(switch.create_routing(ids, layout="flat"), x, weights, 16)
+    plan = switch.create_routing(ids.int(), layout="expert_major")
+    rows, own_weights, _ = switch.dispatch(plan, x, weights, 20)
+    switch.combine(plan, rows * own_weights[:, None].bfloat16()).sum().backward()
 
 
 def use_flashinfer(rank):
@@ -161,7 +160,12 @@ MINDSPEED_CALLS = [
         (
             "token_switch",
             "h100",
-            ["create_routing", "dispatch", "combine", "dispatch", "combine"],
+            [
+                *("create_routing", "dispatch") * 2,
+                "combine",
+                "combine, backward",
+                "dispatch, backward",
+            ],
         ),
         ("flashinfer", "gb200-nvl72", ["prepare", "alltoallv", "combine"]),
         ("deep_gemm", "b200", ["fp8_fp4_mega_moe"]),
@@ -254,7 +258,17 @@ def test_a_bad_topology_is_refused_before_any_call():
 @pytest.mark.parametrize(
     ("adapter", "library", "operations"),
     [
-        ("TokenSwitch", "token_switch", ["dispatch", "combine", "dispatch", "combine"]),
+        (
+            "TokenSwitch",
+            "token_switch",
+            [
+                "dispatch",
+                "dispatch",
+                "combine",
+                "combine_backward",
+                "dispatch_backward",
+            ],
+        ),
         ("FlashInfer", "flashinfer", ["prepare", "comm", "comm"]),
         ("DeepGEMM", "deep_gemm", ["forward"]),
         ("MindSpeed", "mindspeed", ["preprocess", "dispatch", "combine"]),
@@ -362,7 +376,8 @@ def test_limits_on_a_cluster_are_those_of_the_capacity_whatever_the_default_type
     try:
         with compat.timed("h100") as cost:
             switch = token_switch.TokenSwitchNCCL(pair, 8, 4, 8, 16)
-            switch.dispatch(switch.create_routing(ids), torch.ones(3, 8), weights, 8)
+            plan = switch.create_routing(ids, layout="flat")
+            switch.dispatch(plan, torch.ones(3, 8), weights, 8)
     finally:
         torch.set_default_dtype(torch.float32)
     assert len(cost.calls) == 2

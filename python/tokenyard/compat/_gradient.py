@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-Backward = Callable[[torch.Tensor], Sequence[torch.Tensor | None]]
+Backward = Callable[..., Sequence[torch.Tensor | None]]
 
 
 class _Step(torch.autograd.Function):
@@ -24,11 +24,12 @@ class _Step(torch.autograd.Function):
     @staticmethod
     @torch.autograd.function.once_differentiable
     def backward(
-        ctx: Any, first: torch.Tensor, *_others: Any
+        ctx: Any, *gradients: torch.Tensor | None
     ) -> tuple[torch.Tensor | None, ...]:
         # Fails if one of them has since been changed in place.
         _ = ctx.saved_tensors
-        return None, None, None, *ctx.way_back(first.contiguous())
+        given = (own.contiguous() for own in gradients if own is not None)
+        return None, None, None, *ctx.way_back(*given)
 
 
 def differentiable(
@@ -37,6 +38,6 @@ def differentiable(
     *inputs: torch.Tensor,
     rereads: bool = False,
 ) -> Any:
-    """`backward` takes the gradient of the first output to one for each input. `rereads` says that it
+    """`backward` takes the outputs' gradients to one for each input. `rereads` says that it
     looks at the inputs' values."""
     return _Step.apply(forward, backward, rereads, *inputs)  # type: ignore[no-untyped-call]
