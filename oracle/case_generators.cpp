@@ -47,9 +47,12 @@ void mask(const CaseBuilder& own) {
   }
 }
 
+/// A low-latency list has room for `max_tokens` rows of each sender, and no more.
 void repeat_an_id(const CaseBuilder& own) {
   for (Index first = 0; first < std::ssize(own.ids); first += 2 * own.test_case.top_k) {
-    own.ids[first + 1 + own.random.below(own.test_case.top_k - 1)] = own.ids[first];
+    const Index other = first + 1 + own.random.below(own.test_case.top_k - 1);
+    if (std::ranges::count(own.ids, own.ids[first]) < own.test_case.max_tokens)
+      own.ids[other] = own.ids[first];
   }
 }
 

@@ -6,14 +6,14 @@ namespace {
 using enum DType;
 
 /// Odd rounds send FP8, and have biases.
-Named<Tensors> payload(const CaseContext& context) {
+Named<Tensors> payload(const CaseContext& context, Index use = 0) {
   Named<Tensors> inputs = {{"topk_idx", context.ids()}, {"topk_weights", context.weights()}};
   const bool is_fp8 = context.round % 2 == 1 && context.test_case.hidden % 128 == 0;
-  inputs["x"] = context.token_rows(is_fp8 ? e4m3fn : bf16, 0);
+  inputs["x"] = context.token_rows(is_fp8 ? e4m3fn : bf16, use);
   if (is_fp8)
     inputs["sf"] = context.on_ranks([&](Index rank) {
       return context.plain(f32, {context.tokens(rank), context.test_case.hidden / 128},
-                           16 * rank + 5);
+                           16 * rank + 5 + use);
     });
   return inputs;
 }
@@ -47,14 +47,18 @@ Finish low_latency(const CaseContext& context) {
   };
 }
 
+/// The last call is the gradient of combine: other rows, in the order of the first.
 Finish v2(const CaseContext& context) {
   const Recorded sent = context.call("deepep.dispatch", payload(context));
   return [=] {
-    Named<Tensors> inputs = results(context, *sent);
-    inputs["recv_src"] = outputs_of(*sent, "recv_src");
-    if (flag(context, "do_expand")) inputs["recv_slots"] = outputs_of(*sent, "recv_slots");
-    if (!flag(context, "allow_multiple_reduction")) inputs.erase("topk_weights");
-    context.call("deepep.combine", std::move(inputs));
+    const auto call = [&](const std::string& operation, Named<Tensors> inputs, bool has_weights) {
+      inputs["recv_src"] = outputs_of(*sent, "recv_src");
+      if (flag(context, "do_expand")) inputs["recv_slots"] = outputs_of(*sent, "recv_slots");
+      if (!has_weights) inputs.erase("topk_weights");
+      context.call(operation, std::move(inputs));
+    };
+    call("deepep.combine", results(context, *sent), flag(context, "allow_multiple_reduction"));
+    call("deepep.cached_dispatch", payload(context, 6), flag(context, "do_expand"));
   };
 }
 
@@ -92,6 +96,22 @@ std::vector<Variant> variants() {
                {"allow_hybrid_mode", false},
                {"deterministic", true}},
               {.has_row_for_each_slot = true, .takes_repeated_ids = false}),
+      Variant(
+          "deepep/v2-sorted", v2, "deepep.v2", sized_by_node,
+          {{"allow_multiple_reduction", true}, {"deterministic", true}, {"expert_alignment", 4}},
+          {.sums_by_node = true, .takes_repeated_ids = false}),
+      Variant("deepep/v2-no-sync", v2, "deepep.v2_direct", sized_by_node,
+              {{"allow_multiple_reduction", true},
+               {"allow_hybrid_mode", false},
+               {"do_cpu_sync", false}},
+              {.takes_repeated_ids = false}),
+      Variant("deepep/v2-zero-padded", v2, "deepep.v2", sized_by_node,
+              {{"allow_multiple_reduction", true},
+               {"do_expand", true},
+               {"expert_alignment", 4},
+               {"do_zero_padding", true},
+               {"do_cpu_sync", false}},
+              {.sums_by_node = true, .has_row_for_each_slot = true, .takes_repeated_ids = false}),
       Variant("deepep/casts", casts)};
 }
 

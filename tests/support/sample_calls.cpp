@@ -97,6 +97,11 @@ void add_deepep(Calls& calls) {
       add(calls, "deepep.ll_dispatch", ranks,
           sized | Params{{"use_fp8", true}, {"round_scale", true}, {"use_ue8m0", true}},
           {{"topk_idx", ids}, {"x", x}});
+  add(calls, "deepep.ll_dispatch", ranks, sized | Params{{"use_fp8", false}, {"use_nvfp4", true}},
+      {{"topk_idx", ids},
+       {"x", token_rows(bf16, 32, 10)},
+       {"topk_weights", weights},
+       {"x_global_scale", {list(f32, {300})}}});
   add(calls, "deepep.ll_combine", ranks, sized,
       {{"topk_idx", ids},
        {"topk_weights", weights},
@@ -116,6 +121,9 @@ void add_deepep(Calls& calls) {
                            {"topk_weights", outputs(out, "recv_topk_weights")}};
     if (expand) back["recv_slots"] = outputs(out, "recv_slots");
     add(calls, "deepep.combine", ranks, v2, back);
+    back["x"] = x;
+    back["topk_weights"] = weights;
+    add(calls, "deepep.cached_dispatch", ranks, v2 | Params{{"expert_alignment", 2}}, back);
   }
   const Capture cast = add(calls, "deepep.fp8_cast", 1, {}, {{"x", {x[0]}}});
   add(calls, "deepep.fp8_cast_back", 1, {},

@@ -12,6 +12,7 @@ Contract contract() {
            {"deepep.ll_dispatch", ll_dispatch},
            {"deepep.ll_combine", ll_combine},
            {"deepep.dispatch", v2_dispatch},
+           {"deepep.cached_dispatch", v2_cached_dispatch},
            {"deepep.combine", v2_combine},
            {"deepep.fp8_cast", fp8_cast, Operation::Scope::no_rank},
            {"deepep.fp8_cast_back", fp8_cast_back, Operation::Scope::no_rank}},

@@ -1,4 +1,4 @@
-// DeepEP at deepseek-ai/DeepEP@dd758ca. docs/contracts/deepep.md states each operation.
+// DeepEP. docs/contracts/deepep.md names its builds, and states each operation.
 #pragma once
 
 #include "reference/contracts/contract.h"
@@ -12,6 +12,7 @@ void v1_combine(Call& call);
 void ll_dispatch(Call& call);
 void ll_combine(Call& call);
 void v2_dispatch(Call& call);
+void v2_cached_dispatch(Call& call);
 void v2_combine(Call& call);
 void fp8_cast(Call& call);
 void fp8_cast_back(Call& call);
@@ -34,6 +35,12 @@ ExchangeShape shape_of(Call& call, Index ranks_per_node, Index max_tokens,
 
 /// Sends `x`, and `sf` if that is FP8. Returns the names of the outputs.
 std::vector<std::string> send_payload(Call& call, const Plan& plan);
+
+/// The outputs `recv_x` and `recv_sf` in NVFP4, rounded to nearest unless by an adversary.
+void send_nvfp4_rows(Call& call, const Plan& plan, const Views& tokens);
+
+/// Once those are in the order that was seen, takes over each value that some build may return.
+void follow_nvfp4_roundings(Call& call, const Plan& plan, const Views& tokens);
 
 /// The slots that name each local expert, rounded up to a multiple of `expert_alignment`.
 std::vector<Index> aligned_counts(Call& call, const Plan& plan, Index rank);

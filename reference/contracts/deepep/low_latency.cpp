@@ -2,6 +2,8 @@
 // within each, are in any order.
 #include "reference/contracts/low_latency.h"
 
+#include <algorithm>
+
 #include "core/number.h"
 #include "core/require.h"
 #include "reference/contracts/deepep/deepep.h"
@@ -17,13 +19,25 @@ struct LowLatencyHandle {
   Routing routing;
 };
 
+/// With more, which takes repeated ids, the kernel writes over the next sender's rows.
+void require_room_for_each_sender(const Routing& routing, Index experts, Index max_tokens) {
+  for (Index rank = 0; rank < std::ssize(routing.ranks); ++rank) {
+    const std::vector<Index> counts = histogram(routing.ranks[rank].ids, experts);
+    const auto most = std::ranges::max_element(counts);
+    require(*most <= max_tokens,
+            "rank {} names expert {} in {} slots, but has room there for max_tokens = {} rows",
+            rank, most - counts.begin(), *most, max_tokens);
+  }
+}
+
 LowLatencyHandle low_latency_handle(Call& call) {
   const Index local_experts = read_local_experts(call);
   const Index max_tokens = call.integer("max_tokens", 1, max_width);
   const Index room = call.ranks() * max_tokens;
+  Routing routing = read_routing(call, "topk_idx", DType::i64, max_tokens);
+  require_room_for_each_sender(routing, local_experts * call.ranks(), max_tokens);
   return {local_experts, max_tokens, room,
-          with_room(by_expert(read_layout(call), local_experts), room),
-          read_routing(call, "topk_idx", DType::i64, max_tokens)};
+          with_room(by_expert(read_layout(call), local_experts), room), std::move(routing)};
 }
 
 /// An entry of `layout_range`.
@@ -38,6 +52,35 @@ std::vector<Index> sender_runs(const LowLatencyHandle& handle, const Plan& plan,
     range = unpack(range).rows == 0 ? ((row % handle.room) << 32) + 1 : range + 1;
   });
   return seen;
+}
+
+void add_weights_and_senders(Call& call, const Plan& plan, std::vector<std::string>& names) {
+  send_slots(call, plan, names.emplace_back("recv_topk_weights"),
+             call.inputs("topk_weights", {DType::f32}, {"t", "K"}));
+  call.integer_outputs(names.emplace_back("recv_rank_info"), DType::i32, {"n"}, [&](Index rank) {
+    std::vector<Index> senders(plan.received_rows(rank));
+    plan.for_each_row(rank, [&](Index row, const Slot& slot) { senders[row] = slot.rank; });
+    return senders;
+  });
+}
+
+void add_cast_rows(Call& call, const Plan& plan, const Views& x, bool is_nvfp4,
+                   std::vector<std::string>& names) {
+  const bool is_fp8 = call.flag("use_fp8");
+  const bool round_scale = call.flag("round_scale", false);
+  const bool packed = call.flag("use_ue8m0", false);
+  names.emplace_back("recv_x");
+  if (is_fp8 || is_nvfp4) names.emplace_back("recv_sf");
+  if (is_nvfp4) {
+    require(!is_fp8, "use_fp8 and use_nvfp4 exclude each other");
+    require(!packed, "NVFP4 with UE8M0 scales is not modelled");
+    send_nvfp4_rows(call, plan, x);
+  } else if (is_fp8) {
+    require(round_scale || !packed, "use_ue8m0 needs round_scale");
+    send_fp8_rows(call, plan, x, round_scale, packed, "recv_x", "recv_sf");
+  } else {
+    send_rows(call, plan, "recv_x", x);
+  }
 }
 
 }  // namespace
@@ -59,16 +102,10 @@ void ll_dispatch(Call& call) {
   };
   Plan plan = plan_rows(call, handle.routing, handle.layout);
 
-  const bool round_scale = call.flag("round_scale", false);
-  const bool packed = call.flag("use_ue8m0", false);
-  std::vector<std::string> names = {"src_info", "recv_x"};
-  if (call.flag("use_fp8")) {
-    require(round_scale || !packed, "use_ue8m0 needs round_scale");
-    send_fp8_rows(call, plan, x, round_scale, packed, "recv_x", "recv_sf");
-    names.emplace_back("recv_sf");
-  } else {
-    send_rows(call, plan, "recv_x", x);
-  }
+  const bool is_nvfp4 = call.flag("use_nvfp4", false);
+  std::vector<std::string> names = {"src_info"};
+  if (call.has("topk_weights")) add_weights_and_senders(call, plan, names);
+  add_cast_rows(call, plan, x, is_nvfp4, names);
   call.integer_outputs("src_info", DType::i32, {"n"},
                        [&](Index rank) { return token_numbers(plan, rank, 0); });
   call.integer_outputs("recv_count", DType::i32, {handle.local_experts},
@@ -87,6 +124,7 @@ void ll_dispatch(Call& call) {
     call.warn("without layout_range, it is not checked that each sender's rows are adjacent");
   }
   for (const std::string& name : names) split_segments(call, plan, name);
+  if (is_nvfp4) follow_nvfp4_roundings(call, plan, x);
 }
 
 void ll_combine(Call& call) {

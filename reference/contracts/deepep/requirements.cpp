@@ -95,15 +95,19 @@ Requirements normal_requirements(const ExchangeShape& shape) {
 Requirements low_latency_requirements(const ExchangeShape& shape) {
   constexpr Index default_queue_depth = 1024;
   Requirements requirements = common_requirements("DeepEP's low-latency mode", shape);
-  requirements.add(
-      {multiple("a rank count past 8", shape.ranks, shape.ranks < 8 ? 1 : 8),
-       one_of("the hidden size", shape.hidden, {2048, 2560, 3072, 4096, 5120, 6144, 7168, 8192}),
-       at_most("top-k", shape.top_k, 11),
-       multiple("ranks times tokens", shape.ranks * shape.tokens_per_rank, 4),
-       at_most("the tokens per rank (with the default NVSHMEM_QP_DEPTH)", shape.tokens_per_rank,
-               default_queue_depth / 2 - 1),
-       at_least("the expert count", shape.experts, 2),
-       at_most("the expert count", shape.experts, 14 * shape.gpu_sms)});
+  // sgl-deep-ep 0.1.2 is compiled for one more hidden size, and for more slots.
+  const auto quantity = [](const std::string& name, bool suits_sglang) {
+    return suits_sglang ? name + " (outside SGLang's build)" : name;
+  };
+  requirements.add({multiple("a rank count past 8", shape.ranks, shape.ranks < 8 ? 1 : 8),
+                    one_of(quantity("the hidden size", shape.hidden == 3584), shape.hidden,
+                           {2048, 2560, 3072, 4096, 5120, 6144, 7168, 8192}),
+                    at_most(quantity("top-k", shape.top_k <= 16), shape.top_k, 11),
+                    multiple("ranks times tokens", shape.ranks * shape.tokens_per_rank, 4),
+                    at_most("the tokens per rank (with the default NVSHMEM_QP_DEPTH)",
+                            shape.tokens_per_rank, default_queue_depth / 2 - 1),
+                    at_least("the expert count", shape.experts, 2),
+                    at_most("the expert count", shape.experts, 14 * shape.gpu_sms)});
   const Index back = 2 * shape.hidden + shape.hidden / 32;
   const Index per_token = 2 * shape.experts * (back + std::max(back, 2 * shape.hidden + 16));
   // A scenario may have more tokens than this product can hold.

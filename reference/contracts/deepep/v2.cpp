@@ -79,22 +79,36 @@ bool follow_numbers(Plan& plan, const Handle& handle, Index rank,
                             seen->bytes().first(numbers.view().bytes().size()));
 }
 
+/// The outputs that have a row for each of `plan`'s. Returns their names.
+std::vector<std::string> send_with_routing(Call& call, const Handle& handle, const Plan& plan) {
+  std::vector<std::string> names = send_payload(call, plan);
+  if (call.has("topk_weights")) {
+    const auto send = handle.expanded ? send_slots : send_rows;
+    send(call, plan, names.emplace_back("recv_topk_weights"),
+         call.inputs("topk_weights", {DType::f32}, {"t", "K"}));
+  }
+  if (handle.expanded) return names;
+  require(!call.flag("do_zero_padding", false), "do_zero_padding needs do_expand");
+  call.integer_outputs(names.emplace_back("recv_topk_idx"), DType::i64, {"n", "K"},
+                       [&](Index rank) { return received_experts(plan, rank); });
+  return names;
+}
+
+Layout padded_layout(Call& call, const Handle& handle) {
+  return by_expert(read_layout(call), handle.local_experts,
+                   call.integer("expert_alignment", 1, max_width, 1));
+}
+
 /// Returns the names of the outputs that have one row for each slot.
 std::vector<std::string> add_expanded_rows(Call& call, const Handle& handle, const Plan& listed) {
-  const Index alignment = call.integer("expert_alignment", 1, max_width, 1);
   const bool is_sorted = call.flag("deterministic", false);
-  Plan plan = plan_in_any_order(
-      call, handle, by_expert(read_layout(call), handle.local_experts, alignment), is_sorted);
+  Plan plan = plan_in_any_order(call, handle, padded_layout(call, handle), is_sorted);
   std::vector<Index> unsettled;
   for (Index rank = 0; rank < call.ranks() && !is_sorted; ++rank) {
     const std::optional<Tensor> claims = claimed_rows(call, rank, plan.received_rows(rank));
     if (!claims || !follow_numbers(plan, handle, rank, claims->view())) unsettled.push_back(rank);
   }
-  std::vector<std::string> names = send_payload(call, plan);
-  if (call.has("topk_weights")) {
-    send_slots(call, plan, names.emplace_back("recv_topk_weights"),
-               call.inputs("topk_weights", {DType::f32}, {"t", "K"}));
-  }
+  std::vector<std::string> names = send_with_routing(call, handle, plan);
   for (const Index rank : unsettled) {
     const Index rows = plan.received_rows(rank);
     Tensor numbers =
@@ -129,18 +143,10 @@ std::vector<std::string> add_expanded_rows(Call& call, const Handle& handle, con
 
 /// Returns the names of the outputs that have one row for each token.
 std::vector<std::string> add_token_rows(Call& call, const Handle& handle, const Plan& plan) {
-  require(!call.flag("do_zero_padding", false), "do_zero_padding needs do_expand");
-  std::vector<std::string> names = send_payload(call, plan);
-  if (call.has("topk_weights")) {
-    send_rows(call, plan, names.emplace_back("recv_topk_weights"),
-              call.inputs("topk_weights", {DType::f32}, {"t", "K"}));
-  }
-  call.integer_outputs(names.emplace_back("recv_topk_idx"), DType::i64, {"n", "K"},
-                       [&](Index rank) { return received_experts(plan, rank); });
   call.integer_outputs("psum_expert", DType::i32, {handle.local_experts}, [&](Index rank) {
     return running_totals(aligned_counts(call, plan, rank));
   });
-  return names;
+  return send_with_routing(call, handle, plan);
 }
 
 Labels expanded_labels(Index rank, const ConstView& sources, const ConstView& slots, Index rows) {
@@ -149,14 +155,14 @@ Labels expanded_labels(Index rank, const ConstView& sources, const ConstView& sl
   for (Index cell = 0; cell < slots.size(); ++cell) {
     const Index row = slots.as<std::int32_t>()[cell];
     if (row < 0) continue;
-    require(row < rows, R"(rank {}: "recv_slots" names row {}, but "x" has {})", rank, row, rows);
+    require(row < rows, R"(rank {}: "recv_slots" names row {}, but there are {})", rank, row, rows);
     require(!labels[row], R"(rank {}: "recv_slots" names row {} twice)", rank, row);
     labels[row] = {sources.as<std::int32_t>()[cell / top_k], cell % top_k};
   }
   return labels;
 }
 
-/// The plan of the rows of `x`, in whatever order they are.
+/// The plan that the inputs `recv_src` and `recv_slots` give. If expanded, it has m rows.
 Plan plan_of_inputs(Call& call, const Handle& handle) {
   const Plan listed = make_plan(handle.routing, read_layout(call));
   Plan plan = handle.expanded
@@ -245,17 +251,21 @@ void add_combined_weights(Call& call, const Handle& handle, const Plan& plan, bo
   }
 }
 
-/// Without the CPU sync the host never learns the counts, and allocates for the worst case. Unless
-/// the parameter says, the sizes of the capture's outputs do.
+/// Without the CPU sync the host never learns the counts, and allocates for the worst case.
+Index worst_rows(Call& call, const Handle& handle) {
+  const Index alignment = call.integer("expert_alignment", 1, max_width, 1);
+  const Index tokens = call.ranks() * handle.max_tokens;
+  const Index slots = tokens * std::min(handle.routing.top_k, handle.local_experts);
+  return handle.expanded ? round_up(slots + (alignment - 1) * handle.local_experts, alignment)
+                         : tokens;
+}
+
+/// Unless the parameter says whether there was a sync, the sizes of the capture's outputs do.
 void add_host_counts(Call& call, const Handle& handle, const Plan& plan,
                      const std::vector<std::string>& listed,
                      const std::vector<std::string>& payload) {
-  const Index alignment = call.integer("expert_alignment", 1, max_width, 1);
   const Index tokens = call.ranks() * handle.max_tokens;
-  const Index slots = tokens * std::min(plan.top_k, handle.local_experts);
-  const Index rows = handle.expanded
-                         ? round_up(slots + (alignment - 1) * handle.local_experts, alignment)
-                         : tokens;
+  const Index rows = worst_rows(call, handle);
   const auto is_oversized = [&](Index rank, const std::vector<std::string>& names, Index worst) {
     return std::ranges::any_of(names, [&](const std::string& name) {
       const Tensor& own = call.expected(rank, name).tensor;
@@ -309,6 +319,25 @@ void v2_dispatch(Call& call) {
   listed.insert(listed.begin(), "recv_src");
   for (const Index rank : unsettled) follow_outputs(call, plan, rank, listed);
   add_host_counts(call, handle, plan, listed, payload);
+}
+
+void v2_cached_dispatch(Call& call) {
+  const Handle handle = make_handle(call);
+  if (handle.expanded) plan_rows(call, handle.routing, padded_layout(call, handle), "m");
+  const Plan plan = plan_of_inputs(call, handle);
+  call.bind("n", [&](Index rank) { return plan.received_rows(rank); });
+  const std::vector<std::string> names = send_with_routing(call, handle, plan);
+  check_limits(call, handle, call.expected(0, "recv_x").tensor.dtype());
+  const auto open_padding = [&](Expected& expected, Index rank) {
+    for (Index row = 0; row < plan.received_rows(rank); ++row) {
+      if (!plan.ranks[rank].sources[row]) expected.leave_rows_open(row, 1);
+    }
+  };
+  if (!call.flag("do_zero_padding", false)) {
+    for (const std::string& name : names) call.amend(name, open_padding);
+  }
+  const Index worst = worst_rows(call, handle);
+  if (!call.flag("do_cpu_sync", true)) set_row_count(call, names, worst, "the worst case");
 }
 
 void v2_combine(Call& call) {

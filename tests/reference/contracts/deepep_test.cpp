@@ -1,5 +1,7 @@
 #include <cmath>
 
+#include "oracle/case_context.h"
+#include "oracle/case_generators.h"
 #include "oracle/diagnose.h"
 #include "tests/support/captures.h"
 
@@ -175,6 +177,31 @@ TEST_CASE(
   CHECK(first_column(outputs(answered(capture), "combined_x")[0].view()) == Floats{20, 11});
 }
 
+TEST_CASE("a cached dispatch has the order of its handle, and no other") {
+  Capture capture = call_of(
+      "deepep.cached_dispatch", 1,
+      {{"num_experts", 2}, {"max_tokens", 4}, {"ranks_per_node", 1}, {"expert_alignment", 2}},
+      {{"topk_idx", {table(i64, 2, {1, 0, 1, -1, -1, 1})}},
+       {"x", {bf16_rows({10, 11, 12})}},
+       {"recv_src", {list(i32, {2, 0, 1})}}});
+  Capture out = answered(capture);
+  CHECK(output(out, "recv_x") == bf16_rows({12, 10, 11}));
+  CHECK(values(out, "recv_topk_idx") == Floats{-1, 1, 1, 0, 1, -1});
+  for (const char* name : {"recv_x", "recv_topk_idx"}) swap_rows(output(out, name), 0, 1, 3);
+  CHECK(difference(out) != "none");
+
+  capture.params["do_expand"] = true;
+  capture.common.inputs["recv_slots"] = table(i32, 2, {-1, 3, 4, 0, 2, -1});
+  out = answered(capture);
+  CHECK(output(out, "recv_x") == bf16_rows({10, 0, 11, 12, 10, 0}));
+  set(output(out, "recv_x"), 8, 5);
+  CHECK(difference(out) == "none");
+  out.params["do_zero_padding"] = true;
+  CHECK(difference(out) == has("recv_x, row 1, column 0"));
+  capture.params["do_cpu_sync"] = false;
+  CHECK(outputs(answered(capture), "recv_x")[0].shape() == Shape{10, 8});
+}
+
 TEST_CASE("an expanded combine rounds each rank's rows first, and picks the weights") {
   Capture capture =
       call_of("deepep.combine", 2,
@@ -207,6 +234,61 @@ TEST_CASE("low-latency senders may come in any order, but each one's rows stay t
   CHECK(difference(out) == "none");
   for (const char* name : {"recv_x", "src_info"}) swap_rows(output(out, name), 0, 1, 4);
   CHECK(difference(out) != "none");
+}
+
+TEST_CASE("repeated ids may fill a sender's room at an expert, but not overflow it") {
+  Capture capture =
+      call_of("deepep.ll_dispatch", 2, {{"num_experts", 2}, {"max_tokens", 2}, {"use_fp8", false}},
+              {{"topk_idx", on_rank_0(2, table(i64, 2, {1, 1, 0, -1}))},
+               {"x", on_rank_0(2, bf16_rows({1, 2}))}});
+  CHECK(values(answered(capture), "recv_count", 1) == Floats{2});
+  set(capture.ranks[0].inputs["topk_idx"], 3, 1);
+  CHECK(refusal(capture) == has("rank 0 names expert 1 in 3 slots"));
+}
+
+TEST_CASE("the cases with repeated ids stay within a sender's room") {
+  const Variant variant = find_named(variants(), "deepep/ll", "variant");
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    const TestCase own = find_named(cases_of(variant, {1, 1, seed}), "repeated-ids", "case");
+    for (Index expert = 0; expert < own.experts(); ++expert)
+      REQUIRE(std::ranges::count(own.ids[0][0], expert) <= own.max_tokens);
+  }
+}
+
+TEST_CASE("a low-latency dispatch with weights gives each row its own, and its sender") {
+  const Capture out = answered(
+      call_of("deepep.ll_dispatch", 2, {{"num_experts", 2}, {"max_tokens", 1}, {"use_fp8", false}},
+              {{"topk_idx", {table(i64, 2, {0, 1}), table(i64, 2, {1, -1})}},
+               {"topk_weights", {table(f32, 2, {3, 4}), table(f32, 2, {5, 6})}},
+               {"x", {bf16_rows({1})}}}));
+  CHECK(values(out, "recv_topk_weights", 1) == Floats{4, 5});
+  CHECK(values(out, "recv_rank_info", 1) == Floats{0, 1});
+}
+
+TEST_CASE("an NVFP4 code may be rounded to nearest or by its logarithm, and in no other way") {
+  Floats row = {3, -1.375F, 0.4375F, 1};  // Times 2, the codes' values are 6, -2.75, 0.875 and 2.
+  row.resize(16);
+  const Capture right = answered(
+      call_of("deepep.ll_dispatch", 1,
+              {{"num_experts", 1}, {"max_tokens", 1}, {"use_fp8", false}, {"use_nvfp4", true}},
+              {{"topk_idx", {table(i64, 1, {0})}},
+               {"x", {table(bf16, 16, row)}},
+               {"x_global_scale", {list(f32, {8})}}}));
+  CHECK(values(right, "recv_sf") == Floats{4});
+  CHECK(values(right, "recv_x", 0, 3) == Floats{0xD7, 0x42, 0});
+  const auto passes = [&](const char* name, Index element, float value) {
+    Capture other = right;
+    set(output(other, name), element, value);
+    return difference(other) == "none";
+  };
+  CHECK(passes("recv_x", 0, 0xC7));
+  CHECK(passes("recv_x", 1, 0x41));
+  CHECK(passes("recv_x", 1, 0x32));
+  CHECK_FALSE(passes("recv_x", 0, 0x57));
+  CHECK_FALSE(passes("recv_x", 0, 0xD6));
+  CHECK_FALSE(passes("recv_x", 1, 0x52));
+  CHECK_FALSE(passes("recv_x", 2, 0x01));
+  CHECK_FALSE(passes("recv_sf", 0, 4.5F));
 }
 
 TEST_CASE("low-latency combine weights each row by a fused multiply-add") {

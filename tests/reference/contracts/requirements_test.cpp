@@ -81,6 +81,19 @@ TEST_CASE("DeepEP's buffers") {
         round_up(Index{14400} * 8 * 4096, 1 << 21));
 }
 
+TEST_CASE("a low-latency shape that only SGLang's build of DeepEP runs is named so") {
+  const auto broken = [](Index hidden, Index top_k) {
+    ExchangeShape shape = deepseek(8, 128);
+    shape.hidden = hidden;
+    shape.top_k = top_k;
+    return text(requirements("deepep.low_latency", shape).broken().at(0));
+  };
+  CHECK(broken(3584, 8) == has("hidden size (outside SGLang's build) to be one of"));
+  CHECK(broken(3840, 8) == has("hidden size to be one of"));
+  CHECK(broken(7168, 16) == has("top-k (outside SGLang's build) to be at most 11"));
+  CHECK(broken(7168, 17) == has("top-k to be at most 11"));
+}
+
 TEST_CASE("FlashInfer's workspaces follow the usable SMs") {
   const std::string mode = "flashinfer-mnnvl.alltoallv";
   CHECK(bytes(mode, {.ranks = 8}, "comm") == 553715712);
