@@ -24,6 +24,7 @@ class StandIns(tokenyard.Backend):
             adapters.MindSpeed(mindspeed),
             adapters.MSCCLPP(mscclpp),
             adapters.DeepEP(deep_ep),
+            adapters.DeepEPV2(deep_ep),
         ]
         self.operations = [name for own in self.all for name in own.operations]
         self.omitted_outputs = [
@@ -32,11 +33,9 @@ class StandIns(tokenyard.Backend):
         change(mindspeed, "dispatch_preprocess", before=as_upstream_counts)
 
     def serving(self, params):
-        return next(
-            own
-            for own in self.all
-            if own.operations[0].startswith(params.variant.partition("/")[0])
-        )
+        contract = params.variant.partition("/")[0]
+        own = [one for one in self.all if one.operations[0].startswith(contract)]
+        return next((one for one in own if not one.refuse(params)), own[0])
 
     def refuse(self, params):
         return self.serving(params).refuse(params)
@@ -82,6 +81,15 @@ def zero_tail(_, rows, totals, indices, output, *others):
     output[:, -4:] = 0
 
 
+def swap_cached_rows(result, *_):
+    """A handle's second dispatch has an order of its own."""
+    rows, ids, _, handle, _ = result
+    if hasattr(handle, "was_used"):
+        rows[[0, 1]], ids[[0, 1]] = rows[[1, 0]], ids[[1, 0]]
+    handle.was_used = True
+    return result
+
+
 def faulty():
     change(token_switch.TokenSwitchNCCL, "_dispatch", after=swap_rows)
     change(flashinfer, "moe_comm", after=zero_tail)
@@ -113,4 +121,5 @@ def faulty():
             handle,
         ),
     )
+    change(deep_ep.ElasticBuffer, "dispatch", after=swap_cached_rows)
     return StandIns()

@@ -98,6 +98,8 @@ def test_each_adapter_passes_on_its_stand_in_under_an_adversary(verify, monkeypa
             "mscclpp/nvls-fp8",
         ),
         *("deepep/normal", "deepep/ll", "deepep/ll-fp8", "deepep/ll-ue8m0"),
+        *("deepep/v2", "deepep/v2-expanded", "deepep/v2-one-sum"),
+        *("deepep/v2-sorted", "deepep/v2-no-sync", "deepep/v2-zero-padded"),
         *(
             "flashinfer-mnnvl/prepare",
             "flashinfer-mnnvl/bytes",
@@ -111,6 +113,7 @@ def test_each_adapter_shows_the_fault_in_a_copy_of_its_stand_in(verify):
     expected = {
         "nccl-ep/flat": ("nccl-ep.dispatch", "rows-swapped"),
         "deepep/ll": ("deepep.ll_combine", "weights-missing"),
+        "deepep/v2": ("deepep.cached_dispatch", "rows-swapped"),
         "flashinfer-mnnvl/prepare": ("flashinfer-mnnvl.alltoallv", "zeroed"),
         "mindspeed/exchange": ("mindspeed.combine", "weights-twice"),
         "mega-moe/layer": ("mega-moe.forward", "scaled"),

@@ -1,9 +1,12 @@
+from types import SimpleNamespace
+
 import pytest
 import torch
 import torch.distributed as dist
 from ranks import WORLD, of_every_rank, on_ranks, routing
 
-from tokenyard import _core, compat
+import tokenyard
+from tokenyard import _core, adapters, compat
 from tokenyard.compat.deep_ep import Buffer, Config
 
 EXPERTS, HIDDEN, MOST = 8, 2048, 6
@@ -120,6 +123,99 @@ def test_fp8_scales_lie_column_by_column(rank):
 
 
 @on_ranks
+def test_nvfp4_has_the_experts_last_and_its_scales_in_tiles(rank):
+    buffer = Buffer(dist.group.WORLD, 0, 1 << 26, True, use_fabric=True)
+    x = torch.zeros(36, HIDDEN, dtype=torch.bfloat16)
+    x[33, 80:82] = torch.tensor([3, -1])
+    ids, scale = torch.ones(36, 1, dtype=torch.int64), torch.tensor(2.0 * (rank + 1))
+    (codes, scales), *_ = buffer.low_latency_dispatch(
+        x, ids, 36, EXPERTS, x_global_scale=scale, use_fp8=False, use_nvfp4=True
+    )
+    assert codes.shape == (144, 1024, 2) and scales.shape == (32, 4, 2, 4, 32, 2)
+    assert scales.permute(5, 2, 4, 0, 1, 3).is_contiguous()
+    for sender in range(WORLD if rank == 0 else 0):
+        row = 36 * sender + 33
+        assert codes[row, 40, 1] == 0xC7
+        assert (
+            scales[row % 32, row % 128 // 32, row // 128, 1, 1, 1].float() == sender + 1
+        )
+
+
+class HybridEP(Buffer):
+    """That branch takes weights, and then returns them and the senders before the handle."""
+
+    def low_latency_dispatch(
+        self,
+        x,
+        topk_idx,
+        num_max_dispatch_tokens_per_rank,
+        num_experts,
+        topk_weights=None,
+        x_global_scale=None,
+        use_fp8=True,
+        round_scale=False,
+        use_ue8m0=False,
+        use_nvfp4=False,
+    ):
+        rows, counts, *others = super().low_latency_dispatch(
+            x,
+            topk_idx,
+            MOST,
+            EXPERTS,
+            None,
+            None,
+            x_global_scale,
+            False,
+            use_nvfp4=True,
+        )
+        senders = torch.arange(WORLD * MOST, dtype=torch.int32).repeat(2, 1)
+        return rows, counts, senders / 4, senders, *others
+
+
+@on_ranks
+def test_nvfp4_is_recorded_with_its_seven_results(rank, tmp_path):
+    buffer = HybridEP(dist.group.WORLD, 0, 1 << 26, low_latency_mode=True)
+    x, ids = torch.randn(1, HIDDEN).bfloat16(), torch.arange(EXPERTS)[None]
+    cast = {
+        "use_fp8": False,
+        "use_nvfp4": True,
+        "x_global_scale": torch.full([8], 99.0),
+    }
+    with adapters.DeepEP(SimpleNamespace(Buffer=HybridEP, __name__="")).record(
+        tmp_path
+    ):
+        for weight in (rank / 4, 9.0):
+            weights = torch.full(ids.shape, weight)
+            result = buffer.low_latency_dispatch(x, ids, MOST, EXPERTS, weights, **cast)
+    dist.barrier()
+    with pytest.warns(UserWarning, match="not held to the bit"):
+        right, wrong = tokenyard.check(*sorted(tmp_path.iterdir())).calls
+    assert len(result) == 7 and not right.get("first_difference")
+    assert right.compared > WORLD * EXPERTS * HIDDEN // 2
+    assert "recv_topk_weights" in wrong.first_difference
+
+
+@on_ranks
+def test_a_call_that_cannot_be_recorded_runs_and_is_named(rank, tmp_path):
+    buffer, x, ids = (
+        low_latency_buffer(),
+        numbered(rank, 1, HIDDEN),
+        torch.tensor([[1]]),
+    )
+    signals = {"src_signals": torch.tensor([3, 3]), "src_signal_expect_value": 3}
+    with adapters.DeepEP(compat.deep_ep).record(tmp_path) as files:
+        rows, _, handle, *_ = buffer.low_latency_dispatch(
+            x, ids, MOST, EXPERTS, use_fp8=False
+        )
+        given = rows, ids, torch.ones(1, 1), handle
+        with pytest.warns(UserWarning, match="with overlap are not recorded"):
+            y, *_ = buffer.low_latency_combine(*given, overlap=True, **signals)
+    assert len(files) == 1 and torch.equal(y, x)
+    with pytest.raises(RuntimeError, match="signal to be 0"):
+        buffer.low_latency_combine(*given, overlap=True, src_signals=torch.ones(2))
+
+
+@on_ranks
 def test_deep_ep_has_the_librarys_errors_and_limits(rank):
     world, ids, x = dist.group.WORLD, torch.tensor([[0]]), numbered(0, 1, HIDDEN)
     with pytest.raises(RuntimeError, match="multiple of 128"):
@@ -163,6 +259,10 @@ def test_deep_ep_has_the_librarys_errors_and_limits(rank):
         (
             lambda: few_queues.low_latency_dispatch(x, ids, MOST, EXPERTS),
             "num_qps_per_rank",
+        ),
+        (
+            lambda: buffer.low_latency_dispatch(x, ids.repeat(1, 7), MOST, EXPERTS),
+            "names expert 0 in 7 slots",
         ),
         (lambda: Config(20, 256, 256), "NVLink chunk"),
     ):

@@ -1,21 +1,26 @@
-"""V1 of `deep_ep`, as of deepseek-ai/DeepEP@dd758ca."""
+"""`deep_ep`: V1's `Buffer`, and V2's `ElasticBuffer`, which is `EPBuffer` in 2.5."""
 
-from collections.abc import Callable
+import os
 from typing import Any
 
 import torch
 import torch.distributed as dist
 
 from tokenyard._backend import Call
+from tokenyard._errors import InputError
 from tokenyard._result import Fields
 from tokenyard.adapters._adapter import Adapter
-from tokenyard.adapters._recorder import Member, Seen, Tap
-from tokenyard.compat.deep_ep._normal import (
-    as_sent,
-    handle_parts,
-    ranks_as_ids,
-    unpacked_bias,
+from tokenyard.adapters._deep_ep_results import (
+    FP8_FLAGS,
+    as_counts,
+    combined,
+    dispatched,
+    dispatched_at_once,
+    dispatched_with_handle,
 )
+from tokenyard.adapters._deep_ep_taps import V1_TAPS, V2_TAPS
+from tokenyard.adapters._recorder import Tap
+from tokenyard.compat._settings import settings
 
 _LAYOUT = (
     "num_tokens_per_rank",
@@ -23,49 +28,63 @@ _LAYOUT = (
     "num_tokens_per_expert",
     "is_token_in_rank",
 )
-_FP8 = "use_fp8", "round_scale", "use_ue8m0"
+# V2's own choice asks `ibstat` for the NIC's rate, and divides by zero without it.
+_V2_SMS = 16
 
 
-def _rows(name: str, scales_name: str, value: Any) -> dict[str, Any]:
-    rows, scales = value if isinstance(value, tuple) else (value, None)
-    return {name: as_sent(rows, scales), scales_name: scales}
+class _AnyDeepEP(Adapter):
+    """Either records all calls, whichever buffer the job has."""
+
+    _buffer: Any
+
+    @property
+    def _v2_buffer(self) -> Any:
+        library = self._library
+        return getattr(library, "ElasticBuffer", getattr(library, "EPBuffer", None))
+
+    def _ids(self, call: Call) -> Any:
+        return call.inputs.topk_idx.to(
+            getattr(self._library, "topk_idx_t", torch.int64)
+        )
+
+    def close(self) -> None:
+        self._buffer.destroy()
+
+    def _taps(self) -> list[tuple[Any, str, Tap]]:
+        owners = getattr(self._library, "Buffer", None), self._v2_buffer
+        return [
+            (owner, name, tap)
+            for owner, taps in zip(owners, (V1_TAPS, V2_TAPS), strict=True)
+            if owner is not None
+            for name, tap in taps.items()
+        ]
 
 
-def _dispatched(result: Any) -> dict[str, Any]:
-    return {
-        **_rows("recv_x", "recv_sf", result[0]),
-        "recv_topk_idx": result[1],
-        "recv_topk_weights": result[2],
-    }
+def _payload(call: Call) -> Any:
+    return (call.inputs.x, call.inputs.sf) if "sf" in call.inputs else call.inputs.x
 
 
-def _combined(result: Any) -> dict[str, Any]:
-    return {"combined_x": result[0], "combined_topk_weights": result[1]}
+def _combine(buffer: Any, handle: Any, call: Call) -> dict[str, Any]:
+    given = call.inputs
+    bias = given.get("bias_0"), given.get("bias_1")
+    return combined(buffer.combine(given.x, handle, given.get("topk_weights"), bias))
 
 
-def _dispatched_at_once(result: Any) -> dict[str, Any]:
-    rows, counts, handle = result[:3]
-    return {
-        **_rows("recv_x", "recv_sf", rows),
-        "recv_count": counts,
-        "src_info": handle[0],
-        "layout_range": handle[1],
-    }
-
-
-class DeepEP(Adapter):
-    _modules = ("deep_ep",)
+class DeepEP(_AnyDeepEP):
+    known_versions = {"sgl-deep-ep": ("0.1.0", "0.1.2"), "deep_ep": ("1.2.1", "2.1")}  # noqa: RUF012
+    _modules = ("deep_ep:Buffer",)
     operations = tuple(
         f"deepep.{name}"
         for name in ("layout", "v1_dispatch", "v1_combine", "ll_dispatch", "ll_combine")
     )
 
     def refuse(self, params: Fields) -> str | None:
-        return (
-            None
-            if params.variant.startswith(("deepep/normal", "deepep/ll"))
-            else "it has V1's two modes alone"
-        )
+        if not params.variant.startswith(("deepep/normal", "deepep/ll")):
+            return "it has V1's two modes alone"
+        is_low_latency = params.variant != "deepep/normal"
+        if is_low_latency and params.hidden == 3072 and self._v2_buffer is None:
+            return "not all builds without V2 have low-latency kernels for this hidden size"
+        return None
 
     def open(self, params: Fields) -> None:
         make, ranks, row = self._library.Buffer, params.ranks, 2 * params.hidden
@@ -90,45 +109,35 @@ class DeepEP(Adapter):
         self._buffer = make(dist.group.WORLD, **sizes, explicitly_destroy=True)
         self._handles: dict[int, Any] = {}
 
-    def close(self) -> None:
-        self._buffer.destroy()
-
     def layout(self, call: Call) -> dict[str, Any]:
         results = self._buffer.get_dispatch_layout(
-            call.inputs.topk_idx, call.params.num_experts
+            self._ids(call), call.params.num_experts
         )
         return dict(zip(_LAYOUT, results, strict=False))
 
     def v1_dispatch(self, call: Call) -> dict[str, Any]:
-        given = call.inputs
         result = self._buffer.dispatch(
-            (given.x, given.sf) if "sf" in given else given.x,
+            _payload(call),
             **self.layout(call),
-            topk_idx=given.topk_idx,
-            topk_weights=given.topk_weights,
+            topk_idx=self._ids(call),
+            topk_weights=call.inputs.topk_weights,
             expert_alignment=call.params.expert_alignment,
         )
         self._handles[call.handle] = result[4]
         return {
-            **_dispatched(result),
-            "num_recv_tokens_per_expert": torch.tensor(result[3], dtype=torch.int32),
+            **dispatched(result),
+            "num_recv_tokens_per_expert": as_counts(result[3]),
         }
 
     def v1_combine(self, call: Call) -> dict[str, Any]:
-        given = call.inputs
-        bias = given.get("bias_0"), given.get("bias_1")
-        return _combined(
-            self._buffer.combine(
-                given.x, self._handles[call.handle], given.get("topk_weights"), bias
-            )
-        )
+        return _combine(self._buffer, self._handles[call.handle], call)
 
     def ll_dispatch(self, call: Call) -> dict[str, Any]:
         sizes = call.params.max_tokens, call.params.num_experts
-        flags = {name: call.params.get(name, False) for name in _FP8}
-        return _dispatched_at_once(
+        flags = {name: call.params.get(name, False) for name in FP8_FLAGS}
+        return dispatched_at_once(
             self._buffer.low_latency_dispatch(
-                call.inputs.x, call.inputs.topk_idx, *sizes, **flags
+                call.inputs.x, self._ids(call), *sizes, **flags
             )
         )
 
@@ -143,156 +152,87 @@ class DeepEP(Adapter):
         )
         self._buffer.low_latency_combine(
             given.x,
-            given.topk_idx,
+            self._ids(call),
             given.topk_weights,
             handle,
             out=call.outputs.combined_x,
         )
 
-    def _taps(self) -> list[tuple[Any, str, Tap]]:
-        taps: dict[str, Tap] = {
-            "dispatch": _tap_dispatch,
-            "combine": _tap_combine,
-            "low_latency_dispatch": _tap_ll_dispatch,
-            "low_latency_combine": _tap_ll_combine,
-        }
-        return [(self._library.Buffer, name, tap) for name, tap in taps.items()]
 
+class DeepEPV2(_AnyDeepEP):
+    known_versions = {"sgl-deep-ep": ("0.1.1", "0.1.2"), "deep_ep": ("2.1", "2.5")}  # noqa: RUF012
+    _modules = ("deep_ep:EPHandle",)
+    operations = ("deepep.dispatch", "deepep.cached_dispatch", "deepep.combine")
 
-def _settled(result: Any) -> Any:
-    """Waits for the event, and calls the hook in the caller's place."""
-    for own in result:
-        if getattr(own, "event", None) is not None:
-            own.event.current_stream_wait()
-    if hasattr(result[-1], "event") or result[-1] is None:
-        return result
-    result[-1]()
-    return *result[:-1], lambda: None
+    def __init__(
+        self,
+        library: Any = None,
+        device: str | None = None,
+        ranks_per_node: int | None = None,
+    ) -> None:
+        """`ranks_per_node` is needed where an NVLink domain spans machines, or a part of one."""
+        super().__init__(library, device)
+        self._ranks_per_node = ranks_per_node
 
-
-def _seen(
-    operation: str,
-    given: Fields,
-    params: dict[str, Any],
-    inputs: Callable[[], Any],
-    outputs: Callable[[Any], Any],
-) -> Seen:
-    buffer = given.self
-    is_torch = isinstance(buffer.group, dist.ProcessGroup)
-    member = (
-        Member.of(buffer.group) if is_torch else Member(buffer.rank, buffer.group_size)
-    )
-
-    def arrived() -> Any:
-        if (event := getattr(given.get("previous_event"), "event", None)) is not None:
-            event.current_stream_wait()
-        return inputs()
-
-    return Seen(f"deepep.{operation}", member, params, arrived, outputs, _settled)
-
-
-def _tap_dispatch(given: Fields) -> Seen:
-    """Without top-k, it is saved as a call with one expert on each rank."""
-    has_ids = given.topk_idx is not None
-    params = {
-        "num_experts": len(given.num_tokens_per_expert)
-        if has_ids
-        else given.self.group_size
-    }
-    if has_ids:
-        params.update(
-            expert_alignment=given.expert_alignment,
-            num_worst_tokens=given.num_worst_tokens,
+    def refuse(self, params: Fields) -> str | None:
+        if not params.variant.startswith("deepep/v2"):
+            return "it has V2 alone"
+        size = self._ranks_per_node or (
+            settings.ranks_per_node
+            if self.device == "cpu"
+            else int(os.environ.get("LOCAL_WORLD_SIZE", "0"))
         )
-
-    def inputs() -> dict[str, Any]:
-        goes = (
-            given.is_token_in_rank
-            if given.handle is None
-            else handle_parts(given.handle)[0]
-        )
-        ids = given.topk_idx if has_ids else ranks_as_ids(goes.cpu())
-        return {
-            **_rows("x", "sf", given.x),
-            "topk_idx": ids.long(),
-            "topk_weights": given.topk_weights,
-        }
-
-    def outputs(result: Any) -> dict[str, Any]:
-        found = _dispatched(result)
-        if has_ids:
-            found["num_recv_tokens_per_expert"] = torch.tensor(
-                result[3], dtype=torch.int32
-            )
-            return {**found, "recv_topk_idx": result[1].long()}
-        # The handle of a call with `num_worst_tokens` has spare rows.
-        handle = given.handle or result[4]
-        rows = int(handle[0][-1, given.self.rank]) if len(handle) == 6 else None
-        return {name: own[:rows] for name, own in found.items() if own is not None}
-
-    return _seen("v1_dispatch", given, params, inputs, outputs)
-
-
-def _tap_combine(given: Fields) -> Seen:
-    def inputs() -> dict[str, Any]:
-        weights = given.topk_weights
-        ids = ranks_as_ids(
-            handle_parts(given.handle)[0].cpu(),
-            None if weights is None else weights.shape[1],
-        )
-        return {
-            "x": given.x,
-            "topk_idx": ids,
-            "topk_weights": weights,
-            **dict(zip(("bias_0", "bias_1"), unpacked_bias(given.bias), strict=True)),
-        }
-
-    return _seen(
-        "v1_combine", given, {"num_experts": given.self.group_size}, inputs, _combined
-    )
-
-
-def _tap_ll_dispatch(given: Fields) -> Seen:
-    params = {
-        "num_experts": given.num_experts,
-        "max_tokens": given.num_max_dispatch_tokens_per_rank,
-    }
-    params.update({name: bool(given[name]) for name in _FP8})
-    return _seen(
-        "ll_dispatch",
-        given,
-        params,
-        lambda: {"x": given.x, "topk_idx": given.topk_idx.long()},
-        _dispatched_at_once,
-    )
-
-
-def _tap_ll_combine(given: Fields) -> Seen | None:
-    if given.use_logfmt:
+        size = min(size or params.ranks, params.ranks)
+        if params.get("allow_hybrid_mode", True) and params.ranks_per_node != size:
+            return f"its nodes have {size} ranks"
         return None
-    src_info, layout_range, most, _, experts = given.handle
 
-    def inputs() -> dict[str, Any]:
-        rows = (
-            given.self.get_next_low_latency_combine_buffer(given.handle)
-            if given.zero_copy
-            else given.x
+    def open(self, params: Fields) -> None:
+        # The library borrows PyTorch's communicator, which only a collective makes.
+        dist.all_reduce(torch.zeros(1, device=self.device))
+        is_hybrid = params.get("allow_hybrid_mode", True)
+        self._buffer = self._v2_buffer(
+            dist.group.WORLD,
+            num_max_tokens_per_rank=params.max_tokens,
+            hidden=params.hidden,
+            num_topk=params.top_k,
+            deterministic=params.get("deterministic", False),
+            allow_hybrid_mode=is_hybrid,
+            allow_multiple_reduction=params.allow_multiple_reduction,
+            explicitly_destroy=True,
         )
-        routing = {
-            "topk_idx": given.topk_idx.long(),
-            "topk_weights": given.topk_weights,
-        }
-        return {
-            "x": rows,
-            **routing,
-            "src_info": src_info,
-            "layout_range": layout_range,
-        }
+        self._handles: dict[int, Any] = {}
+        size = self._buffer.num_nvlink_ranks
+        if is_hybrid and size != params.ranks_per_node:
+            raise InputError(
+                f"DeepEP finds NVLink domains of {size} ranks, and not {params.ranks_per_node}; use DeepEPV2(ranks_per_node={size})"
+            )
 
-    return _seen(
-        "ll_combine",
-        given,
-        {"num_experts": experts, "max_tokens": most},
-        inputs,
-        lambda result: {"combined_x": result[0]},
-    )
+    def _dispatch(self, call: Call, **routing: Any) -> Any:
+        expands = call.params.get("do_expand", False)
+        return self._buffer.dispatch(
+            _payload(call),
+            topk_weights=call.inputs.get("topk_weights"),
+            num_sms=_V2_SMS,
+            do_expand=expands,
+            do_zero_padding=call.params.get("do_zero_padding", False),
+            use_tma_aligned_col_major_sf=expands,
+            **routing,
+        )
+
+    def dispatch(self, call: Call) -> dict[str, Any]:
+        result = self._dispatch(
+            call,
+            topk_idx=self._ids(call),
+            num_experts=call.params.num_experts,
+            expert_alignment=call.params.get("expert_alignment"),
+            do_cpu_sync=call.params.get("do_cpu_sync"),
+        )
+        self._handles[call.handle] = result[3]
+        return dispatched_with_handle(result)
+
+    def cached_dispatch(self, call: Call) -> dict[str, Any]:
+        return dispatched(self._dispatch(call, handle=self._handles[call.handle]))
+
+    def combine(self, call: Call) -> dict[str, Any]:
+        return _combine(self._buffer, self._handles[call.handle], call)

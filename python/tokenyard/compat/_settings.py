@@ -17,7 +17,7 @@ class Settings:
     """True, or a seed above 0, shuffles what a library leaves open and poisons what it leaves
     unspecified. It starts as the variable TOKENYARD_ADVERSARIAL."""
     ranks_per_node: int | None = None
-    """The ranks of an NVLink domain, which set the order of TokenSwitch's sums. None: all."""
+    """The ranks of an NVLink domain, which set the order of sums in TokenSwitch and DeepEP V2. None: all."""
 
 
 def _from_environment() -> Settings:

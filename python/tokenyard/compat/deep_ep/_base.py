@@ -1,4 +1,4 @@
-"""What the two modes of a buffer share."""
+"""What the two modes of V1's buffer share."""
 
 import os
 from typing import Any
@@ -7,13 +7,12 @@ import numpy as np
 import torch
 import torch.distributed as dist
 
-from tokenyard.compat._group import Group, require
-from tokenyard.compat._settings import settings
+from tokenyard.compat._group import require
 from tokenyard.compat.deep_ep._config import NODE_SIZE, require_whole_nodes
-from tokenyard.compat.deep_ep._events import EventHandle, EventOverlap, held_back
+from tokenyard.compat.deep_ep._events import EventHandle, EventOverlap, OnStream
 
 
-class Base:
+class Base(OnStream):
     def __init__(
         self,
         group: dist.ProcessGroup | None,
@@ -23,6 +22,7 @@ class Base:
         num_qps_per_rank: int = 24,
         allow_nvlink_for_low_latency_mode: bool = True,
         allow_mnnvl: bool = False,
+        use_fabric: bool | None = None,
         explicitly_destroy: bool = False,
         enable_shrink: bool = False,
         comm: Any = None,
@@ -57,10 +57,8 @@ class Base:
         if uses_rdma:
             assert num_qps_per_rank > 0
             self.nvshmem_qp_depth = int(os.environ.get("NVSHMEM_QP_DEPTH", "1024"))
-        self.runtime: Any = Group(group)
-        self.runtime.gather("Buffer", None)
+        self._join(group, "Buffer")
         self._queue_pairs = num_qps_per_rank
-        self._latest = EventHandle()
         self._memory: dict[bool, torch.Tensor] = {}
 
     def destroy(self) -> None:
@@ -75,9 +73,6 @@ class Base:
     @staticmethod
     def capture() -> EventOverlap:
         return EventOverlap(EventHandle())
-
-    def get_comm_stream(self) -> torch.Stream:
-        return torch.Stream(device="cpu")
 
     def get_local_buffer_tensor(
         self,
@@ -94,22 +89,3 @@ class Base:
         values = memory[: len(memory) - len(memory) % dtype.itemsize].view(dtype)
         assert size is None or size.numel() <= len(values)
         return values if size is None else values[: size.numel()].view(size)
-
-    def _begin(self, previous_event: EventOverlap | None = None) -> Group:
-        """Calls run in order, so all earlier ones have ended."""
-        assert not (
-            torch.are_deterministic_algorithms_enabled()
-            and torch.utils.deterministic.fill_uninitialized_memory  # type: ignore[attr-defined]
-        ), "DeepEP does not run while PyTorch fills uninitialised memory"
-        require(self.runtime is not None, "the buffer has been destroyed")
-        for event in (self._latest, getattr(previous_event, "event", None)):
-            if event is not None:
-                event.current_stream_wait()
-        group: Group = self.runtime
-        return group
-
-    def _end(self, async_finish: bool, *results: torch.Tensor | None) -> EventOverlap:
-        if not async_finish:
-            return EventOverlap()
-        self._latest = EventHandle(held_back(results if settings.adversarial else ()))
-        return EventOverlap(self._latest)

@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import torch
+import torch.distributed as dist
 
-from tokenyard.compat._settings import poison
+from tokenyard.compat._group import Group, require
+from tokenyard.compat._settings import poison, settings
 
 
 def held_back(results: Iterable[torch.Tensor | None]) -> Callable[[], None]:
@@ -40,7 +42,7 @@ class EventOverlap:
 
     def current_stream_wait(self, release_handle: bool = False) -> None:
         assert self.event is not None, (
-            "there is no event; only a call with async_finish has one"
+            "there is no event; only an asynchronous call has one"
         )
         self.event.current_stream_wait()
         hook, self.hook_after_wait = self.hook_after_wait, None
@@ -63,3 +65,36 @@ class EventOverlap:
         releases, self._releases = self._releases, False
         if self.event is not None:
             self.current_stream_wait(releases)
+
+
+class OnStream:
+    """A buffer, whose calls run in order."""
+
+    runtime: Any
+
+    def get_comm_stream(self) -> torch.Stream:
+        return torch.Stream(device="cpu")
+
+    def _join(self, group: dist.ProcessGroup, what: str) -> None:
+        self._latest = EventHandle()
+        self.runtime = Group(group)
+        self.runtime.gather(what, None)
+
+    def _begin(self, *previous: EventHandle | None) -> Group:
+        """All earlier calls have ended."""
+        assert not (
+            torch.are_deterministic_algorithms_enabled()
+            and torch.utils.deterministic.fill_uninitialized_memory  # type: ignore[attr-defined]
+        ), "DeepEP does not run while PyTorch fills uninitialised memory"
+        require(self.runtime is not None, "the buffer has been destroyed")
+        for event in (self._latest, *previous):
+            if event is not None:
+                event.current_stream_wait()
+        group: Group = self.runtime
+        return group
+
+    def _end(self, is_async: bool, *results: torch.Tensor | None) -> EventOverlap:
+        if not is_async:
+            return EventOverlap()
+        self._latest = EventHandle(held_back(results if settings.adversarial else ()))
+        return EventOverlap(self._latest)

@@ -11,6 +11,7 @@ from tokenyard.compat._group import Group, require, require_tensor
 from tokenyard.compat._settings import unspecified
 from tokenyard.compat.deep_ep._base import Base
 from tokenyard.compat.deep_ep._events import EventOverlap, held_back
+from tokenyard.compat.deep_ep._nvfp4 import tiled
 
 _Hook = Callable[[], None] | None
 
@@ -49,9 +50,11 @@ class LowLatency(Base):
         num_experts: int,
         cumulative_local_expert_recv_stats: torch.Tensor | None = None,
         dispatch_wait_recv_cost_stats: torch.Tensor | None = None,
+        x_global_scale: torch.Tensor | None = None,
         use_fp8: bool = True,
         round_scale: bool = False,
         use_ue8m0: bool = False,
+        use_nvfp4: bool = False,
         async_finish: bool = False,
         return_recv_hook: bool = False,
     ) -> tuple[Any, torch.Tensor, tuple[Any, ...], EventOverlap, _Hook]:
@@ -69,6 +72,11 @@ class LowLatency(Base):
                 torch.int32,
                 num_experts // self.group_size,
             )
+        if not isinstance(x_global_scale, torch.Tensor | None):
+            raise TypeError(f"x_global_scale must be a tensor, not {x_global_scale!r}")
+        global_scale = None
+        if use_nvfp4 and x_global_scale is not None:
+            global_scale = x_global_scale.flatten()[:1]
         group = self._take_turn(
             most,
             x.shape[1],
@@ -78,27 +86,30 @@ class LowLatency(Base):
         )
         found = group.run(
             "deepep.ll_dispatch",
-            {"x": x, "topk_idx": topk_idx},
+            {"x": x, "topk_idx": topk_idx, "x_global_scale": global_scale},
             _enforce,
             num_experts=num_experts,
             max_tokens=most,
             use_fp8=bool(use_fp8),
             round_scale=bool(round_scale),
             use_ue8m0=bool(use_ue8m0),
+            use_nvfp4=bool(use_nvfp4),
         )
         exchange = Exchange(
             "deepep-low-latency",
             num_experts,
             x.shape[1],
-            dispatch_dtype="fp8" if use_fp8 else "bf16",
+            dispatch_dtype="fp8" if use_fp8 else "nvfp4" if use_nvfp4 else "bf16",
             most_tokens=most,
         )
         exchange.charge(group, "low_latency_dispatch", "prepared_dispatch", topk_idx)
         if use_fp8:
             found["recv_sf"] = found.recv_sf.mT.contiguous().mT
+        if use_nvfp4:
+            found["recv_x"], found["recv_sf"] = tiled(found.recv_x, found.recv_sf)
         if stats is not None:
             stats.data += found.recv_count
-        rows = (found.recv_x, found.recv_sf) if use_fp8 else found.recv_x
+        rows = (found.recv_x, found.recv_sf) if "recv_sf" in found else found.recv_x
         handle = found.src_info, found.layout_range, most, x.shape[1], num_experts
         return (
             rows,
@@ -119,6 +130,9 @@ class LowLatency(Base):
         return_recv_hook: bool = False,
         out: torch.Tensor | None = None,
         combine_wait_recv_cost_stats: torch.Tensor | None = None,
+        overlap: bool = False,
+        src_signals: torch.Tensor | None = None,
+        src_signal_expect_value: int = 0,
     ) -> tuple[torch.Tensor, EventOverlap, _Hook]:
         """Each token's rows times their weights, summed; an event; and a hook."""
         if use_logfmt:
@@ -136,6 +150,14 @@ class LowLatency(Base):
         require_tensor("topk_weights", topk_weights, torch.float32, *topk_idx.shape)
         if out is not None:
             require_tensor("out", out, torch.bfloat16, len(topk_idx), hidden)
+        if overlap:
+            require(topk_idx.shape[1] <= 9, "with overlap, top-k is at most 9")
+            require(
+                src_signals is None
+                or src_signals.flatten().tolist()[: len(x)]
+                == [src_signal_expect_value] * len(x),
+                f"the call waits for each expert's signal to be {src_signal_expect_value}, and nothing runs beside it",
+            )
         rows = self.get_next_low_latency_combine_buffer(handle) if zero_copy else x
         group = self._take_turn(
             most,
@@ -233,5 +255,5 @@ class LowLatency(Base):
 
 
 def _enforce(limit: str) -> None:
-    """That one depends on the environment, and has been checked."""
-    require("NVSHMEM_QP_DEPTH" in limit, limit)
+    """The first depends on the environment, and has been checked. This is SGLang's build."""
+    require("NVSHMEM_QP_DEPTH" in limit or "outside SGLang's build" in limit, limit)

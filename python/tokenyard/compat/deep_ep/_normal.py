@@ -38,6 +38,12 @@ def as_sent(rows: torch.Tensor, scales: torch.Tensor | None) -> torch.Tensor:
     return rows.view(torch.bfloat16 if scales is None else torch.float8_e4m3fn)
 
 
+def width_and_type(rows: torch.Tensor, has_scales: bool) -> tuple[int, str]:
+    """The same, for the simulator."""
+    pairs = pairs_in_row(rows)
+    return (2 * pairs, "fp8") if has_scales else (pairs, "bf16")
+
+
 def handle_parts(handle: Any) -> tuple[torch.Tensor, int]:
     """`is_token_in_rank`, and the count of received rows."""
     return (
@@ -244,12 +250,12 @@ class Normal(Base):
     def _begin_on_stream(
         self, previous_event: EventOverlap | None, async_finish: bool, allocates: bool
     ) -> Group:
-        has_event = getattr(previous_event, "event", None) is not None
+        event = getattr(previous_event, "event", None)
         require(
-            not allocates or (has_event and async_finish),
+            not allocates or (event is not None and async_finish),
             "allocate_on_comm_stream needs previous_event and async_finish",
         )
-        return self._begin(previous_event)
+        return self._begin(event)
 
     def _opened(self, handle: Any, config: Config) -> tuple[torch.Tensor, int]:
         sms = 2 * handle[1].shape[1]
@@ -378,9 +384,7 @@ class Normal(Base):
         has_scales: bool,
         config: Config,
     ) -> None:
-        hidden, dtype = (
-            (rows.shape[1], "fp8") if has_scales else (pairs_in_row(rows), "bf16")
-        )
+        hidden, dtype = width_and_type(rows, has_scales)
         exchange = Exchange(
             "deepep-normal",
             group.size * self._local_experts,
