@@ -1,6 +1,6 @@
 """`deep_ep`: V1's `Buffer`, and V2's `ElasticBuffer`, which is `EPBuffer` in 2.5."""
 
-import os
+from collections.abc import Mapping
 from typing import Any
 
 import torch
@@ -19,8 +19,8 @@ from tokenyard.adapters._deep_ep_results import (
     dispatched_with_handle,
 )
 from tokenyard.adapters._deep_ep_taps import V1_TAPS, V2_TAPS
+from tokenyard.adapters._nodes import OnNodes
 from tokenyard.adapters._recorder import Tap
-from tokenyard.compat._settings import settings
 
 _LAYOUT = (
     "num_tokens_per_rank",
@@ -71,7 +71,10 @@ def _combine(buffer: Any, handle: Any, call: Call) -> dict[str, Any]:
 
 
 class DeepEP(_AnyDeepEP):
-    known_versions = {"sgl-deep-ep": ("0.1.0", "0.1.2"), "deep_ep": ("1.2.1", "2.1")}  # noqa: RUF012
+    known_versions: Mapping[str, tuple[str, str]] = {
+        "sgl-deep-ep": ("0.1.0", "0.1.2"),
+        "deep_ep": ("1.2.1", "2.1"),
+    }
     _modules = ("deep_ep:Buffer",)
     operations = tuple(
         f"deepep.{name}"
@@ -159,30 +162,18 @@ class DeepEP(_AnyDeepEP):
         )
 
 
-class DeepEPV2(_AnyDeepEP):
-    known_versions = {"sgl-deep-ep": ("0.1.1", "0.1.2"), "deep_ep": ("2.1", "2.5")}  # noqa: RUF012
+class DeepEPV2(_AnyDeepEP, OnNodes):
+    known_versions: Mapping[str, tuple[str, str]] = {
+        "sgl-deep-ep": ("0.1.1", "0.1.2"),
+        "deep_ep": ("2.1", "2.5"),
+    }
     _modules = ("deep_ep:EPHandle",)
     operations = ("deepep.dispatch", "deepep.cached_dispatch", "deepep.combine")
-
-    def __init__(
-        self,
-        library: Any = None,
-        device: str | None = None,
-        ranks_per_node: int | None = None,
-    ) -> None:
-        """`ranks_per_node` is needed where an NVLink domain spans machines, or a part of one."""
-        super().__init__(library, device)
-        self._ranks_per_node = ranks_per_node
 
     def refuse(self, params: Fields) -> str | None:
         if not params.variant.startswith("deepep/v2"):
             return "it has V2 alone"
-        size = self._ranks_per_node or (
-            settings.ranks_per_node
-            if self.device == "cpu"
-            else int(os.environ.get("LOCAL_WORLD_SIZE", "0"))
-        )
-        size = min(size or params.ranks, params.ranks)
+        size = self._node_size(params.ranks)
         if params.get("allow_hybrid_mode", True) and params.ranks_per_node != size:
             return f"its nodes have {size} ranks"
         return None

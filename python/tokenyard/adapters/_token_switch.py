@@ -11,9 +11,8 @@ import torch.distributed as dist
 
 from tokenyard._backend import Call
 from tokenyard._result import Fields
-from tokenyard.adapters._adapter import Adapter
+from tokenyard.adapters._nodes import OnNodes
 from tokenyard.adapters._recorder import Member, Seen, Tap
-from tokenyard.compat import settings
 
 _ARGUMENTS = {
     "dispatch": {
@@ -38,29 +37,11 @@ _ARGUMENTS = {
 """For each operation's tensors, the arguments of the switch's private method of that name."""
 
 
-class TokenSwitch(Adapter):
+class TokenSwitch(OnNodes):
     known_versions: Mapping[str, tuple[str, str]] = {"torch": ("2.16", "2.16")}
     _modules = ("torch.distributed._token_switch:TokenSwitchNCCL",)
     operations = tuple(f"nccl-ep.{way}" for way in _ARGUMENTS)
     omitted_outputs = ("expert_offsets",)
-
-    def __init__(
-        self,
-        library: Any = None,
-        device: str | None = None,
-        ranks_per_node: int | None = None,
-    ) -> None:
-        """`ranks_per_node` is the NVLink domain, if that is not the processes of one machine."""
-        super().__init__(library, device)
-        self._domain = ranks_per_node
-
-    def _node_size(self, ranks: int) -> int:
-        usual = (
-            settings.ranks_per_node
-            if self.device == "cpu"
-            else os.environ.get("LOCAL_WORLD_SIZE")
-        )
-        return min(int(self._domain or usual or ranks), ranks)
 
     def _is_on(self, mode: str) -> bool:
         """NCCL EP's variables choose how expert_major's rows are made. The stand-in has none."""
