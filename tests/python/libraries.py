@@ -85,7 +85,7 @@ def swap_cached_rows(result, *_):
     """A handle's second dispatch has an order of its own."""
     rows, ids, _, handle, _ = result
     if hasattr(handle, "was_used"):
-        rows[[0, 1]], ids[[0, 1]] = rows[[1, 0]], ids[[1, 0]]
+        rows[:2], ids[:2] = rows[:2].flip(0), ids[:2].flip(0)
     handle.was_used = True
     return result
 
