@@ -85,6 +85,9 @@ std::unique_ptr<Backend> make_built_in(const std::string& name, Group& group);
 /// Throws InputError if the file is not a plug-in of a known version.
 std::unique_ptr<Backend> load_plugin(const std::string& path, Group& group);
 
+/// Whether it or one of its libraries calls MPI. A child loads it to see.
+bool plugin_uses_mpi(const std::string& path);
+
 /// Makes one of this machine's GPUs current, by the rank's place among the ranks on it.
 std::unique_ptr<DeviceMemory> make_cuda_memory(Group& group);
 

@@ -23,6 +23,7 @@ class Group {
 
   virtual Index rank() const = 0;
   virtual Index size() const = 0;
+  virtual std::string transport() const = 0;  ///< "MPI"
 
   /// All ranks call this together. `sends[r]` goes to rank r, which must expect as many bytes, and
   /// `receives[r]` is filled by rank r.

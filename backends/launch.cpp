@@ -10,10 +10,13 @@
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
+#include <set>
 #include <system_error>
 #include <utility>
 
 #include "backends/modules.h"
+#include "backends/sockets.h"
+#include "backends/watch.h"
 #include "core/error.h"
 
 namespace tokenyard::backends {
@@ -23,7 +26,7 @@ namespace {
 // own.
 constexpr const char* rank_table_variable = "TOKENYARD_RANK_STATUS";
 
-constexpr int tick_us = 50'000;
+using Work = std::function<void(Group&, const RankStatusTable&)>;
 
 Index integer_variable(const char* name) {
   const char* value = std::getenv(name);
@@ -32,7 +35,6 @@ Index integer_variable(const char* name) {
 
 [[noreturn]] void become_launcher(const Launcher& launcher, std::vector<std::string> command,
                                   const std::string& path) {
-  prctl(PR_SET_PDEATHSIG, SIGTERM);
   setenv(rank_table_variable, path.c_str(), 1);
   for (const auto& [name, value] : launcher.environment) setenv(name.c_str(), value.c_str(), 0);
   std::vector<char*> words;
@@ -44,37 +46,13 @@ Index integer_variable(const char* name) {
   _exit(EXIT_FAILURE);
 }
 
-RunResult start_ranks(const Launcher& launcher, Index ranks, double time_limit,
-                      const std::vector<std::string>& arguments) {
-  std::vector<std::string> command = launcher.command(ranks);
-  command.insert(command.end(), arguments.begin(), arguments.end());
-  const RankStatusTable rank_table(ranks);
-  const std::string path = rank_table.path();
-  const pid_t child = fork();
-  if (child == 0) become_launcher(launcher, std::move(command), path);
-  if (child < 0)
-    throw Unavailable("cannot start the ranks: " + std::generic_category().message(errno));
-  const bool is_terminal = isatty(STDERR_FILENO) != 0;
-  while (waitpid(child, nullptr, WNOHANG) == 0) {
-    if (is_terminal) fmt::print(stderr, "\r\x1b[K{:.79}", rank_table.progress().data());
-    usleep(tick_us);
-  }
-  if (is_terminal) fmt::print(stderr, "\r\x1b[K");
-  RunResult result{true, fine, rank_table.journal(), rank_table.stop(time_limit)};
-  if (!result.stop && rank_table[0].state == RankStatusTable::State::absent)
-    throw Unavailable(launcher.if_none_starts);
-  return result;
-}
-
-[[noreturn]] void become_rank(const Launcher& launcher, const RankStatusTable& rank_table,
-                              Index rank, Index ranks,
-                              const std::function<void(Group&, const RankStatusTable&)>& work) {
-  setpgid(0, 0);
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
+[[noreturn]] void become_rank(const decltype(Launcher::join)& join,
+                              const RankStatusTable& rank_table, Index rank, Index ranks,
+                              const Work& work) {
   // What a backend prints must not end up inside the report.
   dup2(STDERR_FILENO, STDOUT_FILENO);
   try {
-    launcher.join(rank_table[rank].state, [&](Group& world) {
+    join(rank_table[rank].state, [&](Group& world) {
       require_all_joined(world, ranks);
       rank_table[rank].state = RankStatusTable::State::idle;
       work(world, rank_table);
@@ -92,30 +70,77 @@ RunResult start_ranks(const Launcher& launcher, Index ranks, double time_limit,
   _exit(EXIT_FAILURE);
 }
 
-/// Returns when the rank has ended, or the launcher ends the run. Nothing of it is left then.
-void watch(pid_t child, const RankStatusTable& rank_table, Index rank, double time_limit,
-           const sigset_t& signals) {
-  int status = 0;
-  bool has_ended = false;
-  for (const timespec tick{0, 1000L * tick_us}; !has_ended;) {
-    const int signal = sigtimedwait(&signals, nullptr, &tick);
-    has_ended = waitpid(child, &status, WNOHANG) != 0;
-    const RankStatusTable::State state = rank_table[rank].state;
-    if ((state == RankStatusTable::State::in_backend || state == RankStatusTable::State::waiting) &&
-        RankStatusTable::now() > rank_table[rank].since + time_limit) {
-      rank_table.end(rank, RankStatusTable::End::hung, 0);
-    }
-    if (rank_table[rank].end != RankStatusTable::End::none || (signal > 0 && signal != SIGCHLD))
-      break;
+/// The child is told to end when this process does, and never returns into the caller.
+pid_t start_child(const std::function<bool()>& body) {
+  const pid_t child = fork_or_throw();
+  if (child != 0) return child;
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  try {
+    if (body()) _exit(EXIT_SUCCESS);
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "{}\n", error.what());
   }
-  if (has_ended && WIFSIGNALED(status))
-    rank_table.end(rank, RankStatusTable::End::crashed, WTERMSIG(status));
-  if (has_ended && (rank_table[rank].state != RankStatusTable::State::finished || status != 0))
-    rank_table.end(rank, RankStatusTable::End::exited, WEXITSTATUS(status));
-  kill(-child, SIGKILL);
-  if (has_ended) return;
-  kill(child, SIGKILL);
-  waitpid(child, nullptr, 0);
+  _exit(EXIT_FAILURE);
+}
+
+std::set<pid_t> fork_ranks(const RankStatusTable& rank_table, Index ranks, double time_limit,
+                           const Work& work) {
+  const Mailboxes mailboxes(ranks);
+  std::set<pid_t> watchers;
+  for (Index rank = 0; rank < ranks; ++rank) {
+    const auto join = [&](auto& state, const auto& joined) {
+      joined(*mailboxes.join(rank, state));
+    };
+    watchers.insert(start_child([&] {
+      return run_watched(rank_table, rank, time_limit,
+                         [&] { become_rank(join, rank_table, rank, ranks, work); });
+    }));
+  }
+  return watchers;
+}
+
+/// Once one fails, the others are ended.
+void wait_for(std::set<pid_t> children, const RankStatusTable& rank_table) {
+  const bool is_terminal = isatty(STDERR_FILENO) != 0;
+  while (!children.empty()) {
+    if (is_terminal) fmt::print(stderr, "\r\x1b[K{:.79}", rank_table.progress().data());
+    usleep(20'000);
+    bool has_failed = false;
+    std::erase_if(children, [&](pid_t child) {
+      int status = 0;
+      const bool has_ended = waitpid(child, &status, WNOHANG) != 0;
+      has_failed = has_failed || status != 0;
+      return has_ended;
+    });
+    if (!has_failed) continue;
+    for (const pid_t child : children) kill(child, SIGTERM);
+  }
+  if (is_terminal) fmt::print(stderr, "\r\x1b[K");
+}
+
+RunResult start_ranks(const Launcher& launcher, Index ranks, double time_limit,
+                      const std::vector<std::string>& arguments, const Work& work) {
+  // Left ignored by whoever started this program, it would hide how a child ended.
+  std::signal(SIGCHLD, SIG_DFL);
+  const RankStatusTable rank_table(ranks);
+  if (launcher.command) {
+    std::vector<std::string> command = launcher.command(ranks);
+    command.insert(command.end(), arguments.begin(), arguments.end());
+    const std::string path = rank_table.path();
+    wait_for({start_child([&]() -> bool { become_launcher(launcher, command, path); })},
+             rank_table);
+  } else {
+    wait_for(fork_ranks(rank_table, ranks, time_limit, work), rank_table);
+  }
+  RunResult result{true, fine, rank_table.journal(), rank_table.stop(time_limit)};
+  if (!result.stop && rank_table[0].state == RankStatusTable::State::absent)
+    throw Unavailable(launcher.if_none_starts);
+  return result;
+}
+
+std::string this_program() {
+  std::error_code ignored;
+  return std::filesystem::read_symlink("/proc/self/exe", ignored);
 }
 
 }  // namespace
@@ -137,8 +162,7 @@ void require_all_joined(const Group& world, Index launched) {
 }
 
 Launcher mpi_launcher() {
-  std::error_code ignored;
-  const std::string program = std::filesystem::read_symlink("/proc/self/exe", ignored);
+  const std::string program = this_program();
   Index rank = 0;
   for (const char* name : {"SLURM_PROCID", "PMI_RANK", "OMPI_COMM_WORLD_RANK"}) {
     if (std::getenv(name) != nullptr) rank = integer_variable(name);
@@ -159,38 +183,27 @@ Launcher mpi_launcher() {
                           {"OMPI_MCA_plm_rsh_agent", ""},
                           {"OMPI_MCA_orte_execute_quiet", "1"}},
           .if_none_starts =
-              "mpirun did not start the ranks; Open MPI's is needed (on Debian: openmpi-bin)",
+              "the plug-in uses MPI, and mpirun did not start its ranks; Open MPI's is needed "
+              "(on Debian: openmpi-bin)",
           .launched = launched_ranks(),
           .rank = rank,
           .join = run_in_world};
 }
 
+Launcher usual_launcher() { return launched_ranks() ? mpi_launcher() : Launcher{{this_program()}}; }
+
 RunResult run_on_ranks(const Launcher& launcher, Index ranks, double time_limit,
-                       const std::vector<std::string>& arguments,
-                       const std::function<void(Group&, const RankStatusTable&)>& work) {
-  const char* path = std::getenv(rank_table_variable);
+                       const std::vector<std::string>& arguments, const Work& work) {
+  const char* path = launcher.command ? std::getenv(rank_table_variable) : nullptr;
   if (!launcher.launched && path == nullptr)
-    return start_ranks(launcher, ranks, time_limit, arguments);
+    return start_ranks(launcher, ranks, time_limit, arguments, work);
 
   const Index rank = std::clamp<Index>(launcher.rank, 0, ranks - 1);
   const RankStatusTable rank_table(ranks, path);
-  sigset_t signals;
-  sigset_t before;
-  sigemptyset(&signals);
-  for (const int signal : {SIGCHLD, SIGTERM, SIGINT, SIGHUP}) sigaddset(&signals, signal);
-  sigprocmask(SIG_BLOCK, &signals, &before);
-  const pid_t child = fork();
-  if (child < 0)
-    throw Unavailable("cannot start a rank: " + std::generic_category().message(errno));
-  if (child == 0) {
-    sigprocmask(SIG_SETMASK, &before, nullptr);
-    become_rank(launcher, rank_table, rank, ranks, work);
-  }
-  watch(child, rank_table, rank, time_limit, signals);
-
+  const bool finished = run_watched(rank_table, rank, time_limit, [&] {
+    become_rank(launcher.join, rank_table, rank, ranks, work);
+  });
   // A status other than 0 makes the launcher end the other ranks.
-  const bool finished = rank_table[rank].state == RankStatusTable::State::finished &&
-                        rank_table[rank].end == RankStatusTable::End::none;
   if (path != nullptr) return {false, finished ? fine : failed};
   const std::optional<Stop> stop = rank_table.stop(time_limit);
   if (rank == 0) return {true, fine, rank_table.journal(), stop};

@@ -22,21 +22,25 @@ struct Launcher {
 
   /// The words that run this program.
   Words program;
-  /// The words that start it so many times on this machine.
-  std::function<Words(Index ranks)> command;
+  /// The words that start it so many times on this machine. Unset: the ranks are forked, and
+  /// joined by sockets.
+  std::function<Words(Index ranks)> command = {};
   /// For that command. The user's own settings win.
-  std::vector<std::pair<std::string, std::string>> environment;
-  std::string if_none_starts;  ///< What the user is then told.
+  std::vector<std::pair<std::string, std::string>> environment = {};
+  std::string if_none_starts = "the ranks did not start";  ///< What the user is then told.
   /// How many processes were started, if this is one of them, and which.
-  std::optional<Index> launched;
+  std::optional<Index> launched = {};
   Index rank = 0;
   /// As `run_in_world`.
   std::function<void(std::atomic<RankStatusTable::State>&, const std::function<void(Group&)>&)>
-      join;
+      join = {};
 };
 
 /// In a build without MPI, its `command` and `join` throw Unavailable.
 Launcher mpi_launcher();
+
+/// MPI's, if that has started this process, and else one that needs nothing.
+Launcher usual_launcher();
 
 struct RunResult {
   /// One process of the run should report it. The others should end with `status`.
@@ -46,12 +50,11 @@ struct RunResult {
   std::optional<Stop> stop = {};
 };
 
-/// Runs `work` on `ranks` processes. Each has a parent of its own that watches it, and ends it,
-/// with all that it started, once it has been in the backend for `time_limit` seconds.
+/// Runs `work` on `ranks` processes, each under `run_watched`.
 ///
-/// A process that a launcher started joins the others. Any other starts this program again on this
-/// machine, through the launcher and with `arguments`, which must lead back to this call. Throws
-/// Unavailable if the ranks cannot be started.
+/// A process that a launcher started joins the others. Any other starts them on this machine. If
+/// that is by the launcher's command, it is with `arguments`, which must lead back to this call.
+/// Throws Unavailable if the ranks cannot be started.
 RunResult run_on_ranks(const Launcher& launcher, Index ranks, double time_limit,
                        const std::vector<std::string>& arguments,
                        const std::function<void(Group&, const RankStatusTable&)>& work);

@@ -1,4 +1,5 @@
-sources = files('group.cpp', 'launch.cpp', 'modules.cpp', 'plugin.cpp', 'rank_status.cpp')
+sources = files('group.cpp', 'launch.cpp', 'modules.cpp', 'plugin.cpp', 'rank_status.cpp', 'sockets.cpp', 'watch.cpp')
 parts += static_library('backends', sources, dependencies: libraries)
 subdir('cuda')
+subdir('kernels')
 subdir('mpi')

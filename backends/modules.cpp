@@ -7,13 +7,16 @@ namespace {
 
 /// From the run path: beside the program, or in lib/tokenyard. It stays loaded.
 void* load_module(const std::string& name) {
-  if (void* module = dlopen(("tokenyard-" + name + ".so").c_str(), RTLD_NOW | RTLD_LOCAL))
-    return module;
+  // A plug-in may call MPI without having been linked to it.
+  const int scope = name == "mpi" ? RTLD_GLOBAL : RTLD_LOCAL;
+  if (void* module = dlopen(("tokenyard-" + name + ".so").c_str(), RTLD_NOW | scope)) return module;
   const std::string lack =
-      name == "mpi" ? "MPI; install Open MPI (on Debian: openmpi-bin and libopenmpi-dev)"
-                    : "CUDA; put an nvcc of version 12 or later on the PATH, with NCCL's header,";
+      name == "host" ? "backend for the host;"
+      : name == "mpi"
+          ? "MPI; install Open MPI (on Debian: openmpi-bin and libopenmpi-dev) and"
+          : "CUDA; put an nvcc of version 12 or later on the PATH, with NCCL's header, and";
   throw Unavailable("this build has no " + lack +
-                    " and build it with scripts/run verify, or install tokenyard again (" +
+                    " build it with scripts/run verify, or install tokenyard again (" +
                     printable(dlerror()) + ")");
 }
 
@@ -30,7 +33,8 @@ void run_in_world(std::atomic<RankStatusTable::State>& state,
 }
 
 std::unique_ptr<Backend> make_built_in(const std::string& name, Group& group) {
-  return std::unique_ptr<Backend>(TOKENYARD_EXPORT_OF(name, tokenyard_make_backend)(group));
+  return std::unique_ptr<Backend>(
+      TOKENYARD_EXPORT_OF(name == "mpi" ? "host" : name, tokenyard_make_backend)(group));
 }
 
 std::unique_ptr<DeviceMemory> make_cuda_memory(Group& group) {

@@ -1,4 +1,4 @@
-// What needs MPI or CUDA is in shared modules, each built and loaded only when it is needed.
+// MPI and the built-in backends are shared modules, each built and loaded only when it is needed.
 #pragma once
 
 #include <functional>

@@ -1,13 +1,18 @@
 // A shared library behind include/tokenyard/backend.h.
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <re2/re2.h>
+#include <sys/wait.h>
 #include <tokenyard/backend.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <list>
 
 #include "backends/backend.h"
+#include "backends/watch.h"
 
 namespace tokenyard::backends {
 namespace {
@@ -134,6 +139,25 @@ class Plugin final : public Backend {
 };
 
 }  // namespace
+
+bool plugin_uses_mpi(const std::string& path) {
+  constexpr int uses_mpi = 77;
+  const pid_t child = fork_or_throw();
+  if (child == 0) {
+    // The ranks will tell of whatever goes wrong in loading it.
+    alarm(20);
+    const int nowhere = open("/dev/null", O_WRONLY);
+    for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere, stream);
+    void* library = dlopen(std::filesystem::absolute(path).c_str(), RTLD_NOW | RTLD_LOCAL);
+    const bool found = library != nullptr
+                           ? dlsym(library, "MPI_Init") != nullptr
+                           : RE2::PartialMatch(dlerror(), "undefined symbol: (MPI|ompi)_");
+    _exit(found ? uses_mpi : 0);
+  }
+  int status = 0;
+  waitpid(child, &status, 0);
+  return WIFEXITED(status) && WEXITSTATUS(status) == uses_mpi;
+}
 
 std::unique_ptr<Backend> load_plugin(const std::string& path, Group& group) {
   // It stays loaded: its threads, or its CUDA runtime, may outlive the backend.

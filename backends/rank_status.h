@@ -64,6 +64,22 @@ class RankStatusTable {
   Rank* ranks_ = nullptr;
 };
 
+/// While it lives, a rank that is in its backend is shown as waiting.
+class WaitingForRanks {
+ public:
+  explicit WaitingForRanks(std::atomic<RankStatusTable::State>& state)
+      : state_(state), before_(state) {
+    if (before_ == RankStatusTable::State::in_backend) state_ = RankStatusTable::State::waiting;
+  }
+  WaitingForRanks(const WaitingForRanks&) = delete;
+  WaitingForRanks& operator=(const WaitingForRanks&) = delete;
+  ~WaitingForRanks() { state_ = before_; }
+
+ private:
+  std::atomic<RankStatusTable::State>& state_;
+  RankStatusTable::State before_;
+};
+
 /// Cut to fit, and ended with a zero.
 template <std::size_t Size>
 void put_text(std::array<char, Size>& place, const std::string& text) {

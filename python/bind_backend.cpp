@@ -25,6 +25,7 @@ class TorchGroup final : public backends::Group {
 
   Index rank() const override { return rank_; }
   Index size() const override { return size_; }
+  std::string transport() const override { return "gloo"; }
 
   void exchange(backends::MessageTag /*tag*/, std::span<const std::span<const std::byte>> sends,
                 std::span<const std::span<std::byte>> receives) override {

@@ -14,7 +14,7 @@ nanobind = static_library(
   gnu_symbol_visibility: 'hidden',
 )
 
-python.extension_module(
+extension = python.extension_module(
   '_core',
   'bind_backend.cpp',
   'bind_commands.cpp',
@@ -31,6 +31,7 @@ python.extension_module(
   install: is_wheel,
   subdir: 'tokenyard',
 )
+alias_target('python-package', extension)
 
 if is_wheel
   install_subdir('tokenyard', install_dir: python.get_install_dir(), exclude_directories: '__pycache__')

@@ -133,6 +133,20 @@ configure() {
   echo "$state" >"$build/.state"
 } >&2
 
+# With the tests, and the Python package for their environment.
+configure_tests() {
+  make_python_env && configure -Dtests=true "-Dpython=$python_env/bin/python"
+}
+
+# Puts the package, as a wheel has it, into the folder.
+stage_package() {
+  rm -rf "$1/tokenyard"
+  mkdir -p "$1"
+  cp -r "$root/python/tokenyard" "$1"
+  find "$build" "$build/python" -maxdepth 1 -type f \( -name tokenyard -o -name 'tokenyard-*.so' -o -name '_core*.so' \) \
+    -exec cp -t "$1/tokenyard" {} +
+}
+
 # Says nothing if there is nothing to do.
 compile() {
   [[ $(ninja -C "$build" -n "$@") == *'no work to do'* ]] || ninja -C "$build" "$@"

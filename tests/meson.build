@@ -62,3 +62,6 @@ executable('digest-test', 'reference/digest_test.cpp', link_with: [doctest, supp
 executable('fuzzer', 'fuzz/fuzzer.cpp', 'fuzz/readers.cpp', link_args: '-fsanitize=fuzzer', dependencies: tokenyard, build_by_default: false)
 
 subdir('bench')
+if 'cuda' in modules
+  subdir('gpu')
+endif

@@ -214,14 +214,16 @@ void add_stop(oracle::VerifyReport& report, const std::optional<backends::Stop>&
 BackendUnderTest find_backend(const std::string& name) {
   const NameList built_in = {"mpi", "cuda", "cuda-host"};
   if (std::ranges::count(built_in, name) > 0)
-    return {std::bind_front(backends::make_built_in, name), backends::mpi_launcher()};
+    return {std::bind_front(backends::make_built_in, name), backends::usual_launcher()};
   std::error_code ignored;
   const bool is_file = fs::is_regular_file(name, ignored);
   if (name.ends_with(".py"))
     throw InputError({name}, "name the backend in it too, as in " + quote(name + ":MyBackend"));
-  if (is_file)
+  if (is_file) {
+    const bool needs_mpi = backends::launched_ranks() || backends::plugin_uses_mpi(name);
     return {[name](backends::Group& group) { return load_plugin(name, group); },
-            backends::mpi_launcher()};
+            needs_mpi ? backends::mpi_launcher() : backends::usual_launcher()};
+  }
   if (name.find(':') != std::string::npos) {
     throw Unavailable(quote(name) +
                       " names Python code, and this program has no Python; the tokenyard command "

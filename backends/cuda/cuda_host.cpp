@@ -32,8 +32,7 @@ class Device : public DeviceMemory {
   explicit Device(Group& /*group*/) {}
 
   static std::string runs_on() {
-    return "the CPU, not a GPU: CUDA's kernel source under Thrust's host system, with rows over "
-           "MPI";
+    return "the CPU, not a GPU: CUDA's kernel source under Thrust's host system";
   }
 
   std::shared_ptr<std::byte> allocate(Index bytes) override {
@@ -43,6 +42,8 @@ class Device : public DeviceMemory {
     ASAN_POISON_MEMORY_REGION(owner.get(), bytes);
     return {owner.get(), [owner, live = live_](std::byte* start) { live->erase(start); }};
   }
+
+  std::shared_ptr<std::byte> temporary(Index bytes) { return allocate(bytes); }
 
   void copy(void* to, const void* from, Index bytes) override {
     if (bytes > 0) run([&](const auto& /*policy*/) { std::memcpy(to, from, bytes); });
@@ -58,10 +59,18 @@ class Device : public DeviceMemory {
       ASAN_POISON_MEMORY_REGION(start, bytes);
   }
 
-  static bool exchange_directly(std::span<const std::span<const std::byte>> /*sends*/,
-                                std::span<const std::span<std::byte>> /*receives*/) {
-    return false;
+  template <class Kernel>
+  void run_blocks(Index rows, int threads, const Kernel& kernel) {
+    run([&](const auto& /*policy*/) {
+      for (Index row = rows; row-- > 0;) {
+        for (int thread = threads; thread-- > 0;) kernel(row, thread, threads);
+      }
+    });
   }
+
+  static bool has_nccl() { return false; }
+  static void exchange_by_nccl(std::span<const std::span<const std::byte>> /*sends*/,
+                               std::span<const std::span<std::byte>> /*receives*/) {}
 
  private:
   std::shared_ptr<std::map<std::byte*, Index>> live_ =

@@ -7,6 +7,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <set>
 #include <utility>
@@ -30,6 +32,27 @@ void report(cudaError_t status, const char* call) {
   if (status != cudaSuccess) fmt::print(stderr, "{}: {}\n", call, cudaGetErrorString(status));
 }
 
+/// Where the loader looks, or else where pip has put it for the `python3` on the PATH.
+void* load_nccl() {
+  constexpr int flags = RTLD_NOW | RTLD_LOCAL;
+  if (void* library = dlopen("libnccl.so.2", flags)) return library;
+  std::string cause = dlerror();
+  // NOLINTNEXTLINE(bugprone-command-processor): a fixed command.
+  std::FILE* pipe = popen(
+      "cd / && python3 -c 'import nvidia.nccl as n; print(list(n.__path__)[0], end=\"\")' "
+      "2>/dev/null",
+      "r");
+  std::array<char, 4096> folder{};
+  if (pipe != nullptr) {
+    const bool is_found = std::fgets(folder.data(), folder.size(), pipe) != nullptr;
+    pclose(pipe);
+    const std::string path = folder.data() + std::string("/lib/libnccl.so.2");
+    if (void* library = is_found ? dlopen(path.c_str(), flags) : nullptr) return library;
+    if (is_found) cause = dlerror();
+  }
+  throw Unavailable("the cuda backend needs NCCL, from the system or from pip (" + cause + ")");
+}
+
 }  // namespace
 
 void check_cuda(cudaError_t status, const char* call) {
@@ -39,12 +62,12 @@ void check_cuda(cudaError_t status, const char* call) {
 
 /// Loaded at run time, so that the program starts on a machine without it.
 struct Gpu::Nccl {
-  void* library = dlopen("libnccl.so.2", RTLD_NOW | RTLD_LOCAL);
+  void* library = load_nccl();
   ncclComm_t communicator = nullptr;
 
   template <class Function>
   Function* find(const char* name) const {
-    void* symbol = library != nullptr ? dlsym(library, name) : nullptr;
+    void* symbol = dlsym(library, name);
     if (symbol == nullptr)
       throw Unavailable(
           fmt::format("the cuda backend needs {} from libnccl.so.2, version 2.7 or later", name));
@@ -72,11 +95,12 @@ Gpu::Gpu(Group& group) : group_(group) {
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);
   const std::vector<std::string> hosts = gather_names(group, host);
-  const auto device = static_cast<int>(
+  is_on_one_host_ = std::ranges::count(hosts, hosts[0]) == group.size();
+  device_ = static_cast<int>(
       std::count(hosts.begin(), hosts.begin() + group.rank(), hosts[group.rank()]) % devices);
-  check_cuda(cudaSetDevice(device), "cudaSetDevice");
+  check_cuda(cudaSetDevice(device_), "cudaSetDevice");
   cudaDeviceProp properties{};
-  check_cuda(cudaGetDeviceProperties(&properties, device), "cudaGetDeviceProperties");
+  check_cuda(cudaGetDeviceProperties(&properties, device_), "cudaGetDeviceProperties");
   model_ = properties.name;
   // By identity, since a launcher may show each rank its own GPU as number 0.
   const std::vector<std::string> identities = gather_names(group, properties.uuid.bytes);
@@ -92,6 +116,8 @@ Gpu::~Gpu() {
   } catch (const std::exception& error) {
     std::fputs(error.what(), stderr);
   }
+  report(cudaStreamSynchronize(stream_), "cudaStreamSynchronize");
+  if (pool_ != nullptr) report(cudaMemPoolDestroy(pool_), "cudaMemPoolDestroy");
   report(cudaStreamDestroy(stream_), "cudaStreamDestroy");
 }
 
@@ -113,13 +139,43 @@ void Gpu::copy(void* to, const void* from, Index bytes) {
   check_cuda(cudaStreamSynchronize(stream_), "cudaStreamSynchronize");
 }
 
+void Gpu::start_pool() {
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location.type = cudaMemLocationTypeDevice;
+  properties.location.id = device_;
+  check_cuda(cudaMemPoolCreate(&pool_, &properties), "cudaMemPoolCreate");
+  // Past this it returns memory at the next wait, for the tensors and for other ranks on this GPU.
+  std::uint64_t kept_bytes = 1 << 30;
+  check_cuda(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &kept_bytes),
+             "cudaMemPoolSetAttribute");
+}
+
+void* Gpu::from_pool(Index bytes) {
+  void* start = nullptr;
+  check_cuda(cudaMallocFromPoolAsync(&start, std::max<Index>(bytes, 1), pool_, stream_),
+             "cudaMallocFromPoolAsync");
+  return start;
+}
+
+void Gpu::to_pool(void* start) { report(cudaFreeAsync(start, stream_), "cudaFreeAsync"); }
+
 std::string Gpu::runs_on() const {
-  return model_ + (nccl_ ? ", one for each rank, with rows over NCCL"
-                         : ", shared between ranks, with rows through the host over MPI");
+  return model_ + (is_shared_ ? ", shared between ranks" : ", one for each rank");
 }
 
 void Gpu::start_nccl() {
-  if (is_shared_) return;
+  if (is_shared_) {
+    // Ranks that share a GPU take turns on it, which NCCL's waiting kernels make slow.
+    const char* wish = std::getenv("TOKENYARD_NCCL_ON_SHARED_GPU");
+    if (wish == nullptr || wish != std::string_view("1")) return;
+    // NCCL refuses two ranks on one GPU of one host, so each rank passes for a host of its own.
+    setenv("NCCL_HOSTID", fmt::format("tokenyard-{}", group_.rank()).c_str(), 1);
+    setenv("NCCL_IB_DISABLE", "1", 0);
+    setenv("NCCL_MNNVL_ENABLE", "0", 0);
+    setenv("NCCL_NVLS_ENABLE", "0", 0);
+    if (is_on_one_host_) setenv("NCCL_SOCKET_IFNAME", "lo", 0);
+  }
   nccl_ = std::make_unique<Nccl>();
   ncclUniqueId id{};
   if (group_.rank() == 0) TOKENYARD_NCCL(ncclGetUniqueId, &id);
@@ -128,9 +184,8 @@ void Gpu::start_nccl() {
                  static_cast<int>(group_.rank()));
 }
 
-bool Gpu::exchange_directly(std::span<const std::span<const std::byte>> sends,
-                            std::span<const std::span<std::byte>> receives) {
-  if (!nccl_) return false;
+void Gpu::exchange_by_nccl(std::span<const std::span<const std::byte>> sends,
+                           std::span<const std::span<std::byte>> receives) {
   // In one group the sends and receives progress together. Both ends leave out an empty message.
   TOKENYARD_NCCL(ncclGroupStart);
   for (int peer = 0; peer < group_.size(); ++peer) {
@@ -157,7 +212,6 @@ bool Gpu::exchange_directly(std::span<const std::span<const std::byte>> sends,
   // "Not ready" may linger as the last error, which Thrust would take for its own.
   const cudaError_t last = cudaGetLastError();
   check_cuda(last == cudaErrorNotReady ? cudaSuccess : last, "cudaGetLastError");
-  return true;
 }
 
 DeviceMemory* tokenyard_make_memory(Group& group) { return new Gpu(group); }

@@ -24,19 +24,27 @@ class Gpu : public DeviceMemory {
   cudaStream_t stream() const { return stream_; }
   std::string runs_on() const;
 
-  /// All ranks together. Does nothing if any two share a GPU, which NCCL does not allow. Throws
-  /// Unavailable if its library cannot be loaded.
+  /// The pool keeps what it is given back. Both happen in the stream's order, so nothing waits.
+  void start_pool();
+  void* from_pool(Index bytes);
+  void to_pool(void* start);
+
+  /// All ranks together. Where any two share a GPU it does nothing, unless
+  /// TOKENYARD_NCCL_ON_SHARED_GPU is 1. Throws Unavailable if its library cannot be loaded.
   void start_nccl();
-  /// By NCCL, on the stream. Returns false, and sends nothing, if that was not started.
-  bool exchange_directly(std::span<const std::span<const std::byte>> sends,
-                         std::span<const std::span<std::byte>> receives);
+  bool has_nccl() const { return nccl_ != nullptr; }
+  void exchange_by_nccl(std::span<const std::span<const std::byte>> sends,
+                        std::span<const std::span<std::byte>> receives);
 
  private:
   struct Nccl;
 
   Group& group_;
   std::string model_;
+  int device_ = 0;
   bool is_shared_ = false;
+  bool is_on_one_host_ = false;
+  cudaMemPool_t pool_ = nullptr;
   cudaStream_t stream_ = nullptr;
   std::unique_ptr<Nccl> nccl_;
 };

@@ -9,6 +9,8 @@
 #include <thrust/scan.h>
 #include <thrust/sort.h>
 
+#include <algorithm>
+
 #include "backends/backend.h"
 
 #define TOKENYARD_KERNEL __host__ __device__
@@ -37,6 +39,11 @@ class System final : public Device {
 
   explicit System(Group& group) : Device(group), group_(group) {}
 
+  std::string runs_on() const {
+    return Device::runs_on() + ", with rows " +
+           (has_nccl() ? "over NCCL" : "through the host over " + group_.transport());
+  }
+
   template <class Kernel>
   void launch(Index elements, const Kernel& kernel) {
 #ifndef __CUDACC__
@@ -45,6 +52,14 @@ class System final : public Device {
     run([&](const auto& policy) {
       thrust::for_each_n(policy, thrust::counting_iterator<Index>(0), elements, kernel);
     });
+  }
+
+  /// The block is of whole warps, and its threads get about as much to do as each other.
+  template <class Kernel>
+  void launch_rows(Index rows, Index useful_threads, const Kernel& kernel) {
+    if (rows == 0 || useful_threads == 0) return;
+    const Index turns = divide_up(useful_threads, 256);
+    run_blocks(rows, static_cast<int>(round_up(divide_up(useful_threads, turns), 32)), kernel);
   }
 
   void scan(Index* values, Index count) {
@@ -61,7 +76,10 @@ class System final : public Device {
 
   void exchange(MessageTag tag, std::span<const std::span<const std::byte>> sends,
                 std::span<const std::span<std::byte>> receives) {
-    if (exchange_directly(sends, receives)) return;
+    if (std::ranges::all_of(sends, std::ranges::empty) &&
+        std::ranges::all_of(receives, std::ranges::empty))
+      return;
+    if (has_nccl()) return exchange_by_nccl(sends, receives);
     std::vector<std::vector<std::byte>> leaving;
     std::vector<std::vector<std::byte>> arriving;
     for (std::size_t peer = 0; peer < sends.size(); ++peer) {

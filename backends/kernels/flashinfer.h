@@ -66,8 +66,7 @@ inline void prepare_indices(const Call& call) {
   Index* out = numbers.data();
   call.system.launch(route.tokens,
                      [=] TOKENYARD_KERNEL(Index token) { out[token] = first + token; });
-  write_list(call, "local_gather_indices", route.carry_words(out, 1, nullptr),
-             route.wires.arrivals());
+  write_list(call, "local_gather_indices", route.wires.carry(out, 1), route.wires.arrivals());
 }
 
 inline void local_gather(const Call& call) {
@@ -78,8 +77,8 @@ inline void local_gather(const Call& call) {
   clear(call.system, call.out("local_scales"));
   for (const std::string name : {"expert_ids", "scales"}) {
     const ConstView& all = call.in("gathered_" + name);
-    copy_rows(call.system, {all.data, rows.data(), call.out("local_" + name).data, nullptr},
-              rows.size(), all.row_bytes());
+    copy_rows(call.system, SourceRows{all.data, all.row_bytes(), rows.data()},
+              {call.out("local_" + name).data, all.row_bytes()}, rows.size());
   }
 }
 
@@ -94,8 +93,12 @@ inline void target_rank(const Call& call) {
 }
 
 inline Wires read_wires(const Call& call, std::string_view sent_list) {
-  Wires wires{
-      &call.system, read_starts(call, "send_cumsum"), read_starts(call, "recv_cumsum"), {}, {}};
+  Wires wires{&call.system,
+              call.group.rank(),
+              read_starts(call, "send_cumsum"),
+              read_starts(call, "recv_cumsum"),
+              {},
+              {}};
   wires.sent_from = widened(call.system, call.in(sent_list), wires.sent());
   wires.lands_in = widened(call.system, call.in("recv_indices"), wires.arrivals());
   return wires;
@@ -116,16 +119,16 @@ inline void comm(const Call& call) {
 inline void combine(const Call& call) {
   const Wires wires = read_wires(call, "backward_indices");
   const ConstView& x = call.in("x");
-  const Array<std::byte> returned = wires.reversed().carry(MessageTag::rows, x.data, x.row_bytes());
+  const Arrivals returned = wires.reversed().exchange(MessageTag::rows, x.data, x.row_bytes());
+  const ArrivedRows rows = returned.rows;
   const Array<Term> all(call.system,
                         call.out("output").rows() * param<Index>(call.params, "top_k"));
   Term* terms = all.data();
   const Index* slots = wires.sent_from.data();
-  call.system.launch(all.size(),
-                     [=] TOKENYARD_KERNEL(Index slot) { terms[slot] = {-1, slot, -1, slot}; });
+  call.system.launch(all.size(), [=] TOKENYARD_KERNEL(Index slot) { terms[slot] = {}; });
   call.system.launch(wires.sent(),
-                     [=] TOKENYARD_KERNEL(Index row) { terms[slots[row]].row = row; });
-  add_terms(call.system, all, {}, {returned.data(), x.dtype}, call.out("output"));
+                     [=] TOKENYARD_KERNEL(Index row) { terms[slots[row]].row = rows[row]; });
+  add_terms(call.system, all, {}, x.dtype, call.out("output"));
 }
 
 inline std::vector<Served> served() {

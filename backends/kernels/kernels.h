@@ -1,31 +1,34 @@
 // The headers of this folder are one exchange, compiled once for each place that it can run. A
 // source file first defines TOKENYARD_KERNEL and TOKENYARD_SYSTEM, and in the latter namespace:
 //
-//   class System, a DeviceMemory made from a Group, with name, runs_on, has_own_memory, launch,
-//     scan, sort and exchange;
+//   class System, a DeviceMemory made from a Group, with name, runs_on, has_own_memory, temporary,
+//     launch, launch_rows, scan, sort and exchange;
 //   to_bf16, to_e4m3 and add_one, for use inside kernels.
 //
-// A kernel is called once for each element, in any order, and captures only plain values and
-// pointers to device memory. Nothing here comes from the reference, not even rounding.
+// `launch` calls a kernel once for each element. `launch_rows` gives each row a block of threads,
+// and calls it with the row, the thread and their number. Both go in any order. A kernel captures
+// only plain values and pointers to device memory. Nothing here comes from the reference, not even
+// rounding.
 #pragma once
 
 #include <array>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 #include <vector>
 
 #include "backends/backend.h"
 
 namespace tokenyard::backends::TOKENYARD_SYSTEM {
 
-/// Device memory, not cleared.
+/// Device memory, not cleared. It may be dropped while kernels that use it are still queued.
 template <class T>
 class Array {
  public:
   Array() = default;
   Array(System& system, Index size)
-      : bytes_(system.allocate(size * static_cast<Index>(sizeof(T)))), size_(size) {}
+      : bytes_(system.temporary(size * static_cast<Index>(sizeof(T)))), size_(size) {}
 
   T* data() const { return reinterpret_cast<T*>(bytes_.get()); }
   Index size() const { return size_; }
@@ -104,32 +107,48 @@ struct alignas(16) Word {
   std::uint32_t parts[4];  // NOLINT(modernize-avoid-c-arrays): std::array is host code.
 };
 
-/// Row i goes from row `from_rows[i]` to row `to_rows[i]`. A null list counts from 0.
-struct RowCopy {
-  const std::byte* from;
-  const Index* from_rows;
-  std::byte* to;
-  const Index* to_rows;
-};
+/// A thread starts so many loads before it waits for the first, which hides the memory's latency.
+constexpr int loads_in_flight = 4;
 
-template <class Unit>
-void copy_units(System& system, RowCopy copy, Index rows, Index row_bytes) {
-  const Index width = row_bytes / static_cast<Index>(sizeof(Unit));
-  system.launch(rows * width, [=] TOKENYARD_KERNEL(Index i) {
-    const Index row = i / width;
-    const Index from = copy.from_rows != nullptr ? copy.from_rows[row] : row;
-    const Index to = copy.to_rows != nullptr ? copy.to_rows[row] : row;
-    reinterpret_cast<Unit*>(copy.to)[to * width + i % width] =
-        reinterpret_cast<const Unit*>(copy.from)[from * width + i % width];
-  });
+/// Some rows of a tensor that starts on a multiple of 16 bytes.
+template <class Byte>
+struct Rows {
+  Byte* data;
+  Index row_bytes;
+  const Index* numbers = nullptr;  ///< Null counts from 0.
+
+  TOKENYARD_KERNEL Byte* operator[](Index i) const {
+    return data + (numbers != nullptr ? numbers[i] : i) * row_bytes;
+  }
+};
+using SourceRows = Rows<const std::byte>;
+
+template <class Unit, class Source>
+void copy_units(System& system, Source source, Rows<std::byte> target, Index rows) {
+  const int width = static_cast<int>(target.row_bytes / sizeof(Unit));
+  system.launch_rows(rows, divide_up(width, loads_in_flight),
+                     [=] TOKENYARD_KERNEL(Index row, int thread, int threads) {
+                       const auto* from = reinterpret_cast<const Unit*>(source[row]);
+                       auto* to = reinterpret_cast<Unit*>(target[row]);
+                       for (int first = thread; first < width; first += loads_in_flight * threads) {
+                         Unit held[loads_in_flight] = {};  // NOLINT(modernize-avoid-c-arrays)
+                         for (int i = 0; i < loads_in_flight; ++i) {
+                           if (first + i * threads < width) held[i] = from[first + i * threads];
+                         }
+                         for (int i = 0; i < loads_in_flight; ++i) {
+                           if (first + i * threads < width) to[first + i * threads] = held[i];
+                         }
+                       }
+                     });
 }
 
-/// Both tensors must start on a multiple of 16 bytes.
-inline void copy_rows(System& system, RowCopy copy, Index rows, Index row_bytes) {
-  if (row_bytes % 16 == 0) {
-    copy_units<Word>(system, copy, rows, row_bytes);
+/// `source[i]` gives the start of a row.
+template <class Source>
+void copy_rows(System& system, Source source, Rows<std::byte> target, Index rows) {
+  if (target.row_bytes % 16 == 0) {
+    copy_units<Word>(system, source, target, rows);
   } else {
-    copy_units<std::byte>(system, copy, rows, row_bytes);
+    copy_units<std::byte>(system, source, target, rows);
   }
 }
 
@@ -153,6 +172,32 @@ struct Lanes {
   float at[8] = {};  // NOLINT(modernize-avoid-c-arrays)
 };
 
+/// What a thread loads of a row at once: 1 or 8 values, of F32 if `Wide` and else of BF16.
+template <bool Wide, int Count>
+struct Piece {
+  static constexpr int count = Count;
+  using Value = std::conditional_t<Wide, std::uint32_t, std::uint16_t>;
+  using Unit = std::conditional_t<Count == 1, Value, Word>;
+
+  TOKENYARD_KERNEL Lanes lanes() const {
+    Lanes all;
+    for (int i = 0; i < Count; ++i) {
+      std::uint32_t bits = 0;
+      if constexpr (Count == 1) {
+        bits = std::uint32_t{units[0]} << (Wide ? 0 : 16);
+      } else if constexpr (Wide) {
+        bits = units[i / 4].parts[i % 4];
+      } else {
+        bits = units[0].parts[i / 2] >> (i % 2 * 16) << 16;
+      }
+      all.at[i] = same_bits<float>(bits);
+    }
+    return all;
+  }
+
+  Unit units[Wide && Count > 1 ? 2 : 1];  // NOLINT(modernize-avoid-c-arrays)
+};
+
 /// The elements of a tensor of BF16 or F32.
 struct Reals {
   Reals() = default;
@@ -163,6 +208,12 @@ struct Reals {
   }
   explicit Reals(const ConstView& view) : Reals(view.data, view.dtype) {}
 
+  /// Values of the same type, in another place.
+  TOKENYARD_KERNEL Reals at(const void* values) const {
+    Reals moved = *this;
+    moved.data = const_cast<void*>(values);
+    return moved;
+  }
   TOKENYARD_KERNEL float rounded(float value) const {
     return wide ? value : same_bits<float>(std::uint32_t{to_bf16(value)} << 16);
   }
@@ -180,20 +231,9 @@ struct Reals {
 
   /// `count` is 1, or else 8 with `first` a multiple of it, which takes whole words.
   TOKENYARD_KERNEL Lanes load(Index first, Index count) const {
-    Lanes lanes;
-    if (count == 1) {
-      lanes.at[0] = (*this)[first];
-    } else if (wide) {
-      for (Index half = 0; half < 2; ++half) {
-        const Word word = static_cast<Word*>(data)[first / 4 + half];
-        for (Index i = 0; i < 4; ++i) lanes.at[4 * half + i] = same_bits<float>(word.parts[i]);
-      }
-    } else {
-      const Word word = static_cast<Word*>(data)[first / 8];
-      for (Index i = 0; i < 8; ++i)
-        lanes.at[i] = same_bits<float>(word.parts[i / 2] >> (i % 2 * 16) << 16);
-    }
-    return lanes;
+    if (count == 1) return {{(*this)[first]}};
+    return wide ? Piece<true, 8>(static_cast<Piece<true, 8>*>(data)[first / 8]).lanes()
+                : Piece<false, 8>(static_cast<Piece<false, 8>*>(data)[first / 8]).lanes();
   }
 
   TOKENYARD_KERNEL void store(Index first, Index count, const Lanes& lanes) const {

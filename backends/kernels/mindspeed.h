@@ -46,12 +46,13 @@ inline void dispatch(const Call& call) {
 }
 
 /// On the token's rank: each weight's gradient, and its row's, which is weighted before it travels.
-inline void combine_backward(const Call& call, const Route& route, Reals returned) {
+inline void combine_backward(const Call& call, const Route& route, ArrivedRows returned) {
   const View& grad_rows = call.out("grad_expert_output");
   const Index hidden = grad_rows.row_size();
   const Index lanes = lanes_for(hidden);
   const Index top_k = route.top_k;
   const Index* positions = route.positions.data();
+  const Reals outputs(call.in("expert_output"));
   const Reals gradient(call.in("grad_output"));
   const Reals weights(call.in("routing_weights"));
   const Reals grad_weights(call.out("grad_routing_weights"));
@@ -63,7 +64,7 @@ inline void combine_backward(const Call& call, const Route& route, Reals returne
     const Index slot = i * lanes / hidden;
     const Index column = i * lanes % hidden;
     Lanes own = gradient.load(slot / top_k * hidden + column, lanes);
-    const Lanes row = returned.load(positions[slot] * hidden + column, lanes);
+    const Lanes row = outputs.at(returned[positions[slot]]).load(column, lanes);
     parts[i] = 0;
     for (Index lane = 0; lane < lanes; ++lane) {
       parts[i] += weights.rounded(own.at[lane] * weights.rounded(row.at[lane]));
@@ -81,11 +82,9 @@ inline void combine_backward(const Call& call, const Route& route, Reals returne
 }
 
 inline void combine(const Call& call) {
-  const ConstView& rows = call.in("expert_output");
-  const Array<std::byte> returned = combine(
-      route_of(call), {.weights = Reals(call.in("routing_weights"))}, rows, call.out("output"));
-  if (call.has("grad_output"))
-    combine_backward(call, route_of(call), {returned.data(), rows.dtype});
+  const Arrivals returned = combine(route_of(call), {.weights = Reals(call.in("routing_weights"))},
+                                    call.in("expert_output"), call.out("output"));
+  if (call.has("grad_output")) combine_backward(call, route_of(call), returned.rows);
 }
 
 inline std::vector<Served> served() {

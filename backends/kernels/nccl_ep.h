@@ -55,13 +55,12 @@ inline void dispatch(const Call& call) {
   const Index top_k = route.top_k;
   const Index width = flat ? top_k : 1;
   send_padded(call, route, "tokens", "recv_tokens");
-  const Array<std::byte> sent =
-      route.wires.carry(MessageTag::routing, call.in("topk_weights").data, 4 * top_k);
+  const Array<float> sent = route.wires.carry(call.in("topk_weights").as<float>().data(), top_k);
   const Array<Index> local_ids = local_ids_of(route);
   const Array<Index> all_places = packed_places(route, local_ids);
   const Array<Index> packed_ids(call.system, route.wires.arrivals() * width);
   clear(call.system, call.out("recv_topk_weights"));
-  const auto* weights = reinterpret_cast<const float*>(sent.data());
+  const float* weights = sent.data();
   const Index* local = local_ids.data();
   const Index* places = all_places.data();
   const Index* rows = route.wires.lands_in.data();

@@ -36,9 +36,28 @@ struct Rules {
   }
 };
 
+/// Rows in the order of arrival. Those that a rank has for itself never left their tensor.
+struct ArrivedRows {
+  SourceRows others;
+  SourceRows own;
+  Index own_first;
+  Index own_count;
+
+  TOKENYARD_KERNEL const std::byte* operator[](Index i) const {
+    if (i < own_first) return others[i];
+    return i < own_first + own_count ? own[i - own_first] : others[i - own_count];
+  }
+};
+
+struct Arrivals {
+  ArrivedRows rows;
+  Array<std::byte> memory;
+};
+
 /// Rows on their way between ranks. All ranks make each call together.
 struct Wires {
   System* system = nullptr;
+  Index rank = 0;
   std::vector<Index> sent_starts;      ///< The first row for each rank, and the total.
   std::vector<Index> received_starts;  ///< The same, from each rank.
   Array<Index> sent_from;              ///< For each row that leaves, its row in the tensor.
@@ -47,31 +66,57 @@ struct Wires {
   Index sent() const { return sent_starts.back(); }
   Index arrivals() const { return received_starts.back(); }
 
-  /// In the order of arrival. `rows` says which rows of `from` leave, if not `sent_from`.
-  Array<std::byte> carry(MessageTag tag, const std::byte* from, Index row_bytes,
-                         const Index* rows = nullptr) const {
-    const Array<std::byte> packed(*system, sent() * row_bytes);
-    copy_rows(*system, {from, rows != nullptr ? rows : sent_from.data(), packed.data(), nullptr},
-              sent(), row_bytes);
-    const Array<std::byte> arrived(*system, arrivals() * row_bytes);
-    system->exchange(tag, parts_of<const std::byte>(packed.data(), sent_starts, row_bytes),
-                     parts_of(arrived.data(), received_starts, row_bytes));
-    return arrived;
+  /// `rows` says which rows of `from` leave, if not `sent_from`.
+  Arrivals exchange(MessageTag tag, const std::byte* from, Index row_bytes,
+                    const Index* rows = nullptr) const {
+    if (rows == nullptr) rows = sent_from.data();
+    const Index before = sent_starts[rank];
+    const Index after = sent_starts[rank + 1];
+    const Index own = after - before;
+    const auto without_own = [&](std::vector<Index> starts) {
+      for (Index peer = rank + 1; peer < std::ssize(starts); ++peer) starts[peer] -= own;
+      return starts;
+    };
+    const Array<std::byte> packed(*system, (sent() - own) * row_bytes);
+    copy_rows(*system, SourceRows{from, row_bytes, rows}, {packed.data(), row_bytes}, before);
+    copy_rows(*system, SourceRows{from, row_bytes, rows + after},
+              {packed.data() + before * row_bytes, row_bytes}, sent() - after);
+    const Array<std::byte> arrived(*system, (arrivals() - own) * row_bytes);
+    system->exchange(tag,
+                     parts_of<const std::byte>(packed.data(), without_own(sent_starts), row_bytes),
+                     parts_of(arrived.data(), without_own(received_starts), row_bytes));
+    return {
+        {{arrived.data(), row_bytes}, {from, row_bytes, rows + before}, received_starts[rank], own},
+        arrived};
   }
 
   /// Into the rows of `to` that they land in.
   void send(MessageTag tag, const std::byte* from, Index row_bytes, std::byte* to,
             const Index* rows = nullptr) const {
-    copy_rows(*system, {carry(tag, from, row_bytes, rows).data(), nullptr, to, lands_in.data()},
-              arrivals(), row_bytes);
+    copy_rows(*system, exchange(tag, from, row_bytes, rows).rows, {to, row_bytes, lands_in.data()},
+              arrivals());
   }
 
-  Wires reversed() const { return {system, received_starts, sent_starts, lands_in, sent_from}; }
+  /// For each arrival, `width` of its sender's `values`.
+  template <class T>
+  Array<T> carry(const T* values, Index width, const Index* rows = nullptr) const {
+    const Array<T> all(*system, arrivals() * width);
+    const Index row_bytes = width * Index{sizeof(T)};
+    copy_rows(
+        *system,
+        exchange(MessageTag::routing, reinterpret_cast<const std::byte*>(values), row_bytes, rows)
+            .rows,
+        {reinterpret_cast<std::byte*>(all.data()), row_bytes}, arrivals());
+    return all;
+  }
+
+  Wires reversed() const {
+    return {system, rank, received_starts, sent_starts, lands_in, sent_from};
+  }
 };
 
 struct Route {
   Rules rules;
-  Index rank = 0;
   Index tokens = 0;
   Index top_k = 1;
   Wires wires = {};
@@ -83,18 +128,6 @@ struct Route {
   Array<Index> arrived_ids = {};  ///< [arrivals, top_k]
   std::vector<Index> list_rows = {};
   std::vector<Index> list_starts = {};  ///< And the end of the last, with its padding.
-
-  /// For each arrival, the words of `values` at its sender's `rows`.
-  Array<Index> carry_words(const Index* values, Index width, const Index* rows) const {
-    const Array<Index> words(*wires.system, wires.arrivals() * width);
-    wires.system->copy(
-        words.data(),
-        wires
-            .carry(MessageTag::routing, reinterpret_cast<const std::byte*>(values), 8 * width, rows)
-            .data(),
-        8 * words.size());
-    return words;
-  }
 };
 
 /// The positions of `keys` in ascending order, stably. The keys are not kept.
@@ -151,12 +184,12 @@ inline void announce(System& system, Group& group, Route& route) {
   route.wires.received_starts = starts_of(all_to_all(group, MessageTag::routing, counts));
   const Array<Index> all_names(system, route.ids.size());
   Index* names = all_names.data();
-  const Index rank = route.rank;
+  const Index rank = route.wires.rank;
   const Index ranks = group.size();
   system.launch(all_names.size(),
                 [=] TOKENYARD_KERNEL(Index slot) { names[slot] = slot * ranks + rank; });
-  route.slots = route.carry_words(names, 1, route.sent_slots.data());
-  route.arrived_ids = route.carry_words(route.ids.data(), route.top_k, nullptr);
+  route.slots = route.wires.carry(names, 1, route.sent_slots.data());
+  route.arrived_ids = route.wires.carry(route.ids.data(), route.top_k);
   route.senders = {system, route.slots.size()};
   Index* slots = route.slots.data();
   Index* senders = route.senders.data();
@@ -213,8 +246,9 @@ inline void plan_receiving(System& system, Route& route) {
 /// `ids` is [tokens, top_k]. All ranks call this together.
 inline Route make_route(System& system, Group& group, const ConstView& ids, Rules rules) {
   rules.ranks = group.size();
-  Route route{rules, group.rank(), ids.rows(), ids.row_size()};
+  Route route{rules, ids.rows(), ids.row_size()};
   route.wires.system = &system;
+  route.wires.rank = group.rank();
   route.ids = widened(system, ids, ids.size());
   plan_sending(system, route);
   announce(system, group, route);
@@ -228,7 +262,7 @@ inline Array<Index> local_ids_of(const Route& route) {
   Index* out = local.data();
   const Index* ids = route.arrived_ids.data();
   const Rules rules = route.rules;
-  const Index rank = route.rank;
+  const Index rank = route.wires.rank;
   route.wires.system->launch(
       local.size(), [=] TOKENYARD_KERNEL(Index i) { out[i] = rules.local_on(rank, ids[i]); });
   return local;

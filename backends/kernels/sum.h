@@ -23,64 +23,65 @@ struct SumRules {
 };
 
 /// A returned row, as one of a token's top_k terms.
-struct Term {
-  Index row;  ///< -1 if the slot has none.
-  Index slot;
-  Index part;  ///< Consecutive terms of one part are summed and rounded first. -1 is the total
-               ///< itself.
-  Index key;
+struct alignas(16) Term {
+  const std::byte* row = nullptr;  ///< Null if the slot has none.
+  float weight = 1;
+  /// Consecutive terms of one part are summed and rounded first. -1 is the total itself.
+  std::int32_t part = -1;
 };
 
 /// Each token's terms, in the order in which they are added.
-inline Array<Term> ordered_terms(const Route& route, const SumRules& sum) {
+inline Array<Term> ordered_terms(const Route& route, const SumRules& sum, ArrivedRows returned) {
   const Array<Term> all(*route.wires.system, route.ids.size());
   Term* terms = all.data();
   const Index* ids = route.ids.data();
-  const Index* rows = route.positions.data();
+  const Index* positions = route.positions.data();
   const Rules rules = route.rules;
   const Index top_k = route.top_k;
   const Index nodes = divide_up(rules.ranks, sum.node_size);
-  const Index own_node = route.rank / sum.node_size;
-  route.wires.system->launch(route.tokens, [=] TOKENYARD_KERNEL(Index token) {
-    for (Index slot = token * top_k; slot < (token + 1) * top_k; ++slot) {
-      const Index node = rules.rank_of(ids[slot]) / sum.node_size;
-      const Index steps_back = (own_node - node + nodes) % nodes;
-      Term term{rows[slot], slot, -1, slot};
-      if (sum.order == SumRules::Order::ranks)
-        term = {rows[slot], slot, nodes > 1 ? node : -1, ids[slot]};
-      if (sum.order == SumRules::Order::own_node_first) {
-        term = {rows[slot], slot, steps_back - 1,
-                steps_back * rules.ranks * rules.local_experts + ids[slot]};
-      }
-      Index place = slot;
-      for (; place > token * top_k && terms[place - 1].key > term.key; --place)
-        terms[place] = terms[place - 1];
-      terms[place] = term;
+  const Index own_node = route.wires.rank / sum.node_size;
+  route.wires.system->launch(all.size(), [=] TOKENYARD_KERNEL(Index slot) {
+    const auto part_of = [&](Index own) -> Index {
+      if (sum.order == SumRules::Order::slots || nodes == 1) return -1;
+      const Index node = rules.rank_of(ids[own]) / sum.node_size;
+      return sum.order == SumRules::Order::ranks ? node : (own_node - node + nodes) % nodes - 1;
+    };
+    const Index part = part_of(slot);
+    const Index first = slot - slot % top_k;
+    Index place = first;
+    for (Index other = first; other < first + top_k; ++other) {
+      const Index later = sum.order == SumRules::Order::slots ? 0
+                          : part_of(other) != part            ? part - part_of(other)
+                                                              : ids[slot] - ids[other];
+      place += later > 0 || (later == 0 && other < slot) ? 1 : 0;
     }
+    terms[place] = {positions[slot] < 0 ? nullptr : returned[positions[slot]],
+                    sum.weights.data != nullptr ? sum.weights[slot] : 1,
+                    static_cast<std::int32_t>(part)};
   });
   return all;
 }
 
-/// For each token and run of `lanes` columns.
+/// A block sums one token's rows, and each thread a `RowPiece` of them at a time.
+template <class RowPiece>
 struct AddTerms {
+  static constexpr int lanes = RowPiece::count;
+
   const Term* terms;
-  Index top_k;
-  Index columns;
-  Index lanes;
+  int top_k;
+  int pieces;
   SumRules rules;
-  Reals rows;
   Reals out;
 
-  TOKENYARD_KERNEL void take(Lanes& total, const Term& term, Index column) const {
-    const Lanes row = rows.load(term.row * columns + column, lanes);
-    const float weight = rules.weights.data != nullptr ? rules.weights[term.slot] : 1;
-    for (Index i = 0; i < 8; ++i) {
-      if (rules.fuses) {
-        total.at[i] = fmaf(row.at[i], weight, total.at[i]);
-      } else {
-        total.at[i] += rules.weights.data != nullptr ? out.rounded(out.rounded(row.at[i]) * weight)
-                                                     : row.at[i];
+  TOKENYARD_KERNEL void take(Lanes& total, Lanes row, float weight) const {
+    if (rules.weights.data != nullptr && !rules.fuses) {
+      for (int i = 0; i < lanes; ++i) {
+        if (sizeof(typename RowPiece::Value) == sizeof(float)) row.at[i] = out.rounded(row.at[i]);
+        total.at[i] += out.rounded(row.at[i] * weight);
       }
+    } else {
+      // With a weight of 1 this is the plain sum.
+      for (int i = 0; i < lanes; ++i) total.at[i] = fmaf(row.at[i], weight, total.at[i]);
     }
   }
 
@@ -89,45 +90,80 @@ struct AddTerms {
     Lanes total = rules.first_bias.data != nullptr ? rules.first_bias.load(first, lanes) : Lanes{};
     const Lanes second =
         rules.second_bias.data != nullptr ? rules.second_bias.load(first, lanes) : Lanes{};
-    for (Index i = 0; i < 8; ++i) total.at[i] += second.at[i];
+    for (int i = 0; i < lanes; ++i) total.at[i] += second.at[i];
     return total;
   }
 
-  TOKENYARD_KERNEL void operator()(Index element) const {
-    const Index first = element * lanes;
-    const Term* own = terms + first / columns * top_k;
-    Lanes total = start(first);
-    Lanes part;
-    Index open = -1;
-    for (Index k = 0; k <= top_k; ++k) {
-      if (k < top_k && own[k].row < 0) continue;
-      const Index next = k < top_k ? own[k].part : -1;
-      if (open >= 0 && open != next) {
-        for (Index i = 0; i < 8; ++i) total.at[i] += out.rounded(part.at[i]);
-        part = {};
+  /// Adds the terms from `k` on that are of one part, and returns the first that is not.
+  TOKENYARD_KERNEL int add_part(Lanes& total, const Term* own, int k, int piece) const {
+    for (const int part = own[k].part; k < top_k && own[k].part == part;) {
+      // NOLINTBEGIN(modernize-avoid-c-arrays)
+      Term batch[loads_in_flight];
+      RowPiece held[loads_in_flight] = {};
+      // NOLINTEND(modernize-avoid-c-arrays)
+      int taken = 0;
+      for (int i = 0; i < loads_in_flight; ++i) batch[i] = own[k + i < top_k ? k + i : k];
+      for (int i = 0; i < loads_in_flight; ++i) {
+        const bool belongs = k + i < top_k && batch[i].part == part;
+        taken += belongs ? 1 : 0;
+        if (!belongs) batch[i].row = nullptr;
+        if (batch[i].row != nullptr)
+          held[i] = reinterpret_cast<const RowPiece*>(batch[i].row)[piece];
       }
-      open = next;
-      if (k < top_k) take(open >= 0 ? part : total, own[k], first % columns);
+      for (int i = 0; i < loads_in_flight; ++i) {
+        if (batch[i].row != nullptr) take(total, held[i].lanes(), batch[i].weight);
+      }
+      k += taken;
     }
-    out.store(first, lanes, total);
+    return k;
+  }
+
+  TOKENYARD_KERNEL void operator()(Index token, int thread, int threads) const {
+    const Term* own = terms + token * top_k;
+    for (int piece = thread; piece < pieces; piece += threads) {
+      const Index first = (token * pieces + piece) * lanes;
+      Lanes total = start(first);
+      for (int k = 0; k < top_k;) {
+        if (own[k].row == nullptr) {
+          ++k;
+        } else if (own[k].part < 0) {
+          k = add_part(total, own, k, piece);
+        } else {
+          Lanes part;
+          k = add_part(part, own, k, piece);
+          for (int i = 0; i < lanes; ++i) total.at[i] += out.rounded(part.at[i]);
+        }
+      }
+      out.store(first, lanes, total);
+    }
   }
 };
 
-inline void add_terms(System& system, const Array<Term>& terms, const SumRules& rules, Reals rows,
+/// The terms' rows are of `dtype`.
+inline void add_terms(System& system, const Array<Term>& terms, const SumRules& rules, DType dtype,
                       const View& out) {
   if (out.rows() == 0) return;
-  const Index lanes = lanes_for(out.row_size());
-  system.launch(out.size() / lanes, AddTerms{terms.data(), terms.size() / out.rows(),
-                                             out.row_size(), lanes, rules, rows, Reals(out)});
+  const auto add = [&]<class RowPiece>(RowPiece /*kind*/) {
+    const Index pieces = out.row_size() / RowPiece::count;
+    system.launch_rows(out.rows(), pieces,
+                       AddTerms<RowPiece>{terms.data(), static_cast<int>(terms.size() / out.rows()),
+                                          static_cast<int>(pieces), rules, Reals(out)});
+  };
+  const bool wide = Reals(nullptr, dtype).wide;
+  if (lanes_for(out.row_size()) == 8) {
+    wide ? add(Piece<true, 8>{}) : add(Piece<false, 8>{});
+  } else {
+    wide ? add(Piece<true, 1>{}) : add(Piece<false, 1>{});
+  }
 }
 
 /// Sends the received rows back, and sums them into `out`. Returns them, in the order they left in.
-inline Array<std::byte> combine(const Route& route, const SumRules& rules,
-                                const ConstView& received, const View& out) {
-  const Array<std::byte> returned = route.wires.reversed().carry(
+inline Arrivals combine(const Route& route, const SumRules& rules, const ConstView& received,
+                        const View& out) {
+  const Arrivals returned = route.wires.reversed().exchange(
       MessageTag::rows, received.data, out.row_size() * bits_of(received.dtype) / 8);
-  add_terms(*route.wires.system, ordered_terms(route, rules), rules,
-            {returned.data(), received.dtype}, out);
+  add_terms(*route.wires.system, ordered_terms(route, rules, returned.rows), rules, received.dtype,
+            out);
   return returned;
 }
 

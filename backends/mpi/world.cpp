@@ -27,6 +27,7 @@ class World final : public Group {
 
   Index rank() const override { return rank_; }
   Index size() const override { return size_; }
+  std::string transport() const override { return "MPI"; }
 
   void exchange(MessageTag tag, std::span<const std::span<const std::byte>> sends,
                 std::span<const std::span<std::byte>> receives) override {
@@ -40,10 +41,8 @@ class World final : public Group {
         MPI_Isend(data, count, MPI_BYTE, peer, id, MPI_COMM_WORLD, &requests.emplace_back());
       });
     }
-    const RankStatusTable::State before = state_;
-    if (before == RankStatusTable::State::in_backend) state_ = RankStatusTable::State::waiting;
+    const WaitingForRanks waiting(state_);
     MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
-    state_ = before;
   }
 
   void send(Index rank, std::span<const std::byte> bytes) override {

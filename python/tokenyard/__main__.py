@@ -32,9 +32,7 @@ def main() -> int:
     # What that code prints must not get into the result.
     sys.stdout = sys.stderr
     if has_backend:
-        limit = _option(words, "--time-limit")
-        seconds = int(limit) if limit.isdecimal() else _core.TIME_LIMIT
-        return _core.run_verify(words, Ranks(backend, seconds))
+        return _core.run_verify(words, Ranks(backend))
     return _core.run_program(words, Loader(is_allowed=False, reports_errors=True))
 
 

@@ -2,8 +2,8 @@
 
 import faulthandler
 import json
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+import signal
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -22,9 +22,10 @@ Guarded = dict[str, tuple[NDArray[np.uint8], str, list[int]]]
 
 
 class Host:
-    def __init__(self, name: str, time_limit: float) -> None:
+    def __init__(self, name: str) -> None:
         faulthandler.enable()
-        self._time_limit = time_limit
+        # The rank's watcher sends that just before a call counts as hung.
+        faulthandler.register(signal.SIGURG)
         with reported(InputError, f"{name}: "):
             found = Loader(is_allowed=True).lookup(name, "", "backend")
             self._backend = found() if callable(found) else found
@@ -51,16 +52,16 @@ class Host:
         )
 
     def refuse(self, params: str) -> str | None:
-        with self._running():
+        with reported():
             reason = self._backend.refuse(Fields(json.loads(params)))
         return str(reason) if reason else None
 
     def open(self, params: str) -> None:
-        with self._running():
+        with reported():
             self._backend.open(Fields(json.loads(params)))
 
     def close(self) -> None:
-        with self._running():
+        with reported():
             self._backend.close()
 
     def call(
@@ -87,7 +88,7 @@ class Host:
                 )
             return tensors
 
-        with self._running():
+        with reported():
             given, wanted = staged(inputs), staged(outputs)
             call = Call(
                 operation, handle, Fields(json.loads(params)), given, Fields(wanted)
@@ -110,16 +111,6 @@ class Host:
         if isinstance(names, str) or not all(isinstance(own, str) for own in names):
             raise InputError(f"{self.name}: {field} must be a list of names")
         return list(names)
-
-    @contextmanager
-    def _running(self) -> Iterator[None]:
-        """Shows where a call is, just before it counts as hung."""
-        faulthandler.dump_traceback_later(0.9 * self._time_limit)
-        try:
-            with reported():
-                yield
-        finally:
-            faulthandler.cancel_dump_traceback_later()
 
 
 def synchronize(device: torch.device) -> None:

@@ -24,9 +24,8 @@ LAUNCH_VARIABLES = ("WORLD_SIZE", "RANK", "LOCAL_RANK")
 class Ranks:
     program = (sys.executable, "-m", "tokenyard")
 
-    def __init__(self, backend: str, time_limit: float) -> None:
+    def __init__(self, backend: str) -> None:
         self._backend = backend
-        self._time_limit = time_limit
         numbers = [os.environ.get(name, "") for name in LAUNCH_VARIABLES]
         is_launched = all(number.isdecimal() for number in numbers)
         self.launched = int(numbers[0]) if is_launched else None
@@ -76,7 +75,7 @@ class Ranks:
     def load(self) -> "Host":
         from tokenyard._host import Host
 
-        return Host(self._backend, self._time_limit)
+        return Host(self._backend)
 
     @reported()
     def leave(self) -> None:

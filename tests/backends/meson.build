@@ -1,3 +1,3 @@
 sources = files(
-  'mpi_test.cpp',
+  'verify_test.cpp',
 )

@@ -1,8 +1,10 @@
-// The MPI backend under observation, on four ranks.
+// The host's backend under observation.
 //
-//   mpi-probe FAULT CASE FOLDER   verifies a backend that misbehaves on rank 2
+//   mpi-probe FAULT CASE FOLDER   verifies a backend that misbehaves on rank 2 of 4
 //   mpi-probe bytes SCENARIO...   prints "phase source target bytes" for the rows given to MPI
 #include <mpi.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -42,6 +44,14 @@ class Faulty final : public Backend {
       std::cerr << "pid " << getpid() << '\n';
       for (;;) pause();
     }
+    if (is("compile") && !std::exchange(has_compiled_, true)) {
+      // For longer than the time limit.
+      if (fork() == 0) {
+        prctl(PR_SET_NAME, "nvcc");
+        _exit(static_cast<int>(sleep(4)));
+      }
+      wait(nullptr);
+    }
     if (is("empty-sender") && inputs.at("topk_idx").rows() == 0) return;
     sound_->call(handle, operation, params, inputs, outputs);
     const View& first = outputs.begin()->second;
@@ -52,6 +62,7 @@ class Faulty final : public Backend {
  private:
   Words fault_;
   Index rank_;
+  bool has_compiled_ = false;
   std::unique_ptr<Backend> sound_;
 };
 
@@ -108,7 +119,7 @@ int probe(const Words& words) {
                                 .save_to = words.at(2),
                                 .junit = words.at(2) + "/junit.xml"};
     return verify(
-        {[&](Group& group) { return std::make_unique<Faulty>(words, group); }, mpi_launcher()},
+        {[&](Group& group) { return std::make_unique<Faulty>(words, group); }, usual_launcher()},
         request, words);
   }
   Words warnings;

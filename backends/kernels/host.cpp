@@ -36,9 +36,10 @@ class System final : public DeviceMemory {
 
   explicit System(Group& group) : group_(group) {}
 
-  static std::string runs_on() { return "the CPU, with rows over MPI"; }
+  std::string runs_on() const { return "the CPU, with rows over " + group_.transport(); }
 
   std::shared_ptr<std::byte> allocate(Index bytes) override { return aligned_host_bytes(bytes); }
+  static std::shared_ptr<std::byte> temporary(Index bytes) { return aligned_host_bytes(bytes); }
   void copy(void* to, const void* from, Index bytes) override {
     if (bytes > 0) std::memcpy(to, from, bytes);
   }
@@ -46,6 +47,11 @@ class System final : public DeviceMemory {
   template <class Kernel>
   static void launch(Index elements, const Kernel& kernel) {
     for (Index element = 0; element < elements; ++element) kernel(element);
+  }
+
+  template <class Kernel>
+  static void launch_rows(Index rows, Index /*useful_threads*/, const Kernel& kernel) {
+    for (Index row = 0; row < rows; ++row) kernel(row, 0, 1);
   }
 
   static void scan(Index* values, Index count) {

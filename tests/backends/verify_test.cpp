@@ -8,7 +8,7 @@
 #include "sim/step/layer.h"
 #include "tests/support/scenarios.h"
 
-namespace tokenyard::test::mpi_test {
+namespace tokenyard::test::verify_test {
 namespace {
 
 Outcome verify(Words options, Words launcher = {}) {
@@ -45,36 +45,102 @@ std::string field(const std::string& report, const std::string& label) {
   return line;
 }
 
+TEST_CASE("the host's backend passes, with no mpirun") {
+  for (const char* ranks : {"1", "3", "4"}) check_passes("mpi", ranks);
+  check_passes("mpi", "16", {"--case", "/uniform"});
+  const Outcome many = verify({"--ranks", "128", "--case", "mindspeed/exchange/one-token"},
+                              {"/bin/sh", "-c", R"(ulimit -n 1024; PATH=/nowhere exec "$0" "$@")"});
+  CHECK_MESSAGE(many.status == 0, many.out, many.err);
+  CHECK(text(many.out) == has("with rows over sockets"));
+}
+
+TEST_CASE("so do CUDA's kernels on the host, which is never called a GPU" *
+          doctest::skip(!HAS_CUDA)) {
+  check_passes("cuda-host", "2");
+  check_passes("cuda-host", "16", {"--case", "normal/"});
+  const auto report =
+      nlohmann::json::parse(run_command({PROGRAM, "verify", "--backend", "cuda-host", "--case",
+                                         "/masked", "--format", "json"})
+                                .out);
+  CHECK(report["ok"] == true);
+  CHECK(text(report["runs_on"]) == has("not a GPU"));
+}
+
+TEST_CASE("without a device the cuda backend is unavailable, and says why") {
+  const Outcome outcome =
+      run_command({"env", "CUDA_VISIBLE_DEVICES=", PROGRAM, "verify", "--backend", "cuda"});
+  CHECK(outcome.status == 3);
+  CHECK(text(outcome.err) == has(HAS_CUDA ? "no usable GPU" : "has no CUDA"));
+  CHECK_FALSE(text(run_command({"ldd", PROGRAM}).out) == has("libcud"));
+}
+
+TEST_CASE("a report that cannot be written is not a success") {
+  CHECK(verify({"--ranks", "2", "--case", "/uniform"}, {"sh", "-c", R"("$0" "$@" >/dev/full)"})
+            .status == 2);
+}
+
+TEST_CASE("the example plug-in passes within its limits, and a run in which nothing ran fails") {
+  const TempFolder folder;
+  const Words command = {PROGRAM, "verify", "--backend", plugin(folder)};
+  const Outcome outcome = run_command(command);
+  CHECK(outcome.status == 0);
+  CHECK(text(outcome.out) == has("the backend says: it runs on one node only"));
+  CHECK(text(outcome.out) == has("not served, so not checked: nccl-ep.dispatch_backward"));
+  const Outcome idle =
+      run_command({PROGRAM, "verify", "--backend", command[3], "--contract", "routing"});
+  CHECK(idle.status == 1);
+  CHECK(text(idle.out) == has("nothing ran"));
+  const Outcome newer = run_command(
+      {PROGRAM, "verify", "--backend", plugin(folder, "= TOKENYARD_BACKEND_VERSION", "= 99")});
+  CHECK(newer.status == 2);
+  CHECK(text(newer.err) == has("has version 99 of the interface"));
+}
+
+TEST_CASE("a failure is kept if the backend crashes while it is shrunk") {
+  const TempFolder folder;
+  const std::string library =
+      plugin(folder, "memset(counts, 0, 4 * state->local_experts);", "if (top_k < 4) abort();");
+  const Outcome outcome = run_command({PROGRAM, "verify", "--backend", library, "--case",
+                                       "flat/uniform", "--save-to", folder.path()});
+  CHECK(text(field(outcome.out, "cause")) == has("without being cleared"));
+  CHECK(text(field(outcome.out, "shrunk")) == has("the run stopped"));
+  CHECK(run_command({PROGRAM, "check", field(outcome.out, "capture")}).status == 1);
+  CHECK(text(outcome.out) == has("FAIL verify/shrinking"));
+}
+
+TEST_CASE("a bug in the example is explained, shrunk, saved and replayed") {
+  const TempFolder folder;
+  const std::string library =
+      plugin(folder, "rank < state->group->ranks;", "rank < state->group->ranks - 1;");
+  const Outcome outcome =
+      run_command({PROGRAM, "verify", "--backend", library, "--save-to", folder.path()});
+  CHECK(outcome.status == 1);
+  CHECK(text(field(outcome.out, "cause")) == has("lacks its contribution from rank 3"));
+  CHECK(field(outcome.out, "shrunk") == "to 1 round with 1 token in all, top-1, hidden size 8");
+  CHECK(field(run_command({PROGRAM, "check", field(outcome.out, "capture")}).out, "cause") ==
+        field(outcome.out, "cause"));
+  const Words replay = {"sh", "-c", field(outcome.out, "replay")};
+  CHECK(field(run_command(replay).out, "cause") == field(outcome.out, "cause"));
+  plugin(folder);
+  CHECK(run_command(replay).status == 0);
+}
+
+TEST_CASE("ranks that disagree on a message's length are told so") {
+  const TempFolder folder;
+  const Outcome outcome =
+      run_command({PROGRAM, "verify", "--backend",
+                   plugin(folder, "own, all, bytes);", "own, all, bytes - state->group->rank);"),
+                   "--case", "flat/uniform"});
+  CHECK(outcome.status == 1);
+  CHECK(text(outcome.out) == has("sent another number of bytes"));
+}
+
 TEST_SUITE("mpi" * doctest::skip(!has_mpi)) {
-  TEST_CASE("the MPI backend passes") {
-    for (const char* ranks : {"1", "3", "4"}) check_passes("mpi", ranks);
-    check_passes("mpi", "16", {"--case", "/uniform"});
-  }
-
-  TEST_CASE("so do CUDA's kernels on the host, which is never called a GPU" *
-            doctest::skip(!HAS_CUDA)) {
-    check_passes("cuda-host", "2");
-    check_passes("cuda-host", "16", {"--case", "normal/"});
-    const auto report =
-        nlohmann::json::parse(run_command({PROGRAM, "verify", "--backend", "cuda-host", "--case",
-                                           "/masked", "--format", "json"})
-                                  .out);
-    CHECK(report["ok"] == true);
-    CHECK(text(report["runs_on"]) == has("not a GPU"));
-  }
-
-  TEST_CASE("without a device the cuda backend is unavailable, and says why") {
-    const Outcome outcome =
-        run_command({"env", "CUDA_VISIBLE_DEVICES=", PROGRAM, "verify", "--backend", "cuda"});
-    CHECK(outcome.status == 3);
-    CHECK(text(outcome.err) == has(HAS_CUDA ? "no usable GPU" : "has no CUDA"));
-    CHECK_FALSE(text(run_command({"ldd", PROGRAM}).out) == has("libcud"));
-  }
-
   TEST_CASE("verify joins the ranks of the user's mpirun") {
     const Outcome outcome = verify({"--case", "/uniform"}, mpirun("3"));
     CHECK(outcome.status == 0);
-    CHECK(outcome.out == verify({"--ranks", "3", "--case", "/uniform"}).out);
+    const std::string alone = verify({"--ranks", "3", "--case", "/uniform"}).out;
+    CHECK(text(outcome.out) == has("with rows over MPI" + alone.substr(alone.find("\n\n"))));
 
     const TempFolder folder;
     Words faulty = mpirun("4");
@@ -86,17 +152,6 @@ TEST_SUITE("mpi" * doctest::skip(!has_mpi)) {
     const Outcome mismatch = verify({"--ranks", "4"}, mpirun("2"));
     CHECK(mismatch.status == 2);
     CHECK(text(mismatch.err) == has("--ranks is 4, but the launcher started 2"));
-  }
-
-  TEST_CASE("a report that cannot be written is not a success") {
-    CHECK(verify({"--ranks", "2", "--case", "/uniform"}, {"sh", "-c", R"("$0" "$@" >/dev/full)"})
-              .status == 2);
-  }
-
-  TEST_CASE("without mpirun the backend is unavailable, which is not a failed check") {
-    const Outcome outcome = verify({}, {"env", "PATH=/nowhere"});
-    CHECK(outcome.status == 3);
-    CHECK(text(outcome.err) == has("openmpi-bin"));
   }
 
   TEST_CASE("tasks that MPI does not join are not verified as if they were one world") {
@@ -137,52 +192,6 @@ TEST_SUITE("mpi" * doctest::skip(!has_mpi)) {
     }
   }
 
-  TEST_CASE("the example plug-in passes within its limits, and a run in which nothing ran fails") {
-    const TempFolder folder;
-    const Words command = {PROGRAM, "verify", "--backend", plugin(folder)};
-    const Outcome outcome = run_command(command);
-    CHECK(outcome.status == 0);
-    CHECK(text(outcome.out) == has("the backend says: it runs on one node only"));
-    CHECK(text(outcome.out) == has("not served, so not checked: nccl-ep.dispatch_backward"));
-    const Outcome idle =
-        run_command({PROGRAM, "verify", "--backend", command[3], "--contract", "routing"});
-    CHECK(idle.status == 1);
-    CHECK(text(idle.out) == has("nothing ran"));
-    const Outcome newer = run_command(
-        {PROGRAM, "verify", "--backend", plugin(folder, "= TOKENYARD_BACKEND_VERSION", "= 99")});
-    CHECK(newer.status == 2);
-    CHECK(text(newer.err) == has("has version 99 of the interface"));
-  }
-
-  TEST_CASE("a failure is kept if the backend crashes while it is shrunk") {
-    const TempFolder folder;
-    const std::string library =
-        plugin(folder, "memset(counts, 0, 4 * state->local_experts);", "if (top_k < 4) abort();");
-    const Outcome outcome = run_command({PROGRAM, "verify", "--backend", library, "--case",
-                                         "flat/uniform", "--save-to", folder.path()});
-    CHECK(text(field(outcome.out, "cause")) == has("without being cleared"));
-    CHECK(text(field(outcome.out, "shrunk")) == has("the run stopped"));
-    CHECK(run_command({PROGRAM, "check", field(outcome.out, "capture")}).status == 1);
-    CHECK(text(outcome.out) == has("FAIL verify/shrinking"));
-  }
-
-  TEST_CASE("a bug in the example is explained, shrunk, saved and replayed") {
-    const TempFolder folder;
-    const std::string library =
-        plugin(folder, "rank < state->group->ranks;", "rank < state->group->ranks - 1;");
-    const Outcome outcome =
-        run_command({PROGRAM, "verify", "--backend", library, "--save-to", folder.path()});
-    CHECK(outcome.status == 1);
-    CHECK(text(field(outcome.out, "cause")) == has("lacks its contribution from rank 3"));
-    CHECK(field(outcome.out, "shrunk") == "to 1 round with 1 token in all, top-1, hidden size 8");
-    CHECK(field(run_command({PROGRAM, "check", field(outcome.out, "capture")}).out, "cause") ==
-          field(outcome.out, "cause"));
-    const Words replay = {"sh", "-c", field(outcome.out, "replay")};
-    CHECK(field(run_command(replay).out, "cause") == field(outcome.out, "cause"));
-    plugin(folder);
-    CHECK(run_command(replay).status == 0);
-  }
-
   TEST_CASE("deepep-normal simulates the payload that MPI is really given, pair by pair") {
     const Words settings = {"cluster.nodes=1", "workload={tokens_per_rank: 50, routing: zipf}",
                             "exchange={protocol: deepep-normal}"};
@@ -212,17 +221,42 @@ TEST_SUITE("mpi" * doctest::skip(!has_mpi)) {
     };
     add("dispatch", protocol.dispatch({protocol, ExchangeCall(scenario), traffic, fabric}));
     add("combine", protocol.combine({protocol, ExchangeCall(scenario), traffic, fabric}));
+    // A rank's own rows never leave it.
+    for (auto& [pair, bytes] : simulated) bytes *= std::get<1>(pair) != std::get<2>(pair) ? 1 : 0;
     CHECK(simulated == sent);
     // Skew makes the pairs differ, so that a transposed table would not pass.
     CHECK(sent.at({"dispatch", 0, 1}) != sent.at({"dispatch", 1, 0}));
   }
+
+  TEST_CASE(
+      "a rank that compiles for longer than the time limit does not hang, nor do those that wait") {
+    const TempFolder folder;
+    for (Words command : {Words{}, mpirun("4")}) {
+      command.insert(command.end(), {MPI_PROBE, "compile", "uniform", folder.path()});
+      const Outcome outcome = run_command(command);
+      CHECK_MESSAGE(outcome.status == 0, outcome.out, outcome.err);
+    }
+  }
+
+  TEST_CASE("a plug-in that calls MPI finds it running, and is unavailable without mpirun") {
+    const TempFolder folder;
+    const std::string library =
+        plugin(folder, "State* state = malloc",
+               "int MPI_Initialized(int*), is_up = 0; MPI_Initialized(&is_up);"
+               "if (!is_up) return \"no MPI\"; State* state = malloc");
+    check_passes(library, "2", {"--case", "flat/uniform"});
+    const Outcome outcome =
+        run_command({"env", "PATH=/nowhere", PROGRAM, "verify", "--backend", library});
+    CHECK(outcome.status == 3);
+    CHECK(text(outcome.err) == has("openmpi-bin"));
+  }
 }
 
 TEST_CASE("a build without MPI says so" * doctest::skip(has_mpi)) {
-  const Outcome outcome = verify({});
+  const Outcome outcome = verify({}, {"env", "PMI_SIZE=4"});
   CHECK(outcome.status == 3);
   CHECK(text(outcome.err) == has("this build has no MPI"));
 }
 
 }  // namespace
-}  // namespace tokenyard::test::mpi_test
+}  // namespace tokenyard::test::verify_test

@@ -1,0 +1,1 @@
+modules += {'host': {'sources': files('host.cpp'), 'dependencies': libraries}}

@@ -1,0 +1,112 @@
+"""What can be shown of the GPU check without a GPU."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import tokenyard
+
+ROOT = Path(__file__).parents[2]
+HAS_CUDA = Path(tokenyard.__file__).with_name("tokenyard-cuda.so").exists()
+needs_cuda = pytest.mark.skipif(not HAS_CUDA, reason="this build has no CUDA")
+
+# Enough of CUDA to run kernels whose threads never wait for each other.
+ON_THE_HOST = """
+#include <cstdlib>
+#include <cstring>
+#include <cuda_bf16.h>
+#undef __global__
+#define __global__
+static struct { unsigned x; } blockIdx, threadIdx, blockDim;
+#define LAUNCH(blocks, threads) \\
+  for (blockDim.x = threads, blockIdx.x = 0; blockIdx.x < unsigned(blocks); ++blockIdx.x) \\
+    for (threadIdx.x = 0; threadIdx.x < blockDim.x; ++threadIdx.x)
+#define cudaMalloc(place, bytes) (*place = malloc(bytes), cudaSuccess)
+#define cudaMemset(...) (memset(__VA_ARGS__), cudaSuccess)
+#define cudaMemcpy(to, from, bytes, kind) (memcpy(to, from, bytes), cudaSuccess)
+#define cudaFree free
+#define cudaGetLastError() cudaSuccess
+#define cudaGetErrorString(status) ""
+"""
+
+
+@pytest.fixture(scope="module")
+def pack(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("gpu") / "a pack"
+    subprocess.run(
+        [ROOT / "scripts/gpu-check", "--pack", folder],
+        env=os.environ | {"PIP_NO_INDEX": "1"},
+        check=True,
+    )
+    return folder
+
+
+def check(pack, *words, **variables):
+    done = subprocess.run(
+        [sys.executable, pack / "gpu-check", *words],
+        cwd=pack.parent,
+        env={"CUDA_VISIBLE_DEVICES": "", **variables},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    lines = map(json.loads, done.stdout.splitlines())
+    return done.returncode, {line["stage"]: line for line in lines}
+
+
+@needs_cuda
+def test_the_pack_needs_no_library_but_glibc(pack):
+    paths = {"LD_LIBRARY_PATH": f"{pack}/lib:{pack}/lib/c++"}
+    files = [pack / "bandwidth", pack / "tokenyard/tokenyard", *pack.rglob("*.so")]
+    listed = subprocess.check_output(["ldd", *files], env=paths, text=True)
+    outside = re.findall(rf"(lib\w+)\S* => (?!{re.escape(str(pack))})", listed)
+    assert "libc" in outside
+    assert set(outside) <= {"libc", "libm", "libdl", "libpthread", "librt"}
+
+
+@needs_cuda
+def test_without_a_gpu_its_stages_are_not_run_and_the_others_pass(pack):
+    status, stages = check(pack)
+    passed = {name for name, own in stages.items() if own["verdict"] == "passed"}
+    assert passed == {"cuda-host", "host-plugin", "triton-interpreter"}, stages
+    assert {stages[name]["reason"] for name in stages.keys() - passed} == {
+        "there is no GPU"
+    }
+    assert status == 3
+
+
+@needs_cuda
+def test_a_stage_fails_if_it_did_not_prove_what_it_is_for(pack):
+    status, stages = check(
+        pack, "--stage=nccl-2", "--stage=bandwidth", BACKEND="cuda-host"
+    )
+    assert status == 1
+    assert stages["nccl-2"]["reason"].startswith("it passed, but not over NCCL")
+    # Its sums were right, or there would be no shares.
+    assert "'combine': 0." in stages["bandwidth"]["reason"]
+
+
+@needs_cuda
+def test_the_device_plug_in_is_right_when_its_kernels_run_on_the_host(
+    command, tmp_path
+):
+    source = (ROOT / "examples/plugin/device.cu").read_text()
+    source = re.sub(r"(\w+)<<<(.*?)>>>", r"LAUNCH(\2) \1", source)
+    source = source.replace("uses_device_memory=*/1", "uses_device_memory=*/0")
+    toolkit = Path(shutil.which("nvcc") or "/usr/local/cuda/bin/nvcc").resolve()
+    headers = [f"-I{ROOT}/include", f"-I{toolkit.parents[1]}/include"]
+    library = tmp_path / "libdevice.so"
+    subprocess.run(
+        ["c++", "-O1", "-shared", "-fPIC", *headers, "-xc++", "-", "-o", library],
+        input=ON_THE_HOST + source,
+        text=True,
+        check=True,
+    )
+    done = command("verify", f"--backend={library}", "--ranks=3", cwd=tmp_path)
+    assert done.returncode == 0 and "46 passed" in done.stdout, done.stdout
