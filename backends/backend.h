@@ -51,7 +51,7 @@ class Backend {
     std::string runs_on;                  ///< "the CPU, with rows over MPI"
     std::vector<std::string> operations;  ///< "<contract>.<operation>"
     std::vector<std::string> omitted_outputs = {};
-    Params stated_params = {};  ///< Such as which build of a library it is.
+    std::string stated_params = "{}";  ///< As JSON, such as which build of a library it is.
   };
 
   Backend() = default;

@@ -101,10 +101,12 @@ class Plugin final : public Backend {
         memory_(functions.uses_device_memory != 0 ? make_cuda_memory(group) : nullptr) {}
 
   Description describe() const override {
+    const bool states_params = functions_.version >= 2 && functions_.stated_params != nullptr;
     return {functions_.name,
             memory_ ? "a plug-in, with its tensors on a GPU"
                     : "a plug-in, with its tensors on the host",
-            strings(functions_.operations), strings(functions_.omitted_outputs)};
+            strings(functions_.operations), strings(functions_.omitted_outputs),
+            states_params ? functions_.stated_params : "{}"};
   }
 
   std::optional<std::string> refuse(const Params& params) const override {
@@ -168,10 +170,11 @@ std::unique_ptr<Backend> load_plugin(const std::string& path, Group& group) {
   if (describe == nullptr)
     throw InputError({path}, "is not a plug-in: it does not export tokenyard_describe");
   const tokenyard_backend* functions = describe();
-  if (functions == nullptr || functions->version != TOKENYARD_BACKEND_VERSION) {
+  if (functions == nullptr || functions->version < 1 ||
+      functions->version > TOKENYARD_BACKEND_VERSION) {
     throw InputError(
         {path},
-        fmt::format("has version {} of the interface, and this tokenyard knows {}",
+        fmt::format("has version {} of the interface, and this tokenyard knows up to {}",
                     functions == nullptr ? 0 : functions->version, TOKENYARD_BACKEND_VERSION));
   }
   if (functions->name == nullptr || functions->open == nullptr || functions->call == nullptr ||

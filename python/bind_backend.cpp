@@ -85,7 +85,7 @@ class PythonBackend final : public backends::Backend {
       return Description{
           nb::cast<std::string>(self.attr("name")), nb::cast<std::string>(self.attr("runs_on")),
           nb::cast<Words>(self.attr("operations")), nb::cast<Words>(self.attr("omitted_outputs")),
-          app::parse_params(nb::cast<std::string>(self.attr("stated_params")))};
+          nb::cast<std::string>(self.attr("stated_params"))};
     });
   }
 

@@ -170,7 +170,9 @@ class RemoteExecutor final : public oracle::Executor {
       : backend_(backend),
         group_(group),
         own_(backend, group, rank_table),
-        description_(backend.describe()) {}
+        description_(backend.describe()),
+        stated_params_(at_place({description_.name},
+                                [&] { return parse_params(description_.stated_params); })) {}
 
   ~RemoteExecutor() override {
     for (Index rank = 1; rank < group_.size() && std::uncaught_exceptions() == 0; ++rank)
@@ -183,7 +185,7 @@ class RemoteExecutor final : public oracle::Executor {
   bool omits(std::string_view output) const override {
     return std::ranges::count(description_.omitted_outputs, output) > 0;
   }
-  Params stated_params() const override { return description_.stated_params; }
+  Params stated_params() const override { return stated_params_; }
   std::optional<std::string> refuse(const Params& params) const override {
     return backend_.refuse(params);
   }
@@ -242,6 +244,7 @@ class RemoteExecutor final : public oracle::Executor {
   backends::Group& group_;
   Worker own_;
   backends::Backend::Description description_;
+  Params stated_params_;
 };
 
 }  // namespace

@@ -89,7 +89,7 @@ inline void dispatch(const Call& call) {
 
 /// [received rows, top_k]: a token's first row here has all its rows here as terms, by ascending
 /// expert, and its other rows have none.
-inline Array<Term> terms_on_this_rank(const Route& route) {
+inline Array<Term> terms_on_this_rank(const Route& route, SourceRows received) {
   System& system = *route.wires.system;
   const Index top_k = route.top_k;
   const Index ranks = route.rules.ranks;
@@ -101,7 +101,7 @@ inline Array<Term> terms_on_this_rank(const Route& route) {
   const Index* senders = route.senders.data();
   const Index* slots = route.slots.data();
   const Index* rows = route.wires.lands_in.data();
-  system.launch(all.size(), [=] TOKENYARD_KERNEL(Index i) { terms[i] = {-1, 0, -1, 0}; });
+  system.launch(all.size(), [=] TOKENYARD_KERNEL(Index i) { terms[i] = {}; });
   system.launch(count,
                 [=] TOKENYARD_KERNEL(Index i) { keys[i] = slots[i] / top_k * ranks + senders[i]; });
   const Array<Index> sorted = sorted_order(system, all_keys);
@@ -113,7 +113,7 @@ inline Array<Term> terms_on_this_rank(const Route& route) {
     };
     if (is_same_token(i - 1)) return;
     for (Index k = 0; is_same_token(i + k); ++k)
-      terms[rows[order[i]] * top_k + k].row = rows[order[i + k]];
+      terms[rows[order[i]] * top_k + k].row = received[rows[order[i + k]]];
   });
   return all;
 }
@@ -130,7 +130,8 @@ inline void sum_back(const Call& call, std::string_view from, std::string_view t
   }
   const Array<std::byte> bytes(call.system, route.list_starts.back() * received.row_bytes());
   const View sums{bytes.data(), received.dtype, {route.list_starts.back(), received.row_size()}};
-  add_terms(call.system, terms_on_this_rank(route), {}, Reals(received), sums);
+  add_terms(call.system, terms_on_this_rank(route, {received.data, received.row_bytes()}), {},
+            received.dtype, sums);
   combine(route, by_node, sums, call.out(to));
 }
 

@@ -138,14 +138,10 @@ void close_case(void*) {}
 const tokenyard_backend* tokenyard_describe() {
   static const char* const operations[] = {"flashinfer-mnnvl.alltoallv", "flashinfer-mnnvl.combine",
                                            nullptr};
-  static const tokenyard_backend backend = {TOKENYARD_BACKEND_VERSION,
-                                            "device-example",
-                                            operations,
-                                            /*omitted_outputs=*/nullptr,
-                                            /*uses_device_memory=*/1,
-                                            refuse,
-                                            open_case,
-                                            run_call,
-                                            close_case};
+  static const tokenyard_backend backend = {
+      TOKENYARD_BACKEND_VERSION,   "device-example", operations,
+      /*omitted_outputs=*/nullptr,
+      /*uses_device_memory=*/1,    refuse,           open_case,  run_call, close_case,
+      /*stated_params=*/nullptr};
   return &backend;
 }

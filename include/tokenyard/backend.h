@@ -19,7 +19,7 @@
 extern "C" {
 #endif
 
-#define TOKENYARD_BACKEND_VERSION 1
+#define TOKENYARD_BACKEND_VERSION 2
 
 /* Contiguous, row-major, and aligned to 256 bytes. It is valid only during the call. */
 typedef struct tokenyard_tensor {
@@ -85,6 +85,10 @@ typedef struct tokenyard_backend {
   /* Work may still be running on the device when it returns. */
   const char* (*call)(void* state, const tokenyard_call* call);
   void (*close)(void* state);
+
+  /* From version 2. A JSON object of the parameters in which builds of a library differ, such as
+   * {"version": "0.1"}. They replace a case's, in each call that has them. May be NULL. */
+  const char* stated_params;
 } tokenyard_backend;
 
 /* The one symbol to export. What it returns must live as long as the library. */

@@ -96,6 +96,19 @@ TEST_CASE("the example plug-in passes within its limits, and a run in which noth
   CHECK(text(newer.err) == has("has version 99 of the interface"));
 }
 
+TEST_CASE("a plug-in states its library's version, unless its interface is the first") {
+  const TempFolder folder;
+  const auto run = [&](const std::string& version, const std::string& stated) {
+    const std::string library = plugin(folder, "= TOKENYARD_BACKEND_VERSION",
+                                       "= " + version + ", .stated_params = \"" + stated + "\"");
+    return run_command({PROGRAM, "verify", "--backend", library, "--case", "flat/uniform"});
+  };
+  CHECK(run("2", R"({\"version\": \"0.1\"})").status == 0);
+  CHECK(text(run("2", R"({\"version\": \"0.0\"})").out) == has("0.0"));
+  CHECK(run("2", "no JSON").status == 2);
+  CHECK(run("1", "no JSON").status == 0);
+}
+
 TEST_CASE("a failure is kept if the backend crashes while it is shrunk") {
   const TempFolder folder;
   const std::string library =
