@@ -48,6 +48,7 @@ struct VariantTraits {
   bool sums_by_node = false;
   bool has_row_for_each_slot = false;
   bool takes_repeated_ids = true;
+  bool takes_bursts = true;  ///< Otherwise dispatch and combine must take turns.
 };
 
 /// One way to use a library.

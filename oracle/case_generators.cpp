@@ -163,13 +163,19 @@ void fit_hidden(TestCase& test_case) {
 
 TestCase make_problem(const Variant& variant, const CaseGenerator& generator,
                       const SuiteSetting& setting, Random random) {
-  TestCase test_case{variant.name,           generator.name,
-                     random.bits() >> 16,    setting.ranks,
-                     setting.ranks_per_node, TestCase().local_experts,
-                     generator.max_tokens,   generator.hidden,
-                     generator.top_k,        {},
-                     generator.rounds,       generator.overlaps,
-                     generator.burst};
+  TestCase test_case{variant.name,
+                     generator.name,
+                     random.bits() >> 16,
+                     setting.ranks,
+                     setting.ranks_per_node,
+                     TestCase().local_experts,
+                     generator.max_tokens,
+                     generator.hidden,
+                     generator.top_k,
+                     {},
+                     generator.rounds,
+                     generator.overlaps,
+                     variant.takes_bursts ? generator.burst : 1};
   fit_hidden(test_case);
   // Low-latency lists have room for every token of every rank, so wide rows get fewer tokens.
   if (generator.hidden < 256 && variant.name.find("/ll") != std::string::npos)

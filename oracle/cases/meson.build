@@ -1,4 +1,4 @@
-names = ['nccl_ep', 'deepep', 'flashinfer', 'mindspeed', 'mega_moe', 'mscclpp', 'routing']
+names = ['nccl_ep', 'deepep', 'flashinfer', 'nvlink_one_sided', 'mindspeed', 'mega_moe', 'mscclpp', 'routing']
 foreach name : names
   sources += files(name + '.cpp')
 endforeach

@@ -409,7 +409,8 @@ void shuffle_witnesses(const std::string& operation, RankCall& rank, Random& ran
                    "recv_sf", "src_info"},
                   shape[0] * shape[1], lists, random);
   }
-  for (const char* name : {"recv_src", "send_indices", "src", "layout_range"}) {
+  for (const char* name :
+       {"recv_src", "send_indices", "src", "layout_range", "topk_target_indices"}) {
     if (!rank.outputs.contains(name) || operation.ends_with("prepare_indices")) continue;
     const Index rows = name == std::string("layout_range") ? rank.outputs.at(name).view().size()
                                                            : rank.outputs.at(name).shape()[0];

@@ -167,6 +167,32 @@ void add_flashinfer(Calls& calls) {
       with_plan("backward_indices", {{"x", rows}}));
 }
 
+void add_nvlink_one_sided(Calls& calls) {
+  const Named<Tensors> inputs = {{"topk_ids", on_ranks([](Index rank) {
+                                    return random_ids(tokens[rank], 6, 16, rank, 6, i32);
+                                  })},
+                                 {"hidden_states", token_rows(bf16, 16, 1)},
+                                 {"topk_weights", token_rows(f32, 6, 2)}};
+  const Tensors rows = on_ranks([](Index rank) { return noise(bf16, {ranks * 8, 16}, rank); });
+  const Params room = {{"max_tokens", 8}};
+  const Params params = room | Params{{"num_experts", 16}};
+  Named<Tensors> all = inputs;
+  all["hidden_states_scale"] = token_rows(f32, 1, 3);
+  all["eplb_local_stats"] = on_ranks([](Index rank) { return noise(i32, {16}, rank, 50); });
+  const Capture sent = add(calls, "nvlink-one-sided.dispatch", ranks, params, all);
+  for (const Params& way : {Params{}, Params{{"low_precision_combine", true}},
+                            Params{{"kernels", "trtllm_moe_alltoall"}}}) {
+    add(calls, "nvlink-one-sided.combine", ranks, room | way,
+        {{"topk_target_ranks", outputs(sent, "topk_target_ranks")},
+         {"topk_target_indices", outputs(sent, "topk_target_indices")},
+         {"expert_output", rows}});
+  }
+  Named<Tensors> to_itself = inputs;
+  for (auto& [name, tensors] : to_itself) tensors.resize(1);
+  add(calls, "nvlink-one-sided.dispatch", 1, params | Params{{"sync_protocol", "sentinel"}},
+      to_itself);
+}
+
 void add_mindspeed(Calls& calls) {
   const Params params = {{"num_experts", 8}};
   const Tensors ids = ids_of(8, 0);
@@ -323,8 +349,8 @@ Capture mega_moe_call(const std::vector<Index>& token_counts, Index local_expert
 const std::vector<Capture>& sample_calls() {
   static const Calls all = [] {
     Calls calls;
-    for (const auto add_contract : {add_nccl_ep, add_deepep, add_flashinfer, add_mindspeed,
-                                    add_mega_moe, add_mscclpp, add_routing}) {
+    for (const auto add_contract : {add_nccl_ep, add_deepep, add_flashinfer, add_nvlink_one_sided,
+                                    add_mindspeed, add_mega_moe, add_mscclpp, add_routing}) {
       add_contract(calls);
     }
     return calls;

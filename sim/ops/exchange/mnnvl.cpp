@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "reference/contracts/flashinfer/flashinfer.h"
+#include "reference/contracts/nvlink_one_sided/nvlink_one_sided.h"
 #include "sim/ops/exchange/flows.h"
 #include "sim/ops/exchange/registry.h"
 
@@ -75,11 +76,6 @@ Schedule send_back(const Exchange& exchange) {
       with_leg({"sum", exchange.kernel("combine")}, tokens_and_slots(exchange, summed)));
 }
 
-reference::Requirements one_sided_requirements(const reference::ExchangeShape& shape) {
-  return {"The one-sided MNNVL exchange",
-          {reference::one_of("the count of NVLink domains", shape.domains(), {1})}};
-}
-
 }  // namespace
 
 std::vector<Protocol> protocols() {
@@ -87,7 +83,7 @@ std::vector<Protocol> protocols() {
            .aliases = {"flashinfer_nvlink_one_sided", "NVLINK_ONE_SIDED"},
            .dispatch = put,
            .combine = get,
-           .requirements = one_sided_requirements,
+           .requirements = reference::nvlink_one_sided::requirements,
            .leaves_out = "copying the experts' results into the workspace"},
           {.name = "mnnvl-two-sided",
            .aliases = {"flashinfer_nvlink_two_sided", "flashinfer_all2allv", "NVLINK_TWO_SIDED"},

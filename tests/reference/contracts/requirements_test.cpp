@@ -104,6 +104,20 @@ TEST_CASE("FlashInfer's workspaces follow the usable SMs") {
         Words{"FlashInfer needs the usable SMs to be at least 18, not 16"});
 }
 
+TEST_CASE("the one-sided exchange's workspace, and what the sentinel protocol adds to it") {
+  const auto sizes = [](ExchangeShape shape, DType dtype) {
+    shape.dispatch_dtype = dtype;
+    return std::pair(bytes("nvlink-one-sided.alltoall", shape, "workspace"),
+                     bytes("nvlink-one-sided.alltoall", shape, "sentinel"));
+  };
+  using Sizes = std::pair<Index, Index>;
+  CHECK(sizes(deepseek(8, 128), DType::bf16) == Sizes(29435392, 44205824));
+  CHECK(sizes(deepseek(64, 4096), DType::e4m3fn) == Sizes(5712906752, 479726336));
+  CHECK(sizes({.ranks = 3, .top_k = 6, .hidden = 256, .tokens_per_rank = 5}, DType::e2m1) ==
+        Sizes(12544, 15168));
+  CHECK(sizes(deepseek(72, 128), DType::bf16).second == 0);
+}
+
 TEST_CASE("Mega MoE's and MindSpeed's buffers") {
   ExchangeShape on_b200 = deepseek(8, 128);
   on_b200.gpu_sms = 148;

@@ -1,0 +1,1 @@
+sources += files('combine.cpp', 'dispatch.cpp', 'nvlink_one_sided.cpp')
