@@ -34,7 +34,11 @@ class StandIns(tokenyard.Backend):
 
     def serving(self, params):
         contract = params.variant.partition("/")[0]
-        own = [one for one in self.all if one.operations[0].startswith(contract)]
+        own = [
+            one
+            for one in self.all
+            if any(name.startswith(contract) for name in one.operations)
+        ]
         return next((one for one in own if not one.refuse(params)), own[0])
 
     def refuse(self, params):
@@ -92,7 +96,10 @@ def swap_cached_rows(result, *_):
 
 def faulty():
     change(token_switch.TokenSwitchNCCL, "_dispatch", after=swap_rows)
-    change(flashinfer, "moe_comm", after=zero_tail)
+    change(flashinfer.kernels, "alltoallv", after=zero_tail)
+    change(
+        flashinfer.NVLinkOneSidedAlltoAll, "combine", after=lambda sums, *_: sums * 3
+    )
     change(deep_gemm, "fp8_fp4_mega_moe", after=lambda _, y, *others: y.mul_(2))
     change(
         mindspeed,

@@ -105,6 +105,7 @@ def test_each_adapter_passes_on_its_stand_in_under_an_adversary(verify, monkeypa
             "flashinfer-mnnvl/bytes",
             "flashinfer-mnnvl/gathered",
         ),
+        *(f"nvlink-one-sided/{own}" for own in ("fence", "fp8", "sentinel")),
         *("mindspeed/exchange", "mindspeed/f32-weights", "mindspeed/layer"),
     }
 
@@ -115,6 +116,7 @@ def test_each_adapter_shows_the_fault_in_a_copy_of_its_stand_in(verify):
         "deepep/ll": ("deepep.ll_combine", "weights-missing"),
         "deepep/v2": ("deepep.cached_dispatch", "rows-swapped"),
         "flashinfer-mnnvl/prepare": ("flashinfer-mnnvl.alltoallv", "zeroed"),
+        "nvlink-one-sided/fence": ("nvlink-one-sided.combine", "scaled"),
         "mindspeed/exchange": ("mindspeed.combine", "weights-twice"),
         "mega-moe/layer": ("mega-moe.forward", "scaled"),
         "mscclpp/collectives": ("mscclpp.allreduce", "last-bit"),

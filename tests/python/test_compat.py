@@ -22,7 +22,6 @@ from tokenyard import adapters, compat
 from tokenyard.compat import (
     deep_ep,
     deep_gemm,
-    flashinfer,
     mindspeed,
     mscclpp,
     token_switch,
@@ -46,7 +45,6 @@ def public(body, prefix=""):
 @pytest.mark.parametrize(
     ("file", "module"),
     [
-        ("flashinfer-mnnvl", flashinfer),
         ("mindspeed", mindspeed),
         ("mscclpp-comm", mscclpp),
     ],
@@ -55,7 +53,6 @@ def test_every_public_function_has_upstreams_arguments_and_defaults(file, module
     if not INTERFACES.is_dir():
         pytest.skip("upstream's files are not beside the checkout")
     functions = dict(public(ast.parse((INTERFACES / f"{file}.txt").read_text()).body))
-    functions.pop("get_comm_alltoall_module", None)  # It compiles the kernels.
     assert functions
     for name, node in functions.items():
         if any(getattr(own, "id", "") == "property" for own in node.decorator_list):
@@ -84,14 +81,9 @@ def use_token_switch(rank):
 
 
 def use_flashinfer(rank):
-    rows_space, prepare_space = mnnvl.workspaces(rank)
-    info, _, _ = mnnvl.prepared(rank, *routing(rank, 16, 3), prepare_space)
-    rows = flashinfer.MnnvlMoe.mnnvl_moe_alltoallv(
-        torch.randn(rank, 8), info, rows_space, rank, WORLD
-    )
-    flashinfer.MnnvlMoe.mnnvl_moe_alltoallv_combine(
-        rows, info, rows_space, rank, WORLD, 3, rank
-    )
+    for backend in ("nvlink_two_sided", "nvlink_one_sided"):
+        x = torch.randn(rank, 8).bfloat16()
+        mnnvl.layer(mnnvl.communication(rank, backend), x, *routing(rank, 16, 3))
 
 
 def use_deep_gemm(rank):
@@ -167,7 +159,11 @@ MINDSPEED_CALLS = [
                 "dispatch, backward",
             ],
         ),
-        ("flashinfer", "gb200-nvl72", ["prepare", "alltoallv", "combine"]),
+        (
+            "flashinfer",
+            "gb200-nvl72",
+            ["prepare", "alltoallv", "combine", "dispatch", "combine"],
+        ),
         ("deep_gemm", "b200", ["fp8_fp4_mega_moe"]),
         ("mindspeed", "ascend-910c", MINDSPEED_CALLS),
         ("mscclpp", "h100", ["allreduce", "allgather"]),
@@ -269,7 +265,11 @@ def test_a_bad_topology_is_refused_before_any_call():
                 "dispatch_backward",
             ],
         ),
-        ("FlashInfer", "flashinfer", ["prepare", "comm", "comm"]),
+        (
+            "FlashInfer",
+            "flashinfer",
+            ["prepare", "comm", "comm", "dispatch", "combine"],
+        ),
         ("DeepGEMM", "deep_gemm", ["forward"]),
         ("MindSpeed", "mindspeed", ["preprocess", "dispatch", "combine"]),
         ("MSCCLPP", "mscclpp", ["allreduce", "allgather"]),

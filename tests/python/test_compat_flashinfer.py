@@ -3,136 +3,170 @@ import sys
 
 import pytest
 import torch
-from ranks import WORLD, of_every_rank, on_ranks, routing
+import torch.distributed as dist
+from ranks import WORLD, on_ranks, routing
 
 from tokenyard import compat
 from tokenyard.compat import flashinfer
-from tokenyard.compat.flashinfer import Mapping, MnnvlMoe
+from tokenyard.compat.flashinfer import NVLinkOneSidedConfig, QuantFormat, kernels
 
 EXPERTS, TOP_K, MOST = 16, 3, 12
 
 
-def workspaces(rank):
-    mapping = Mapping(WORLD, rank, tp_size=WORLD, moe_ep_size=WORLD)
-    return MnnvlMoe.get_moe_workspaces(mapping), MnnvlMoe.get_moe_prepare_workspace(
-        mapping
+def communication(
+    rank, backend, ranks=WORLD, top_k=TOP_K, hidden=8, group=None, **options
+):
+    return flashinfer.create_communication(
+        flashinfer.BootstrapConfig(ranks, rank, process_group=group),
+        flashinfer.MoEEpCommParams(EXPERTS, top_k, MOST, hidden, **options),
+        backend,
     )
 
 
-def prepared(rank, ids, weights, workspace, ranks=WORLD):
-    return MnnvlMoe.mnnvl_moe_alltoallv_prepare_without_allgather(
-        ids.int(), weights, None, workspace, MOST, rank, ranks, EXPERTS, EXPERTS, TOP_K
-    )[:3]
+def layer(own, x, ids, weights):
+    """Expert e multiplies by e."""
+    received = own.dispatch(x, ids, weights)
+    is_local = received.topk_ids // own.num_local_experts == own.ep_rank
+    factors = (received.topk_weights * received.topk_ids).where(is_local, 0)
+    return own.combine(
+        (received.hidden_states * factors.sum(1, keepdim=True)).to(x.dtype)
+    )
 
 
 @pytest.mark.parametrize("adversarial", [0, 1])
-@pytest.mark.parametrize("gathers", [False, True])
+@pytest.mark.parametrize("backend", ["nvlink_two_sided", "nvlink_one_sided"])
 @on_ranks
-def test_a_layer_gives_each_token_its_weighted_experts(rank, gathers, adversarial):
+def test_a_layer_gives_each_token_its_weighted_experts(rank, backend, adversarial):
     compat.settings.adversarial = adversarial
-    rows_space, prepare_space = workspaces(rank)
-    ids, weights = routing(4 * rank, EXPERTS, TOP_K)
-    x = torch.randn(4 * rank, 8)
-    if gathers:
-        all_ids, all_weights = (
-            torch.cat(of_every_rank(ids.int())),
-            torch.cat(of_every_rank(weights)),
-        )
-        targets = MnnvlMoe.compute_target_rank_id(all_ids, EXPERTS, WORLD)
-        totals = torch.tensor([0, 4, 12, 24], dtype=torch.int32)
-        info, own_ids, scales = MnnvlMoe.mnnvl_moe_alltoallv_prepare(
-            targets, totals, all_ids, all_weights, MOST, EXPERTS, TOP_K, rank, WORLD
-        )
-    else:
-        info, own_ids, scales = prepared(rank, ids, weights, prepare_space)
-    rows = MnnvlMoe.mnnvl_moe_alltoallv(x, info, rows_space, rank, WORLD)
-    factors = torch.where(own_ids // 4 == rank, scales * own_ids, 0).sum(
-        1, keepdim=True
-    )
-    y = MnnvlMoe.mnnvl_moe_alltoallv_combine(
-        rows * factors, info, rows_space, rank, WORLD, TOP_K, len(x)
-    )
-    torch.testing.assert_close(y, x * (weights * ids).sum(1, keepdim=True))
+    pair, _ = dist.new_subgroups(2)
+    for own in (
+        communication(rank, backend),
+        communication(rank % 2, backend, 2, group=pair),
+    ):
+        for _ in range(2):
+            ids = routing(4 * rank, EXPERTS, TOP_K)[0]
+            weights = torch.randint(1, 3, ids.shape).float()
+            x = torch.randint(-2, 3, [4 * rank, 8]).bfloat16()
+            right = x * (weights * ids).sum(1, keepdim=True)
+            assert torch.equal(layer(own, x, ids, weights).float(), right)
 
 
+@pytest.mark.parametrize("backend", ["nvlink_two_sided", "nvlink_one_sided"])
 @on_ranks
-def test_an_adversary_shuffles_the_rows_and_poisons_what_is_unspecified(rank):
-    rows_space, prepare_space = workspaces(rank)
+def test_an_adversary_shuffles_the_rows_and_poisons_what_is_unspecified(rank, backend):
     ids, weights = torch.tensor([[0, 4, EXPERTS]] * MOST), torch.ones(MOST, TOP_K)
-    x = torch.arange(MOST * 1.0)[:, None].repeat(1, 4)
+    x = torch.arange(MOST)[:, None].repeat(1, 8).bfloat16()
     for adversarial in (False, True):
         compat.settings.adversarial = adversarial
-        info, _, scales = prepared(rank, ids, weights, prepare_space)
-        rows = MnnvlMoe.mnnvl_moe_alltoallv(x, info, rows_space, rank, WORLD)[:MOST, 0]
+        own = communication(rank, backend)
+        received = own.dispatch(x, ids, weights)
+        rows = received.hidden_states[:MOST, 0]
         if rank < 2:
             assert sorted(rows.tolist()) == list(range(MOST))
             assert (rows.tolist() != list(range(MOST))) == adversarial
         assert rows.isnan().all() == (adversarial and rank >= 2)
-        assert scales[:, 2].isnan().all() == adversarial
+        own.combine(received.hidden_states)
+        if backend == "nvlink_one_sided":
+            assert rows.isnan().all() == adversarial
+        else:
+            assert received.topk_weights[:, 2].isnan().all() == adversarial
 
 
-def test_an_adversary_changes_the_order_of_a_long_sum(monkeypatch):
-    space = torch.zeros(1, dtype=torch.uint64).expand(1, 1 << 30)
-    total, each = (
-        torch.tensor([5], dtype=torch.int32),
-        torch.arange(5, dtype=torch.int32),
+def test_a_sentinel_step_leaves_gaps_and_an_adversary_takes_turns(monkeypatch):
+    x, ids = torch.ones(2, 8).bfloat16(), torch.tensor([[-1], [5]])
+
+    def rows_taken(protocol):
+        own = communication(0, NVLinkOneSidedConfig(sync_protocol=protocol), 1, 1)
+        for _ in range(2):
+            received = own.dispatch(x, ids)
+            yield received.topk_ids.flatten().tolist().index(5)
+            own.combine(received.hidden_states)
+
+    assert [*rows_taken("fence"), *rows_taken("auto"), *rows_taken("sentinel")] == [
+        0,
+        0,
+        0,
+        0,
+        1,
+        1,
+    ]
+    monkeypatch.setattr(compat.settings, "adversarial", 1)
+    assert list(rows_taken("auto")) == [0, 1]
+
+
+def test_the_one_sided_workspace_limits_the_payloads_and_is_shared():
+    ids, x = torch.zeros(1, TOP_K), torch.ones(1, 512).bfloat16()
+    small = communication(
+        0, "nvlink_one_sided", 1, hidden=512, dispatch_format=QuantFormat.NVFP4
     )
-    info = flashinfer.MoEAlltoallInfo(None, total, each, total, each, each, 5)
-    x = torch.tensor([2.0**24, 1, 1, 1, -(2.0**24)])[:, None].repeat(1, 4)
+    with pytest.raises(RuntimeError, match="capacity"):
+        small.dispatch(x, ids)
+    own, twin = (communication(0, "nvlink_one_sided", 1, hidden=512) for _ in range(2))
+    with pytest.raises(RuntimeError, match="eplb_stats_num_experts"):
+        own.dispatch(x, ids, eplb_local_stats=torch.ones(4, dtype=torch.int32))
+    rows = own.dispatch(x, ids).hidden_states
+    with pytest.raises(RuntimeError, match="shares this workspace"):
+        twin.dispatch(x, ids)
+    with pytest.raises(RuntimeError, match="capacity"):
+        own.combine(rows.float())
+    assert torch.equal(own.combine(rows), x)
+    with pytest.raises(ValueError, match="top-k"):
+        communication(0, "nvlink_one_sided", 1, 5)
+
+
+@on_ranks
+def test_an_adversary_changes_the_order_of_a_long_sum(rank):
+    own = communication(rank, "nvlink_two_sided", top_k=5)
+    ids, x = torch.tensor([[0, 4, 8, 12, 1]]), torch.ones(1, 4)
 
     def sums():
-        return {
-            MnnvlMoe.mnnvl_moe_alltoallv_combine(x, info, space, 0, 1, 5, 1)[
-                0, 0
-            ].item()
-            for _ in range(20)
-        }
+        for _ in range(12):
+            rows = own.dispatch(x, ids).hidden_states
+            yield own.combine(rows.fill_([2**24, 1, 1, -(2**24)][rank]))[0, 0].item()
 
-    assert sums() == {3}
-    monkeypatch.setattr(compat.settings, "adversarial", 1)
-    assert len(sums()) > 1
+    assert set(sums()) == {0}
+    compat.settings.adversarial = 1
+    assert len(set(sums())) > 1
+
+
+def prepared(ids, workspace, rank, ranks, scales=None):
+    return kernels.prepare(
+        ids, scales, None, workspace, MOST, rank, ranks, EXPERTS, EXPERTS, TOP_K
+    )
 
 
 def test_ranks_in_one_process_finish_when_the_last_has_called():
     space = torch.zeros(1, dtype=torch.uint64).expand(2, 1 << 30)
-    tokens, results = [torch.full([1, 4], 1.0), torch.full([1, 4], 5.0)], []
-    for rank, x in enumerate(tokens):
-        assert all((own == 0).all() for own in results)
-        info, _, _ = prepared(
-            rank, torch.tensor([[0, 1, 8]]), torch.ones(1, TOP_K), space, 2
-        )
-        rows = MnnvlMoe.mnnvl_moe_alltoallv(x, info, space, rank, 2)
-        results.append(
-            MnnvlMoe.mnnvl_moe_alltoallv_combine(rows, info, space, rank, 2, TOP_K, 1)
-        )
-    assert [own[0, 0] for own in results] == [2, 10]
+    rooms = torch.zeros(2, 2, 4)
+    for rank, value in enumerate([1.0, 5.0]):
+        assert not rooms.any()
+        plan = prepared(torch.tensor([[0, 1, 8]]).int(), space, rank, 2)[2:6]
+        x = torch.full([1, 4], value)
+        kernels.alltoallv(x, *plan[:2], rooms[rank], *plan[2:], space, rank, 2)
+    assert rooms[..., 0].tolist() == [[1, 5], [1, 5]]
 
 
-@on_ranks
-def test_flashinfer_has_the_librarys_errors_and_limits(rank):
-    rows_space, prepare_space = workspaces(rank)
-    ids, weights = routing(2, EXPERTS, TOP_K)
-    info, _, _ = prepared(rank, ids, weights, prepare_space)
+def test_the_two_sided_exchange_has_the_librarys_errors_and_limits():
+    own, (ids, weights) = (
+        communication(0, "nvlink_two_sided", 1),
+        routing(2, EXPERTS, TOP_K),
+    )
     with pytest.raises(RuntimeError, match="multiple of 16"):
-        MnnvlMoe.mnnvl_moe_alltoallv(torch.ones(2, 3), info, rows_space, rank, WORLD)
-    with pytest.raises(RuntimeError, match="ranks need"):
-        MnnvlMoe.mnnvl_moe_alltoallv(torch.ones(2, 4), info, prepare_space, rank, WORLD)
+        own.dispatch(torch.ones(2, 3), ids)
     with pytest.raises(RuntimeError, match="scales must be contiguous"):
-        prepared(rank, ids, weights.repeat(1, 2)[:, :TOP_K], prepare_space)
+        own.dispatch(torch.ones(2, 4), ids, weights.repeat(1, 2)[:, :TOP_K])
+    with pytest.raises(RuntimeError, match="ranks need"):
+        prepared(ids.int(), torch.zeros(1, 8, dtype=torch.uint64), 0, 1)
     with pytest.raises(RuntimeError, match="i32"):
-        flashinfer.moe_prepare(
-            ids, None, None, prepare_space, MOST, rank, WORLD, EXPERTS, EXPERTS, TOP_K
-        )
-    with pytest.raises(AssertionError, match="only one moe mapping"):
-        MnnvlMoe.get_moe_workspaces(Mapping(WORLD, rank, tp_size=2, pp_size=2))
+        prepared(ids, torch.zeros(1, 1 << 18, dtype=torch.uint64), 0, 1)
 
 
 def test_the_sm_count_sizes_the_workspace_and_is_fixed_by_its_first_use():
-    assert flashinfer.get_moe_commworkspace_size_per_rank(8) == 553_715_712
-    assert flashinfer.get_moe_prepare_workspace_size_per_rank(72) == 75_515_904
+    assert kernels.comm_workspace_size_per_rank(8) == 553_715_712
+    assert kernels.prepare_workspace_size_per_rank(72) == 75_515_904
     with pytest.raises(RuntimeError, match="before it is used"):
-        flashinfer.set_moe_max_usable_sm_count(16)
-    fresh = "from tokenyard.compat.flashinfer import *; set_moe_max_usable_sm_count(16); print(get_moe_commworkspace_size_per_rank(8))"
+        kernels.set_max_usable_sm_count(16)
+    fresh = "from tokenyard.compat.flashinfer.kernels import *; set_max_usable_sm_count(16); print(comm_workspace_size_per_rank(8))"
     assert int(subprocess.check_output([sys.executable, "-c", fresh])) == 8 * 4 * (
         2**21 + 256
     )
