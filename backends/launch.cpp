@@ -1,5 +1,6 @@
 #include "backends/launch.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -9,6 +10,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <cstring>
 #include <filesystem>
 #include <set>
 #include <system_error>
@@ -33,8 +35,8 @@ Index integer_variable(const char* name) {
   return value == nullptr ? 0 : std::strtoll(value, nullptr, 10);
 }
 
-[[noreturn]] void become_launcher(const Launcher& launcher, std::vector<std::string> command,
-                                  const std::string& path) {
+[[noreturn]] void become_command(const Launcher& launcher, std::vector<std::string> command,
+                                 const std::string& path) {
   setenv(rank_table_variable, path.c_str(), 1);
   for (const auto& [name, value] : launcher.environment) setenv(name.c_str(), value.c_str(), 0);
   std::vector<char*> words;
@@ -83,21 +85,55 @@ pid_t start_child(const std::function<bool()>& body) {
   _exit(EXIT_FAILURE);
 }
 
-std::set<pid_t> fork_ranks(const RankStatusTable& rank_table, Index ranks, double time_limit,
-                           const Work& work) {
+/// A rank is a new program and no mere fork, as compute-sanitizer attaches only to a new program.
+std::set<pid_t> start_watchers(const RankStatusTable& rank_table, Index ranks, double time_limit,
+                               const std::function<void()>& become_program) {
   const Mailboxes mailboxes(ranks);
   std::set<pid_t> watchers;
   for (Index rank = 0; rank < ranks; ++rank) {
-    const auto join = [&](auto& state, const auto& joined) {
-      joined(*mailboxes.join(rank, state));
-    };
     watchers.insert(start_child([&] {
-      return run_watched(rank_table, rank, time_limit,
-                         [&] { become_rank(join, rank_table, rank, ranks, work); });
+      return run_watched(rank_table, rank, time_limit, [&] {
+        mailboxes.hand_over(rank);
+        become_program();
+      });
     }));
   }
   return watchers;
 }
+
+[[noreturn]] void join_by_sockets(Index ranks, const Work& work) {
+  const Mailboxes mailboxes;
+  const RankStatusTable rank_table(ranks, std::getenv(rank_table_variable));
+  unsetenv(rank_table_variable);
+  become_rank([&](auto& state, const auto& joined) { joined(*mailboxes.join(state)); }, rank_table,
+              mailboxes.rank(), ranks, work);
+}
+
+/// While it lives, SIGTERM leaves the line of progress in the log: a job's time limit sends that.
+class LastWords {
+ public:
+  explicit LastWords(const RankStatusTable& rank_table) : before_(std::signal(SIGTERM, SIG_DFL)) {
+    progress = rank_table.progress().data();
+    std::signal(SIGTERM, before_ == SIG_DFL ? say : before_);
+  }
+  LastWords(const LastWords&) = delete;
+  LastWords& operator=(const LastWords&) = delete;
+  ~LastWords() { std::signal(SIGTERM, before_); }
+
+ private:
+  static void say(int signal) {
+    const bool has_begun = progress[0] != '\0';
+    for (const char* part :
+         {"terminated ", has_begun ? "in case " : "before the first case", progress, "\n"}) {
+      if (write(STDERR_FILENO, part, std::strlen(part)) < 0) break;
+    }
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+  }
+
+  static inline const char* progress = nullptr;
+  void (*before_)(int);
+};
 
 /// Once one fails, the others are ended.
 void wait_for(std::set<pid_t> children, const RankStatusTable& rank_table) {
@@ -119,23 +155,31 @@ void wait_for(std::set<pid_t> children, const RankStatusTable& rank_table) {
 }
 
 RunResult start_ranks(const Launcher& launcher, Index ranks, double time_limit,
-                      const std::vector<std::string>& arguments, const Work& work) {
+                      const std::vector<std::string>& arguments) {
   // Left ignored by whoever started this program, it would hide how a child ended.
   std::signal(SIGCHLD, SIG_DFL);
   const RankStatusTable rank_table(ranks);
-  if (launcher.command) {
-    std::vector<std::string> command = launcher.command(ranks);
-    command.insert(command.end(), arguments.begin(), arguments.end());
-    const std::string path = rank_table.path();
-    wait_for({start_child([&]() -> bool { become_launcher(launcher, command, path); })},
-             rank_table);
-  } else {
-    wait_for(fork_ranks(rank_table, ranks, time_limit, work), rank_table);
-  }
+  std::vector<std::string> command = launcher.command ? launcher.command(ranks) : launcher.program;
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  const std::string path = rank_table.path();
+  const LastWords last_words(rank_table);
+  const auto become = [&]() -> bool { become_command(launcher, command, path); };
+  wait_for(launcher.command ? std::set{start_child(become)}
+                            : start_watchers(rank_table, ranks, time_limit, become),
+           rank_table);
   RunResult result{true, fine, rank_table.journal(), rank_table.stop(time_limit)};
   if (!result.stop && rank_table[0].state == RankStatusTable::State::absent)
     throw Unavailable(launcher.if_none_starts);
   return result;
+}
+
+/// Or else the status table or a socket would take a closed stream's number, and what is printed.
+void fill_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    // To write the report must still fail.
+    const int mode = stream == STDOUT_FILENO ? O_RDONLY : O_RDWR;
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", mode);
+  }
 }
 
 std::string this_program() {
@@ -194,9 +238,11 @@ Launcher usual_launcher() { return launched_ranks() ? mpi_launcher() : Launcher{
 
 RunResult run_on_ranks(const Launcher& launcher, Index ranks, double time_limit,
                        const std::vector<std::string>& arguments, const Work& work) {
+  if (Mailboxes::were_handed_over()) join_by_sockets(ranks, work);
+  fill_closed_streams();
   const char* path = launcher.command ? std::getenv(rank_table_variable) : nullptr;
   if (!launcher.launched && path == nullptr)
-    return start_ranks(launcher, ranks, time_limit, arguments, work);
+    return start_ranks(launcher, ranks, time_limit, arguments);
 
   const Index rank = std::clamp<Index>(launcher.rank, 0, ranks - 1);
   const RankStatusTable rank_table(ranks, path);

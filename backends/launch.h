@@ -22,8 +22,8 @@ struct Launcher {
 
   /// The words that run this program.
   Words program;
-  /// The words that start it so many times on this machine. Unset: the ranks are forked, and
-  /// joined by sockets.
+  /// The words that start it so many times on this machine. Unset: each rank is started as
+  /// `program`, and they are joined by sockets.
   std::function<Words(Index ranks)> command = {};
   /// For that command. The user's own settings win.
   std::vector<std::pair<std::string, std::string>> environment = {};
@@ -52,8 +52,8 @@ struct RunResult {
 
 /// Runs `work` on `ranks` processes, each under `run_watched`.
 ///
-/// A process that a launcher started joins the others. Any other starts them on this machine. If
-/// that is by the launcher's command, it is with `arguments`, which must lead back to this call.
+/// A process that a launcher started joins the others. Any other starts them on this machine,
+/// with `arguments`, which must lead back to this call.
 /// Throws Unavailable if the ranks cannot be started.
 RunResult run_on_ranks(const Launcher& launcher, Index ranks, double time_limit,
                        const std::vector<std::string>& arguments,

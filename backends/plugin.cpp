@@ -12,6 +12,7 @@
 #include <list>
 
 #include "backends/backend.h"
+#include "backends/sockets.h"
 #include "backends/watch.h"
 
 namespace tokenyard::backends {
@@ -143,6 +144,8 @@ class Plugin final : public Backend {
 }  // namespace
 
 bool plugin_uses_mpi(const std::string& path) {
+  // Whoever started this rank has looked.
+  if (Mailboxes::were_handed_over()) return false;
   constexpr int uses_mpi = 77;
   const pid_t child = fork_or_throw();
   if (child == 0) {

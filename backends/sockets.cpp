@@ -1,5 +1,6 @@
 #include "backends/sockets.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
@@ -7,8 +8,10 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdlib>
 #include <deque>
 #include <map>
+#include <sstream>
 #include <system_error>
 
 #include "core/error.h"
@@ -19,6 +22,9 @@ namespace {
 /// A packet is its sender and its tag, and then a piece of a message.
 using Envelope = std::array<std::int32_t, 2>;
 constexpr std::size_t longest_piece = 1 << 16;
+
+/// The rank, and then the sockets' numbers.
+constexpr const char* mailboxes_variable = "TOKENYARD_MAILBOXES";
 
 bool went_through(ssize_t result) {
   if (result < 0 && errno != EAGAIN && errno != EINTR)
@@ -125,13 +131,35 @@ Mailboxes::Mailboxes(Index ranks) : pairs_(ranks) {
   }
 }
 
+Mailboxes::Mailboxes() {
+  const char* text = std::getenv(mailboxes_variable);
+  std::istringstream numbers(text != nullptr ? text : "");
+  numbers >> rank_;
+  for (std::array<int, 2> pair{}; numbers >> pair[0] >> pair[1]; pairs_.push_back(pair)) {
+    for (const int end : pair) fcntl(end, F_SETFD, FD_CLOEXEC);
+  }
+  unsetenv(mailboxes_variable);
+}
+
 Mailboxes::~Mailboxes() {
   for (const std::array<int, 2>& pair : pairs_) std::ranges::for_each(pair, close);
 }
 
-std::unique_ptr<Group> Mailboxes::join(Index rank,
-                                       std::atomic<RankStatusTable::State>& state) const {
-  return std::make_unique<SocketGroup>(pairs_, rank, state);
+void Mailboxes::hand_over(Index rank) const {
+  std::string numbers = std::to_string(rank);
+  for (const std::array<int, 2>& pair : pairs_) {
+    for (const int end : pair) {
+      fcntl(end, F_SETFD, 0);
+      numbers += " " + std::to_string(end);
+    }
+  }
+  setenv(mailboxes_variable, numbers.c_str(), 1);
+}
+
+bool Mailboxes::were_handed_over() { return std::getenv(mailboxes_variable) != nullptr; }
+
+std::unique_ptr<Group> Mailboxes::join(std::atomic<RankStatusTable::State>& state) const {
+  return std::make_unique<SocketGroup>(pairs_, rank_, state);
 }
 
 }  // namespace tokenyard::backends

@@ -98,7 +98,13 @@ bool run_watched(const RankStatusTable& rank_table, Index rank, double time_limi
   sigset_t signals;
   sigset_t before;
   sigemptyset(&signals);
-  for (const int signal : {SIGCHLD, SIGTERM, SIGINT, SIGHUP}) sigaddset(&signals, signal);
+  for (const int signal : {SIGCHLD, SIGTERM}) sigaddset(&signals, signal);
+  for (const int signal : {SIGINT, SIGQUIT, SIGHUP}) {
+    // A blocked signal arrives even if it is ignored, as SIGHUP is under nohup.
+    struct sigaction action = {};
+    sigaction(signal, nullptr, &action);
+    if (action.sa_handler != SIG_IGN) sigaddset(&signals, signal);
+  }
   sigprocmask(SIG_BLOCK, &signals, &before);
   const pid_t child = fork_or_throw();
   if (child == 0) {

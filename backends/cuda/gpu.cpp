@@ -111,8 +111,14 @@ Gpu::Gpu(Group& group) : group_(group) {
 
 Gpu::~Gpu() {
   try {
-    if (nccl_ && nccl_->communicator != nullptr)
-      TOKENYARD_NCCL(ncclCommDestroy, nccl_->communicator);
+    if (nccl_ && nccl_->communicator != nullptr) {
+      // To destroy it waits for the host's other ranks, which know nothing of this one's failure.
+      if (std::uncaught_exceptions() > 0) {
+        TOKENYARD_NCCL(ncclCommAbort, nccl_->communicator);
+      } else {
+        TOKENYARD_NCCL(ncclCommDestroy, nccl_->communicator);
+      }
+    }
   } catch (const std::exception& error) {
     std::fputs(error.what(), stderr);
   }

@@ -138,6 +138,49 @@ TEST_CASE("a bug in the example is explained, shrunk, saved and replayed") {
   CHECK(run_command(replay).status == 0);
 }
 
+TEST_CASE("each rank is a new program, which is when a preloaded tool attaches") {
+  const TempFolder folder;
+  const std::string tool = folder.path() + "/tool.so";
+  const std::string source = folder.write("tool.c", R"(
+    int getpid(void), attached_to;
+    __attribute__((constructor)) static void attach(void) { attached_to = getpid(); })");
+  REQUIRE(run_command({"cc", "-shared", "-fPIC", source, "-o", tool}).status == 0);
+  const std::string library = plugin(folder, "State* state = malloc", R"(
+    extern int attached_to, getpid(void);
+    if (attached_to != getpid()) return "unseen";
+    State* state = malloc)");
+  const Outcome outcome = run_command({"env", "LD_PRELOAD=" + tool, PROGRAM, "verify", "--backend",
+                                       library, "--case", "flat/uniform"});
+  CHECK_MESSAGE(outcome.status == 0, outcome.out, outcome.err);
+}
+
+TEST_CASE("what a plug-in prints to a closed stream does no harm") {
+  const TempFolder folder;
+  const std::string library = plugin(folder, "State* state = malloc", R"(
+    int dprintf(int, const char*, ...);
+    dprintf(2, "what a plug-in says as it opens");
+    State* state = malloc)");
+  const Outcome outcome = run_in(
+      folder.path(), {"verify", "--backend", library, "--case", "flat/uniform"}, "exec 2>&-");
+  CHECK_MESSAGE(outcome.status == 0, outcome.out);
+}
+
+TEST_CASE("a run outlives a hang-up under nohup, and says where it was terminated") {
+  const TempFolder folder;
+  const auto run = [&](const std::string& signal) {
+    // To the process group that setsid makes, as a terminal or a job's time limit would.
+    const std::string library = plugin(
+        folder, "State* state = malloc",
+        "int kill(int, int), getsid(int); kill(-getsid(0), " + signal + "); State* state = malloc");
+    return run_command({"setsid", "-w", "nohup", PROGRAM, "verify", "--backend", library, "--case",
+                        "flat/uniform"});
+  };
+  CHECK(run("1").status == 0);
+  const Outcome ended = run("15");
+  CHECK(ended.status != 0);
+  CHECK(text(ended.err) == has("terminated in case 1 of 3: nccl-ep/flat/uniform"));
+}
+
 TEST_CASE("ranks that disagree on a message's length are told so") {
   const TempFolder folder;
   const Outcome outcome =

@@ -90,7 +90,7 @@ int main(int count, char** words) try {
   if (count < 2) throw InputError("usage: bandwidth BACKEND [TOKENS]");
   const Index tokens = count > 2 ? std::stol(words[2]) : 16384;
   const backends::RunResult result =
-      run_on_ranks(backends::Launcher{}, 1, 0, {},
+      run_on_ranks(backends::usual_launcher(), 1, 0, {words + 1, words + count},
                    [&](backends::Group& group, const backends::RankStatusTable& rank_table) {
                      rank_table.append(measure(*make_built_in(words[1], group), tokens));
                    });
