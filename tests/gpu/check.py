@@ -18,6 +18,7 @@ import time
 import zipfile
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -32,6 +33,9 @@ TARGET_SHARE = 0.7
 
 Word = str | Path
 Findings = dict[str, Any]
+
+running: set[int] = set()
+"""The process group of each command under way."""
 
 
 class NotRun(Exception):
@@ -66,15 +70,18 @@ class Run:
                 errors="replace",
                 start_new_session=True,
             )
+            running.add(process.pid)
             try:
                 left = self.deadline and self.deadline - time.monotonic()
                 printed = process.communicate(timeout=left)[0]
             except subprocess.TimeoutExpired:
-                raise Failed("it passed its time limit") from None
+                os.killpg(process.pid, signal.SIGTERM)
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(1)
+                raise Failed(f"it passed its time limit: {_last_line(log)}") from None
             finally:
-                if process.poll() is None:
-                    os.killpg(process.pid, signal.SIGTERM)
-            last_words = log.read_text(errors="replace").splitlines()[-1]
+                running.remove(process.pid)
+            last_words = _last_line(log)
             errors.write(printed)
         if process.returncode == UNAVAILABLE:
             raise NotRun(last_words)
@@ -112,6 +119,17 @@ class Run:
         if sys.implementation.cache_tag not in built:
             raise NotRun(f"the pack has {built}, which is for another Python")
         return sys.executable
+
+
+def _last_line(log: Path) -> str:
+    return log.read_text(errors="replace").splitlines()[-1]
+
+
+def _end_with_commands(number: int, _: object) -> None:
+    for group in list(running):
+        with suppress(ProcessLookupError):
+            os.killpg(group, signal.SIGTERM)
+    sys.exit(128 + number)
 
 
 def _first_failure(report: Findings) -> str:
@@ -224,31 +242,32 @@ def inferred_rules(run: Run) -> Findings:
 @dataclass(frozen=True)
 class Stage:
     name: str
-    seconds: int
+    ends_by: int
+    """In seconds from the start of the run, so that it has the time that earlier stages left."""
     work: Callable[[Run], Findings]
     needs_gpu: bool = True
 
 
 def _stages() -> list[Stage]:
-    """On one GPU the limits add up to under ten minutes, as `flashinfer` runs beside the others."""
+    """On one GPU all end within ten minutes. `flashinfer` runs beside those after it."""
     on_gpu = BACKEND == "cuda"
     sixteen = ("--case=flat/uniform", "--case=normal/uniform", "--ranks-per-node=8")
     device_plugin = PACK / "libdevice.so"
     return [
         Stage("bandwidth", 30, bandwidth, on_gpu),
-        Stage("flashinfer", 540, flashinfer),
-        Stage("cuda", 90, lambda run: run.verify(BACKEND, 1), on_gpu),
-        Stage("nccl-2", 45, nccl(2), on_gpu),
-        Stage("nccl-4", 60, nccl(4), on_gpu),
-        Stage("16-ranks", 50, lambda run: run.verify(BACKEND, 16, *sixteen), on_gpu),
-        Stage("sanitizer", 80, sanitizer),
-        Stage("device-plugin", 30, lambda run: run.verify(device_plugin, 2)),
-        Stage("triton", 70, triton(False)),
-        Stage("inferred-rules", 25, inferred_rules),
-        Stage("each-gpu", 240, each_gpu),
-        Stage("cuda-host", 20, lambda r: r.verify("cuda-host", 2, *FEW_CASES), False),
-        Stage("host-plugin", 15, lambda r: r.verify(PACK / "libhost.so", 2), False),
-        Stage("triton-interpreter", 60, triton(True), False),
+        Stage("flashinfer", 570, flashinfer),
+        Stage("cuda", 120, lambda run: run.verify(BACKEND, 1), on_gpu),
+        Stage("device-plugin", 150, lambda run: run.verify(device_plugin, 2)),
+        Stage("inferred-rules", 175, inferred_rules),
+        Stage("16-ranks", 225, lambda run: run.verify(BACKEND, 16, *sixteen), on_gpu),
+        Stage("triton", 295, triton(False)),
+        Stage("nccl-2", 340, nccl(2), on_gpu),
+        Stage("sanitizer", 420, sanitizer),
+        Stage("nccl-4", 480, nccl(4), on_gpu),
+        Stage("cuda-host", 500, lambda r: r.verify("cuda-host", 2, *FEW_CASES), False),
+        Stage("host-plugin", 515, lambda r: r.verify(PACK / "libhost.so", 2), False),
+        Stage("triton-interpreter", 575, triton(True), False),
+        Stage("each-gpu", 815, each_gpu),
     ]
 
 
@@ -261,7 +280,11 @@ def _environment(scratch: str) -> dict[str, str]:
         libraries.append(PACK / "lib/c++")
     for wheel in PACK.glob("wheels/*.whl"):
         with zipfile.ZipFile(wheel) as archive:
-            tops = {name.partition("/")[0] for name in archive.namelist() if name.endswith("/__init__.py")}
+            tops = {
+                name.partition("/")[0]
+                for name in archive.namelist()
+                if name.endswith("/__init__.py")
+            }
             if not all(find_spec(name) for name in tops if name.isidentifier()):
                 archive.extractall(scratch)
     firsts: dict[str, Sequence[Word]] = {
@@ -276,6 +299,9 @@ def _environment(scratch: str) -> dict[str, str]:
 
 
 def main() -> int:
+    began = time.monotonic()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, _end_with_commands)
     stages = _stages()
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument(
@@ -293,12 +319,14 @@ def main() -> int:
     given, verify_options = parser.parse_known_args()
     stages = [own for own in stages if not given.stage or own.name in given.stage]
     given.out.mkdir(parents=True, exist_ok=True)
-    out = Path(tempfile.mkdtemp("", time.strftime("%Y%m%d-%H%M%S-"), given.out.resolve()))
+    out = Path(
+        tempfile.mkdtemp("", time.strftime("%Y%m%d-%H%M%S-"), given.out.resolve())
+    )
     has_gpu = _gpus() > 0
 
     def judge(stage: Stage) -> str:
         start = time.monotonic()
-        deadline = None if "--long" in verify_options else start + stage.seconds
+        deadline = None if "--long" in verify_options else began + stage.ends_by
         try:
             if stage.needs_gpu and not has_gpu:
                 raise NotRun("there is no GPU")

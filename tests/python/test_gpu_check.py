@@ -3,9 +3,11 @@
 import json
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -90,6 +92,34 @@ def test_a_stage_fails_if_it_did_not_prove_what_it_is_for(pack):
     assert stages["nccl-2"]["reason"].startswith("it passed, but not over NCCL")
     # Its sums were right, or there would be no shares.
     assert "'combine': 0." in stages["bandwidth"]["reason"]
+
+
+def test_a_stage_that_passes_its_time_limit_says_how_far_it_came(tmp_path):
+    script = runpy.run_path(str(ROOT / "tests/gpu/check.py"))
+    (tmp_path / "stage").mkdir()
+    run = script["Run"](tmp_path / "stage", time.monotonic() + 1, dict(os.environ), [])
+    with pytest.raises(script["Failed"], match="its time limit: in case 2$"):
+        run.command(
+            "sh", "-c", "trap 'echo in case $((1 + 1)) >&2' TERM; sleep 60 & wait"
+        )
+
+
+@needs_cuda
+def test_its_commands_end_with_it(pack, tmp_path):
+    words = ["--stage=host-plugin", "--long", "--case=3000-rounds", f"--out={tmp_path}"]
+
+    def commands():
+        lines = subprocess.getoutput("cat /proc/[0-9]*/cmdline", errors="replace")
+        return lines.count(f"--backend={pack}")
+
+    with subprocess.Popen([sys.executable, pack / "gpu-check", *words]) as process:
+        # The program, two watchers and two ranks.
+        while process.poll() is None and commands() < 5:
+            time.sleep(0.05)
+        process.terminate()
+    while commands():
+        time.sleep(0.05)
+    assert "terminated" in next(tmp_path.glob("*/host-plugin.log")).read_text()
 
 
 @needs_cuda
