@@ -47,6 +47,18 @@ Finish low_latency(const CaseContext& context) {
   };
 }
 
+/// An operation of its own, so that only a backend that lists it is asked. Its combine is the usual
+/// one. The senders' scales differ.
+Finish nvfp4(const CaseContext& context) {
+  const Tensors scales = context.on_ranks([](Index rank) {
+    return float_tensor(f32, {1}, std::vector{100.3F * static_cast<float>(1 + rank % 4)});
+  });
+  context.call("deepep.nvfp4_ll_dispatch", {{"topk_idx", context.ids()},
+                                            {"x", context.token_rows(bf16, 0)},
+                                            {"x_global_scale", scales}});
+  return nothing_more;
+}
+
 /// The last call is the gradient of combine: other rows, in the order of the first.
 Finish v2(const CaseContext& context) {
   const Recorded sent = context.call("deepep.dispatch", payload(context));
@@ -83,6 +95,8 @@ std::vector<Variant> variants() {
               {.has_row_for_each_slot = true}),
       Variant("deepep/ll-ue8m0", low_latency, "deepep.low_latency", sized,
               {{"use_fp8", true}, {"round_scale", true}, {"use_ue8m0", true}},
+              {.has_row_for_each_slot = true}),
+      Variant("deepep/ll-nvfp4", nvfp4, "deepep.low_latency", sized, {{"use_fp8", false}},
               {.has_row_for_each_slot = true}),
       Variant("deepep/v2", v2, "deepep.v2", sized_by_node, {{"allow_multiple_reduction", true}},
               {.sums_by_node = true, .takes_repeated_ids = false}),

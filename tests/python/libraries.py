@@ -94,6 +94,15 @@ def swap_cached_rows(result, *_):
     return result
 
 
+def with_one_global_scale(right):
+    def dispatch(*given, use_nvfp4=False, **named):
+        if use_nvfp4:
+            named["x_global_scale"] = torch.ones(1)
+        return right(*given, use_nvfp4=use_nvfp4, **named)
+
+    return dispatch
+
+
 def faulty():
     change(token_switch.TokenSwitchNCCL, "_dispatch", after=swap_rows)
     change(flashinfer.kernels, "alltoallv", after=zero_tail)
@@ -127,6 +136,9 @@ def faulty():
             weights * 0 + 1,
             handle,
         ),
+    )
+    deep_ep.Buffer.low_latency_dispatch = with_one_global_scale(
+        deep_ep.Buffer.low_latency_dispatch
     )
     change(deep_ep.ElasticBuffer, "dispatch", after=swap_cached_rows)
     return StandIns()

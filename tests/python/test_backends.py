@@ -98,6 +98,7 @@ def test_each_adapter_passes_on_its_stand_in_under_an_adversary(verify, monkeypa
             "mscclpp/nvls-fp8",
         ),
         *("deepep/normal", "deepep/ll", "deepep/ll-fp8", "deepep/ll-ue8m0"),
+        "deepep/ll-nvfp4",
         *("deepep/v2", "deepep/v2-expanded", "deepep/v2-one-sum"),
         *("deepep/v2-sorted", "deepep/v2-no-sync", "deepep/v2-zero-padded"),
         *(
@@ -114,6 +115,7 @@ def test_each_adapter_shows_the_fault_in_a_copy_of_its_stand_in(verify):
     expected = {
         "nccl-ep/flat": ("nccl-ep.dispatch", "rows-swapped"),
         "deepep/ll": ("deepep.ll_combine", "weights-missing"),
+        "deepep/ll-nvfp4": ("deepep.nvfp4_ll_dispatch", "scaled"),
         "deepep/v2": ("deepep.cached_dispatch", "rows-swapped"),
         "flashinfer-mnnvl/prepare": ("flashinfer-mnnvl.alltoallv", "zeroed"),
         "nvlink-one-sided/fence": ("nvlink-one-sided.combine", "scaled"),

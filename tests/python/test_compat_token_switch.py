@@ -1,12 +1,15 @@
 import re
 from pathlib import Path
+from unittest import mock
 
 import pytest
 import torch
 import torch.distributed as dist
 from ranks import on_ranks, routing
 
-from tokenyard import compat
+import tokenyard
+from tokenyard import adapters, compat
+from tokenyard.compat import token_switch
 from tokenyard.compat.token_switch import Routing, TokenSwitch, TokenSwitchNCCL
 
 
@@ -221,3 +224,32 @@ def test_the_example_trains_on_four_processes_as_one_process_does(
     moved, apart = map(float, re.search(r"by (\S+), and is (\S+)", printed).groups())
     assert moved > 1 and apart < moved / 1000
     assert re.search(r"all +250 ", printed)
+
+
+@pytest.mark.parametrize(
+    ("launcher", "members", "node"),
+    [
+        ({"LOCAL_WORLD_SIZE": "2"}, [0, 1, 2, 3], 2),
+        ({"SLURM_NTASKS_PER_NODE": "2", "SLURM_NTASKS": "4"}, [0, 1, 2, 3], 2),
+        ({"SLURM_NTASKS_PER_NODE": "1", "SLURM_NTASKS": "1"}, [0, 1, 2, 3], 4),
+        ({"LOCAL_WORLD_SIZE": "2"}, [0, 2], 1),
+    ],
+)
+@on_ranks
+def test_a_record_on_gpus_has_the_groups_ranks_on_one_machine_as_a_node(
+    rank, launcher, members, node, tmp_path
+):
+    group = dist.new_group(members)
+    compat.settings.ranks_per_node = node
+    if rank in members:
+        adapter = adapters.TokenSwitch(token_switch, device="cuda")
+        with mock.patch.dict("os.environ", launcher), adapter.record(tmp_path):
+            own = TokenSwitchNCCL(group, 16, 4, 16, 128)
+            routed = own.create_routing(routing(4, 16, 8)[0], layout="flat")
+            own.combine(routed, torch.randn(16, 64).bfloat16())
+    dist.barrier()
+    files = sorted(tmp_path.iterdir())
+    assert tokenyard.check(*files)
+    assert (
+        re.search(rb"ranks_per_node\D+(\d+)", files[0].read_bytes())[1] == b"%d" % node
+    )

@@ -97,7 +97,7 @@ void add_deepep(Calls& calls) {
       add(calls, "deepep.ll_dispatch", ranks,
           sized | Params{{"use_fp8", true}, {"round_scale", true}, {"use_ue8m0", true}},
           {{"topk_idx", ids}, {"x", x}});
-  add(calls, "deepep.ll_dispatch", ranks, sized | Params{{"use_fp8", false}, {"use_nvfp4", true}},
+  add(calls, "deepep.nvfp4_ll_dispatch", ranks, sized,
       {{"topk_idx", ids},
        {"x", token_rows(bf16, 32, 10)},
        {"topk_weights", weights},

@@ -100,7 +100,7 @@ def test_v2_has_upstreams_signatures():
 @pytest.mark.parametrize(
     ("wheel", "adapter", "node", "cases", "count"),
     [
-        (CURRENT, "DeepEP", 2, ["uniform", "gpt-oss"], 8),
+        (CURRENT, "DeepEP", 2, ["uniform", "gpt-oss", "edge-values"], 15),
         (CURRENT, "DeepEPV2", 1, ["uniform", "empty-ranks", "two-handles"], 18),
         (WITHOUT_V2, "DeepEP", 2, ["one-token"], 4),
         (NEXT, "DeepEPV2", 2, ["masked-ids"], 6),
@@ -205,7 +205,7 @@ def test_a_recorded_nvfp4_job_passes_check(rank, tmp_path):
     with installed() as real, adapters.DeepEP(real).record(tmp_path):
         low_latency_job(real, rank, **nvfp4(rank))
     with pytest.warns(UserWarning, match="not held to the bit"):
-        assert checked(tmp_path) == ["ll_dispatch", "ll_combine"]
+        assert checked(tmp_path) == ["nvfp4_ll_dispatch", "ll_combine"]
     with pytest.warns(UserWarning, match="not held to the bit"):
         (first,) = tokenyard.check(*tmp_path.glob("*ll_dispatch*")).calls
     assert first.compared > 3 * sum(range(WORLD)) * (HIDDEN // 2 + HIDDEN // 16)

@@ -1,5 +1,6 @@
 """`deep_ep`: V1's `Buffer`, and V2's `ElasticBuffer`, which is `EPBuffer` in 2.5."""
 
+import inspect
 from collections.abc import Mapping
 from typing import Any
 
@@ -78,12 +79,18 @@ class DeepEP(_AnyDeepEP):
     _modules = ("deep_ep:Buffer",)
     operations = tuple(
         f"deepep.{name}"
-        for name in ("layout", "v1_dispatch", "v1_combine", "ll_dispatch", "ll_combine")
+        for name in (
+            *("layout", "v1_dispatch", "v1_combine"),
+            *("ll_dispatch", "nvfp4_ll_dispatch", "ll_combine"),
+        )
     )
 
     def refuse(self, params: Fields) -> str | None:
         if not params.variant.startswith(("deepep/normal", "deepep/ll")):
             return "it has V1's two modes alone"
+        arguments = inspect.signature(self._library.Buffer.low_latency_dispatch)
+        if params.variant.endswith("nvfp4") and "use_nvfp4" not in arguments.parameters:
+            return "this build has no NVFP4"
         is_low_latency = params.variant != "deepep/normal"
         if is_low_latency and params.hidden == 3072 and self._v2_buffer is None:
             return "not all builds without V2 have low-latency kernels for this hidden size"
@@ -135,14 +142,22 @@ class DeepEP(_AnyDeepEP):
     def v1_combine(self, call: Call) -> dict[str, Any]:
         return _combine(self._buffer, self._handles[call.handle], call)
 
-    def ll_dispatch(self, call: Call) -> dict[str, Any]:
+    def _at_once(self, call: Call, **cast: Any) -> Any:
         sizes = call.params.max_tokens, call.params.num_experts
-        flags = {name: call.params.get(name, False) for name in FP8_FLAGS}
-        return dispatched_at_once(
-            self._buffer.low_latency_dispatch(
-                call.inputs.x, self._ids(call), *sizes, **flags
-            )
+        return self._buffer.low_latency_dispatch(
+            call.inputs.x, self._ids(call), *sizes, **cast
         )
+
+    def ll_dispatch(self, call: Call) -> dict[str, Any]:
+        flags = {name: call.params.get(name, False) for name in FP8_FLAGS}
+        return dispatched_at_once(self._at_once(call, **flags))
+
+    def nvfp4_ll_dispatch(self, call: Call) -> dict[str, Any]:
+        scale = call.inputs.x_global_scale
+        result = self._at_once(
+            call, use_fp8=False, use_nvfp4=True, x_global_scale=scale
+        )
+        return dispatched_at_once(result, is_nvfp4=True)
 
     def ll_combine(self, call: Call) -> None:
         given = call.inputs
@@ -173,7 +188,7 @@ class DeepEPV2(_AnyDeepEP, OnNodes):
     def refuse(self, params: Fields) -> str | None:
         if not params.variant.startswith("deepep/v2"):
             return "it has V2 alone"
-        size = self._node_size(params.ranks)
+        size = self._node_size(range(params.ranks))
         if params.get("allow_hybrid_mode", True) and params.ranks_per_node != size:
             return f"its nodes have {size} ranks"
         return None

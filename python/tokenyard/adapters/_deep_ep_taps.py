@@ -150,8 +150,9 @@ def _tap_ll_dispatch(given: Fields) -> Seen:
         "num_experts": given.num_experts,
         "max_tokens": given.num_max_dispatch_tokens_per_rank,
     }
-    params.update({name: bool(given[name]) for name in FP8_FLAGS})
-    is_nvfp4 = params["use_nvfp4"] = bool(given.get("use_nvfp4"))
+    is_nvfp4 = bool(given.get("use_nvfp4"))
+    if not is_nvfp4:
+        params.update({name: bool(given[name]) for name in FP8_FLAGS})
 
     def inputs() -> dict[str, Any]:
         return {
@@ -162,7 +163,7 @@ def _tap_ll_dispatch(given: Fields) -> Seen:
         }
 
     return _seen(
-        "ll_dispatch",
+        "nvfp4_ll_dispatch" if is_nvfp4 else "ll_dispatch",
         given,
         params,
         inputs,

@@ -1,10 +1,29 @@
 """For a library whose sums depend on its NVLink domains."""
 
 import os
+from collections.abc import Sequence
 from typing import Any
+
+import torch.distributed as dist
 
 from tokenyard.adapters._adapter import Adapter
 from tokenyard.compat import settings
+
+_LAUNCHERS = {
+    "LOCAL_WORLD_SIZE": "WORLD_SIZE",
+    "OMPI_COMM_WORLD_LOCAL_SIZE": "OMPI_COMM_WORLD_SIZE",
+    "SLURM_NTASKS_PER_NODE": "SLURM_NTASKS",
+}
+"""The variables for the processes of one machine, and of all."""
+
+
+def _processes_per_machine() -> int:
+    """A launcher that started another number of processes only started the real one."""
+    world = dist.get_world_size()
+    for local, everyone in _LAUNCHERS.items():
+        if local in os.environ and int(os.environ.get(everyone, world)) == world:
+            return int(os.environ[local])
+    return world
 
 
 class OnNodes(Adapter):
@@ -18,10 +37,10 @@ class OnNodes(Adapter):
         super().__init__(library, device)
         self._domain = ranks_per_node
 
-    def _node_size(self, ranks: int) -> int:
-        usual = (
-            settings.ranks_per_node
-            if self.device == "cpu"
-            else os.environ.get("LOCAL_WORLD_SIZE")
-        )
-        return min(int(self._domain or usual or ranks), ranks)
+    def _node_size(self, processes: Sequence[int]) -> int:
+        """How many of a group's global ranks share a domain. Others may lie between them."""
+        if self._domain or self.device == "cpu":
+            ranks = len(processes)
+            return min(self._domain or settings.ranks_per_node or ranks, ranks)
+        size = _processes_per_machine()
+        return sum(own // size == processes[0] // size for own in processes)

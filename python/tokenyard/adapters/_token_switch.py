@@ -55,7 +55,7 @@ class TokenSwitch(OnNodes):
             return "TokenSwitch does not pad an expert's rows"
         if self._is_on("NVLINK_DUP") or self._is_on("LOCAL_DUP"):
             return "the cases are for NCCL EP's default, without NCCL_EP_HT_EM_*_DUP"
-        size = self._node_size(params.ranks)
+        size = self._node_size(range(params.ranks))
         return None if params.ranks_per_node == size else f"its nodes have {size} ranks"
 
     def open(self, params: Fields) -> None:
@@ -124,15 +124,15 @@ class TokenSwitch(OnNodes):
         )
         return {"grad_expert_tokens": rows.grad}
 
-    def _params(self, made: Fields, layout: str, ranks: int) -> dict[str, Any]:
+    def _params(self, made: Fields, layout: str, member: Member) -> dict[str, Any]:
         most = made.max_dispatch_tokens_per_rank
         params = {
             "version": "0.2",
             "layout": layout,
             "num_experts": made.num_experts,
             "max_tokens": most,
-            "max_recv": made.max_recv_tokens_per_rank or ranks * most,
-            "ranks_per_node": self._node_size(ranks),
+            "max_recv": made.max_recv_tokens_per_rank or member.ranks * most,
+            "ranks_per_node": self._node_size(member.processes),
         }
         if layout == "expert_major":
             params["nvlink_dup"] = self._is_on("NVLINK_DUP")
@@ -153,7 +153,7 @@ class TokenSwitch(OnNodes):
                     )
                     return None
                 member = Member.of(own.process_group)
-                params = self._params(own, given.routing.layout, member.ranks)
+                params = self._params(own, given.routing.layout, member)
 
                 def tensors(outputs: bool) -> dict[str, torch.Tensor]:
                     return {

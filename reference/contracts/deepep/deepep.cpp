@@ -10,6 +10,7 @@ Contract contract() {
            {"deepep.v1_dispatch", v1_dispatch},
            {"deepep.v1_combine", v1_combine},
            {"deepep.ll_dispatch", ll_dispatch},
+           {"deepep.nvfp4_ll_dispatch", nvfp4_ll_dispatch},
            {"deepep.ll_combine", ll_combine},
            {"deepep.dispatch", v2_dispatch},
            {"deepep.cached_dispatch", v2_cached_dispatch},

@@ -10,6 +10,7 @@ void layout(Call& call);
 void v1_dispatch(Call& call);
 void v1_combine(Call& call);
 void ll_dispatch(Call& call);
+void nvfp4_ll_dispatch(Call& call);
 void ll_combine(Call& call);
 void v2_dispatch(Call& call);
 void v2_cached_dispatch(Call& call);

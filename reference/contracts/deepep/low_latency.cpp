@@ -64,18 +64,14 @@ void add_weights_and_senders(Call& call, const Plan& plan, std::vector<std::stri
   });
 }
 
-void add_cast_rows(Call& call, const Plan& plan, const Views& x, bool is_nvfp4,
-                   std::vector<std::string>& names) {
+void add_plain_or_fp8_rows(Call& call, const Plan& plan, const Views& x,
+                           std::vector<std::string>& names) {
   const bool is_fp8 = call.flag("use_fp8");
   const bool round_scale = call.flag("round_scale", false);
   const bool packed = call.flag("use_ue8m0", false);
   names.emplace_back("recv_x");
-  if (is_fp8 || is_nvfp4) names.emplace_back("recv_sf");
-  if (is_nvfp4) {
-    require(!is_fp8, "use_fp8 and use_nvfp4 exclude each other");
-    require(!packed, "NVFP4 with UE8M0 scales is not modelled");
-    send_nvfp4_rows(call, plan, x);
-  } else if (is_fp8) {
+  if (is_fp8) {
+    names.emplace_back("recv_sf");
     require(round_scale || !packed, "use_ue8m0 needs round_scale");
     send_fp8_rows(call, plan, x, round_scale, packed, "recv_x", "recv_sf");
   } else {
@@ -83,9 +79,7 @@ void add_cast_rows(Call& call, const Plan& plan, const Views& x, bool is_nvfp4,
   }
 }
 
-}  // namespace
-
-void ll_dispatch(Call& call) {
+void dispatch_in_runs(Call& call, bool is_nvfp4) {
   LowLatencyHandle handle = low_latency_handle(call);
   const Index ranks = call.ranks();
   const Views x = call.inputs("x", {DType::bf16}, {"t", "H"});
@@ -102,10 +96,14 @@ void ll_dispatch(Call& call) {
   };
   Plan plan = plan_rows(call, handle.routing, handle.layout);
 
-  const bool is_nvfp4 = call.flag("use_nvfp4", false);
   std::vector<std::string> names = {"src_info"};
   if (call.has("topk_weights")) add_weights_and_senders(call, plan, names);
-  add_cast_rows(call, plan, x, is_nvfp4, names);
+  if (is_nvfp4) {
+    names.insert(names.end(), {"recv_x", "recv_sf"});
+    send_nvfp4_rows(call, plan, x);
+  } else {
+    add_plain_or_fp8_rows(call, plan, x, names);
+  }
   call.integer_outputs("src_info", DType::i32, {"n"},
                        [&](Index rank) { return token_numbers(plan, rank, 0); });
   call.integer_outputs("recv_count", DType::i32, {handle.local_experts},
@@ -126,6 +124,12 @@ void ll_dispatch(Call& call) {
   for (const std::string& name : names) split_segments(call, plan, name);
   if (is_nvfp4) follow_nvfp4_roundings(call, plan, x);
 }
+
+}  // namespace
+
+void ll_dispatch(Call& call) { dispatch_in_runs(call, false); }
+
+void nvfp4_ll_dispatch(Call& call) { dispatch_in_runs(call, true); }
 
 void ll_combine(Call& call) {
   require(!call.flag("use_logfmt", false), "use_logfmt is not modelled");

@@ -268,12 +268,11 @@ TEST_CASE("a low-latency dispatch with weights gives each row its own, and its s
 TEST_CASE("an NVFP4 code may be rounded to nearest or by its logarithm, and in no other way") {
   Floats row = {3, -1.375F, 0.4375F, 1};  // Times 2, the codes' values are 6, -2.75, 0.875 and 2.
   row.resize(16);
-  const Capture right = answered(
-      call_of("deepep.ll_dispatch", 1,
-              {{"num_experts", 1}, {"max_tokens", 1}, {"use_fp8", false}, {"use_nvfp4", true}},
-              {{"topk_idx", {table(i64, 1, {0})}},
-               {"x", {table(bf16, 16, row)}},
-               {"x_global_scale", {list(f32, {8})}}}));
+  const Capture right =
+      answered(call_of("deepep.nvfp4_ll_dispatch", 1, {{"num_experts", 1}, {"max_tokens", 1}},
+                       {{"topk_idx", {table(i64, 1, {0})}},
+                        {"x", {table(bf16, 16, row)}},
+                        {"x_global_scale", {list(f32, {8})}}}));
   CHECK(values(right, "recv_sf") == Floats{4});
   CHECK(values(right, "recv_x", 0, 3) == Floats{0xD7, 0x42, 0});
   const auto passes = [&](const char* name, Index element, float value) {

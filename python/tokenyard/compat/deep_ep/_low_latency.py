@@ -74,9 +74,18 @@ class LowLatency(Base):
             )
         if not isinstance(x_global_scale, torch.Tensor | None):
             raise TypeError(f"x_global_scale must be a tensor, not {x_global_scale!r}")
-        global_scale = None
-        if use_nvfp4 and x_global_scale is not None:
-            global_scale = x_global_scale.flatten()[:1]
+        operation, global_scale = "deepep.ll_dispatch", None
+        cast = {
+            "use_fp8": bool(use_fp8),
+            "round_scale": bool(round_scale),
+            "use_ue8m0": bool(use_ue8m0),
+        }
+        if use_nvfp4:
+            require(not use_fp8, "use_fp8 and use_nvfp4 exclude each other")
+            require(not use_ue8m0, "NVFP4 with UE8M0 scales is not modelled")
+            operation, cast = "deepep.nvfp4_ll_dispatch", {}
+            if x_global_scale is not None:
+                global_scale = x_global_scale.flatten()[:1]
         group = self._take_turn(
             most,
             x.shape[1],
@@ -85,15 +94,12 @@ class LowLatency(Base):
             async_finish and return_recv_hook,
         )
         found = group.run(
-            "deepep.ll_dispatch",
+            operation,
             {"x": x, "topk_idx": topk_idx, "x_global_scale": global_scale},
             _enforce,
             num_experts=num_experts,
             max_tokens=most,
-            use_fp8=bool(use_fp8),
-            round_scale=bool(round_scale),
-            use_ue8m0=bool(use_ue8m0),
-            use_nvfp4=bool(use_nvfp4),
+            **cast,
         )
         exchange = Exchange(
             "deepep-low-latency",
