@@ -215,6 +215,12 @@ void leaks_spare_row(const View& rows, const Scene& scene, Index rank) {
   store(sum, rows.row(0));
 }
 
+void keeps_old_ids(const View& ids, const Scene& /*scene*/, Index /*rank*/) {
+  for (Index& id : ids.as<Index>()) {
+    if (id < 0) std::ranges::fill(std::as_writable_bytes(std::span(&id, 1)), poison);
+  }
+}
+
 std::vector<Fault> moving_faults() {
   const std::string flat = "nccl-ep/flat";
   const std::string dispatch = "nccl-ep.dispatch";
@@ -245,13 +251,7 @@ std::vector<Fault> moving_faults() {
                    store_integers(all, counts);
                  })},
       {"unused slots keep old ids", "not-written", flat, dispatch,
-       on_output("recv_topk_idx",
-                 [](const View& ids, const Scene&, Index) {
-                   for (Index& id : ids.as<Index>()) {
-                     if (id < 0)
-                       std::ranges::fill(std::as_writable_bytes(std::span(&id, 1)), poison);
-                   }
-                 })},
+       on_output("recv_topk_idx", keeps_old_ids)},
       {"rows are copied in whole blocks of 32", "tail-lost", flat, dispatch,
        on_output(rows,
                  [](const View& all, const Scene&, Index) {

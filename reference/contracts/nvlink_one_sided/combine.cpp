@@ -81,7 +81,7 @@ void combine(Call& call) {
 
   // Fast math makes an add flush its operands and its result. No F16 or FP8 is subnormal in FP32.
   const bool flushes = call.flag("flush_subnormals", true) && !is_fp8 &&
-                       rows[0].dtype != DType::f16 && !(step.is_trtllm_comm && plan.top_k == 1);
+                       rows[0].dtype != DType::f16 && (!step.is_trtllm_comm || plan.top_k > 1);
   const Narrow of_sum = flushes ? flushed : nullptr;
   const Narrow of_row = is_fp8 ? through_fp8 : of_sum;
   constexpr std::array<Index, 3> left_to_right = {12, 14, 18};
