@@ -6,7 +6,8 @@ import torch
 import torch.distributed as dist
 from ranks import WORLD, on_ranks, routing
 
-from tokenyard import compat
+from tokenyard import adapters, compat
+from tokenyard._result import Fields
 from tokenyard.compat import flashinfer
 from tokenyard.compat.flashinfer import NVLinkOneSidedConfig, QuantFormat, kernels
 
@@ -170,3 +171,13 @@ def test_the_sm_count_sizes_the_workspace_and_is_fixed_by_its_first_use():
     assert int(subprocess.check_output([sys.executable, "-c", fresh])) == 8 * 4 * (
         2**21 + 256
     )
+
+
+@pytest.mark.parametrize(("ranks", "hidden"), [(72, 32), (4, 36)])
+def test_the_adapter_skips_a_sentinel_case_that_would_take_the_fence(ranks, hidden):
+    def refused(protocol, ranks, hidden):
+        params = Fields(sync_protocol=protocol, ranks=ranks, hidden=hidden)
+        return adapters.FlashInfer(flashinfer).refuse(params)
+
+    assert refused("sentinel", ranks, hidden)
+    assert not refused("fence", ranks, hidden) and not refused("sentinel", 64, 32)

@@ -43,9 +43,15 @@ class FlashInfer(Adapter):
         self._kernels = importlib.import_module(".kernels", package)
 
     def refuse(self, params: Fields) -> str | None:
+        """Where the library lacks the sentinel protocol it takes the other, which has other rows."""
+        if params.get("sync_protocol") != "sentinel":
+            return None
+        if params.ranks > 64 or params.hidden % 8 != 0:
+            return (
+                "the sentinel protocol takes up to 64 ranks, and rows of 16-byte units"
+            )
         if (
-            params.get("sync_protocol") == "sentinel"
-            and torch.device(self.device).type == "cuda"
+            torch.device(self.device).type == "cuda"
             and torch.cuda.get_device_capability() not in _SENTINEL_GPUS
         ):
             return "the sentinel protocol needs sm_100, sm_103 or sm_107"
