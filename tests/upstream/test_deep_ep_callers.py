@@ -16,7 +16,7 @@ from ranks import WORLD, on_ranks, routing
 
 import tokenyard
 from tokenyard import adapters, compat
-from tokenyard.compat import deep_ep
+from tokenyard.compat import deep_ep, flashinfer
 
 FRAMEWORKS = "megatron-core", "vllm", "sglang"
 EXPERTS, LOCAL, TOP_K, HIDDEN, MOST = 8, 2, 3, 2048, 4
@@ -47,12 +47,14 @@ class Rest:
 
 
 def loaded(requirement, file, **names):
-    """One file of a framework, with the stand-in as `deep_ep`."""
+    """One file of a framework, with the stand-ins for its libraries."""
     rest = Rest(**names)
 
     def imported(name, scope, local, wanted, level):
         if name == "deep_ep":
             return deep_ep
+        if name.partition(".")[0] == "flashinfer":
+            return flashinfer if name == "flashinfer.moe_ep" else rest
         is_own = level or name.partition(".")[0] == file.partition("/")[0]
         return rest if is_own else __import__(name, scope, local, wanted)
 
