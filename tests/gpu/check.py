@@ -19,7 +19,7 @@ import zipfile
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -221,13 +221,18 @@ def triton(is_interpreted: bool) -> Callable[[Run], Findings]:
 
 def flashinfer(run: Run) -> Findings:
     python = run.python("flashinfer")
-    status, _ = run.command(python, PACK / "flashinfer_captures.py", run.folder)
+    try:
+        status, _ = run.command(python, PACK / "flashinfer_captures.py", run.folder)
+        faults = [f"it ended with status {status}"] if status != 0 else []
+    except Failed as failure:
+        faults = [str(failure)]
     captures = sorted(run.folder.glob("*.safetensors"))
-    if status != 0 or not captures:
-        raise Failed(f"it ended with status {status}, after {len(captures)} files")
-    status, printed = run.command(PROGRAM, "check", *captures)
-    if status != 0:
-        raise Failed(printed.splitlines()[-1])
+    if not captures:
+        raise Failed("; ".join([*faults, "there is no capture"]))
+    # Also what came before a failure, or before the time was up.
+    status, printed = replace(run, deadline=None).command(PROGRAM, "check", *captures)
+    if faults or status != 0:
+        raise Failed("; ".join([*faults, printed.splitlines()[-1]]))
     return {"captures": printed.splitlines()[-1]}
 
 

@@ -1,18 +1,23 @@
 """Runs FlashInfer's two-sided and one-sided kernels on one GPU, and writes captures for `check`.
 
-python tests/gpu/flashinfer_captures.py FOLDER
+python tests/gpu/flashinfer_captures.py FOLDER [two-sided | one-sided]
 
 It needs flashinfer-python 0.6.17, whose kernels take any tensor as the ranks' workspace and compile
 at first use. Each rank is a stream. The status is 3 without a GPU or without FlashInfer.
+Each exchange has a process of its own, so that one that fails, hangs or compiles for long costs
+the other nothing.
 """
 
+import faulthandler
 import importlib.util
 import json
 import os
+import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+import traceback
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
 # A kernel spins until its peers have run, so no launch may wait for it: for a queue that two
 # streams share, or to load its own code.
@@ -20,14 +25,18 @@ os.environ.update(CUDA_DEVICE_MAX_CONNECTIONS="32", CUDA_MODULE_LOADING="EAGER")
 
 MOST_RANKS = 8
 INVALID_ID = -3
+PATIENCE = float(os.environ.get("PATIENCE", "30"))
+"""The seconds that one call of all ranks may take."""
+
+Result = TypeVar("Result")
 
 
-def not_run(reason):
+def not_run(reason: str) -> NoReturn:
     print(reason, file=sys.stderr)
     sys.exit(3)
 
 
-if len(sys.argv) != 2:
+if len(sys.argv) < 2 or sys.argv[2:] not in ([], ["two-sided"], ["one-sided"]):
     sys.exit(__doc__)
 for needed in ("torch", "safetensors", "flashinfer"):
     if importlib.util.find_spec(needed) is None:
@@ -42,6 +51,9 @@ if not torch.cuda.is_available():
 import flashinfer
 from flashinfer.comm import trtllm_alltoall as two_sided
 from flashinfer.comm import trtllm_moe_alltoall as one_sided
+
+Named = Mapping[str, Sequence[torch.Tensor]]
+"""Each name has a tensor for each rank."""
 
 
 class Shape(NamedTuple):
@@ -66,12 +78,12 @@ SHAPES = [
 ]
 
 
-def order_proof(rows, shape):
+def order_proof(rows: int, shape: Shape) -> torch.Tensor:
     """Every partial sum is exact."""
     return torch.randint(1, 9, (rows, shape.hidden)).to(shape.dtype).cuda()
 
 
-def realistic(rows, shape):
+def realistic(rows: int, shape: Shape) -> torch.Tensor:
     """The last columns show the order of a sum, the sign of its zeros, and flushed subnormals."""
     values = torch.randn(rows, shape.hidden)
     limits = torch.finfo(shape.dtype)
@@ -84,7 +96,13 @@ def realistic(rows, shape):
 class Group:
     """The ranks of one shape, with their routing."""
 
-    def __init__(self, shape, values, streams, prefix=None):
+    def __init__(
+        self,
+        shape: Shape,
+        values: Callable[[int, Shape], torch.Tensor],
+        streams: Sequence[torch.cuda.Stream],
+        prefix: Path | None = None,
+    ) -> None:
         self.shape, self.values, self.streams, self.prefix = (
             shape,
             values,
@@ -101,26 +119,35 @@ class Group:
             self.x.append(values(tokens, shape))
             self.stats.append(torch.randint(1000, [shape.experts]).int().cuda())
 
-    def results(self):
+    def results(self) -> list[torch.Tensor]:
         """Of each rank's experts."""
         return [self.values(self.ranks * self.most, self.shape) for _ in self.ids]
 
-    def workspace(self, size, dtype):
+    def workspace(self, size: int, dtype: torch.dtype) -> torch.Tensor:
         return torch.zeros(
             self.ranks, size // dtype.itemsize, dtype=dtype, device="cuda"
         )
 
-    def together(self, call):
+    def together(self, call: Callable[[int], Result]) -> list[Result]:
+        # The kernels would wait for five minutes, or for ever. This shows the call and exits.
+        faulthandler.dump_traceback_later(PATIENCE, exit=True)
         torch.cuda.synchronize()
         results = []
         for rank in range(self.ranks):
             with torch.cuda.stream(self.streams[rank]):
                 results.append(call(rank))
         torch.cuda.synchronize()
+        faulthandler.cancel_dump_traceback_later()
         return results
 
-    def save(self, operation, params, inputs, outputs, suffix=""):
-        """Each name has a list, with a tensor for each rank."""
+    def save(
+        self,
+        operation: str,
+        params: Mapping[str, Any],
+        inputs: Named,
+        outputs: Named,
+        suffix: str = "",
+    ) -> None:
         if self.prefix is None:
             return
         tensors = {
@@ -138,14 +165,14 @@ class Group:
         }
         path = f"{self.prefix}-{operation}{suffix}.safetensors"
         save_file(tensors, path, metadata)
-        print(path, flush=True)
+        print(path + "\n", end="", flush=True)
 
 
-def by_name(names, of_ranks):
+def by_name(names: Sequence[str], of_ranks: Sequence[Sequence[torch.Tensor]]) -> Named:
     return dict(zip(names, zip(*of_ranks, strict=True), strict=True))
 
 
-def run_two_sided(group):
+def run_two_sided(group: Group) -> None:
     shape, ranks, most = group.shape, group.ranks, group.most
     space = group.workspace(
         two_sided.get_moe_prepare_workspace_size_per_rank(ranks), torch.uint64
@@ -185,10 +212,10 @@ def run_two_sided(group):
     }
     group.save("flashinfer-mnnvl.prepare", room | sizes, routing, prepared)
 
-    def plan(unused):
+    def plan(unused: str) -> Named:
         return {name: prepared[name] for name in arrays if name != unused}
 
-    def on(rank):
+    def on(rank: int) -> tuple[Any, ...]:
         own = (prepared[name][rank] for name in arrays)
         return two_sided.MoEAlltoallInfo(None, *own, ranks * most), space, rank, ranks
 
@@ -218,7 +245,7 @@ def run_two_sided(group):
     )
 
 
-def run_one_sided(group, is_fp8):
+def run_one_sided(group: Group, is_fp8: bool) -> None:
     shape, ranks, most = group.shape, group.ranks, group.most
     row_bytes = shape.hidden * shape.dtype.itemsize
     size = one_sided.moe_a2a_get_workspace_size_per_rank(
@@ -235,7 +262,7 @@ def run_one_sided(group, is_fp8):
         "topk_weights": group.weights,
     }
 
-    def on(rank):
+    def on(rank: int) -> tuple[Any, ...]:
         return space, layouts[rank], most, rank, ranks, shape.top_k
 
     received, offsets, stats = zip(
@@ -261,7 +288,7 @@ def run_one_sided(group, is_fp8):
     )
     fields = dict(zip(map(str, names), map(int, numbers), strict=True))
 
-    def table(rank, field):
+    def table(rank: int, field: str) -> torch.Tensor:
         start = int(layouts[rank][fields[f"MOE_A2A_TOPK_{field}_OFFSET_INDEX"]])
         own = space[rank, start : start + 4 * most * shape.top_k]
         return own.view(torch.int32).view(most, shape.top_k)[: shape.tokens[rank]]
@@ -308,31 +335,67 @@ def run_one_sided(group, is_fp8):
     )
 
 
-def main(folder):
-    folder.mkdir(parents=True, exist_ok=True)
-    torch.manual_seed(1)
-    with ThreadPoolExecutor() as pool:
-        loaders = two_sided.get_comm_alltoall_module, one_sided.get_moe_alltoall_module
-        for build in [pool.submit(own) for own in loaders]:
-            build.result()
-    # All ranks' blocks must be on the GPU at once: each gets a share of the SMs, and in the
-    # one-sided exchange, which has a block for each token, no more tokens than that.
-    sms = torch.cuda.get_device_properties(0).multi_processor_count
-    two_sided.set_moe_max_usable_sm_count(sms // MOST_RANKS)
-    streams = [torch.cuda.Stream() for _ in range(MOST_RANKS)]
+def ready_streams() -> list[torch.cuda.Stream]:
+    """PyTorch keeps memory for each stream, and to get more can wait for the kernels that spin."""
+    streams = [torch.cuda.Stream() for _ in range(MOST_RANKS)]  # type: ignore[no-untyped-call]
+    for stream in streams:
+        with torch.cuda.stream(stream):
+            # It has one pool for tensors of up to 1 MiB, and one for larger ones.
+            sizes = [1 << 20] * 16 + [1 << 26]
+            _ = [torch.empty(own, dtype=torch.uint8, device="cuda") for own in sizes]
+    return streams
+
+
+def groups(folder: Path, most_blocks: int | None) -> Iterator[Group]:
+    """With `most_blocks`, all ranks together have no more tokens than that."""
+    streams = ready_streams()
     for number, shape in enumerate(SHAPES):
-        # One rank waits for no other, and so can launch each of `prepare`'s kernels first.
-        run_two_sided(
-            Group(shape._replace(tokens=shape.tokens[:1]), realistic, streams)
-        )
-        share = sms // len(shape.tokens)
-        small = shape._replace(tokens=tuple(min(own, share) for own in shape.tokens))
+        if most_blocks:
+            share = most_blocks // len(shape.tokens)
+            shape = shape._replace(
+                tokens=tuple(min(own, share) for own in shape.tokens)
+            )
+        # One rank waits for no other, and so can be the first to launch each kernel.
+        yield Group(shape._replace(tokens=shape.tokens[:1]), realistic, streams)
         for values in (order_proof, realistic):
             prefix = folder / f"{number}-top{shape.top_k}-{values.__name__}"
-            run_two_sided(Group(shape, values, streams, prefix))
-            run_one_sided(Group(small, values, streams, prefix), False)
-        if shape.dtype == torch.bfloat16 and shape.hidden <= 128:
-            run_one_sided(Group(small, realistic, streams, prefix), True)
+            yield Group(shape, values, streams, prefix)
 
 
-main(Path(sys.argv[1]))
+def capture(folder: Path, exchange: str) -> None:
+    """All ranks' blocks must be on the GPU at once, so each gets a share of the SMs."""
+    torch.manual_seed(1)
+    sms = torch.cuda.get_device_properties(0).multi_processor_count
+    if exchange == "two-sided":
+        two_sided.set_moe_max_usable_sm_count(sms // MOST_RANKS)
+        for group in groups(folder, None):
+            run_two_sided(group)
+        return
+    for group in groups(folder, sms):
+        run_one_sided(group, False)
+        is_small = group.shape.dtype == torch.bfloat16 and group.shape.hidden <= 128
+        if is_small and group.values is realistic:
+            run_one_sided(group, True)
+
+
+def main(folder: Path, exchange: str | None) -> int:
+    folder.mkdir(parents=True, exist_ok=True)
+    if exchange:
+        try:
+            capture(folder, exchange)
+        except Exception:  # noqa: BLE001
+            traceback.print_exc()
+            # Other ranks' kernels may be spinning, and an orderly exit would wait for them.
+            os._exit(1)
+        return 0
+    processes = {
+        own: subprocess.Popen([sys.executable, *sys.orig_argv[1:], own])
+        for own in ("two-sided", "one-sided")
+    }
+    failed = [own for own, process in processes.items() if process.wait() != 0]
+    if failed:
+        print(f"{' and '.join(failed)} stopped; the log shows where", file=sys.stderr)
+    return 1 if failed else 0
+
+
+sys.exit(main(Path(sys.argv[1]), sys.argv[2] if sys.argv[2:] else None))

@@ -104,6 +104,20 @@ def test_a_stage_that_passes_its_time_limit_says_how_far_it_came(tmp_path):
         )
 
 
+def test_the_captures_of_a_stage_that_passed_its_time_limit_are_checked(tmp_path):
+    script = runpy.run_path(str(ROOT / "tests/gpu/check.py"))
+    stage = script["flashinfer"]
+    program = Path(tokenyard.__file__).with_name("tokenyard")
+    stage.__globals__.update(PACK=tmp_path, PROGRAM=program)
+    (tmp_path / "flashinfer_captures.py").write_text("exec sleep 60")
+    (tmp_path / "stage").mkdir()
+    shutil.copy(min(ROOT.glob("tests/formats/v1/**/*.safetensors")), tmp_path / "stage")
+    run = script["Run"](tmp_path / "stage", time.monotonic(), dict(os.environ), [])
+    run.python = lambda _: "sh"
+    with pytest.raises(script["Failed"], match="its time limit: .*; .*1 "):
+        stage(run)
+
+
 @needs_cuda
 def test_its_commands_end_with_it(pack, tmp_path):
     words = ["--stage=host-plugin", "--long", "--case=3000-rounds", f"--out={tmp_path}"]

@@ -438,11 +438,12 @@ class Streams(torch.overrides.TorchFunctionMode):
         return result
 
 
-def run_gpu_script(folder):
+def run_gpu_script(**faults):
+    """With this process's arguments. `faults` take the place of two-sided kernels."""
     two_sided = imported(SINGLE_GPU, "flashinfer.comm.trtllm_alltoall")
     one_sided = importlib.import_module("flashinfer.comm.trtllm_moe_alltoall")
     streams, kernels = Streams(), TwoSided()
-    kernels.later = streams.queued.append
+    vars(kernels).update(later=streams.queued.append, **faults)
     two_sided.gen_comm_alltoall_module = compiled(kernels)
     one_sided.gen_moe_alltoall_module = compiled(OneSidedOnStreams())
     vars(torch.cuda).update(
@@ -453,6 +454,5 @@ def run_gpu_script(folder):
         stream=contextlib.nullcontext,
         synchronize=streams.synchronize,
     )
-    sys.argv[1:] = [folder]
     with streams:
         runpy.run_path(str(Path(__file__).parents[1] / "gpu/flashinfer_captures.py"))

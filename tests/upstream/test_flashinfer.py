@@ -273,18 +273,32 @@ def test_a_job_on_upstreams_python_is_recorded_and_passes_check(rank, tmp_path):
     ]
 
 
-def test_the_gpus_script_writes_captures_that_pass_check(tmp_path):
+def gpu_script(*words, faults="", **variables):
     wheels.unpacked(real.SINGLE_GPU)
-    done = python(
-        "-c",
-        f"import flashinfer_on_cpu as real; real.run_gpu_script({str(tmp_path)!r})",
-        TOKENYARD_ADVERSARIAL="1",
-    )
+    code = f"import time, flashinfer_on_cpu as real; real.run_gpu_script({faults})"
+    return python("-c", code, *words, **variables)
+
+
+def test_the_gpus_script_writes_captures_that_pass_check(tmp_path):
+    done = gpu_script(tmp_path, TOKENYARD_ADVERSARIAL="1")
     assert done.returncode == 0, done.stderr
     found = tokenyard.check(*sorted(tmp_path.iterdir()))
     assert found and not found.warnings
     assert len(found.calls) == len(done.stdout.splitlines())
     assert len({call.operation for call in found.calls}) == 5
+
+
+def test_the_gpus_script_goes_on_with_the_other_exchange(tmp_path):
+    done = gpu_script(tmp_path, faults="moe_comm=lambda *_: 1 / 0")
+    assert done.returncode == 1 and "ZeroDivisionError" in done.stderr
+    assert done.stderr.splitlines()[-1].startswith("two-sided stopped")
+    assert list(tmp_path.glob("8-*-nvlink-one-sided.combine.safetensors"))
+
+
+def test_the_gpus_script_names_a_call_that_hangs(tmp_path):
+    hang = "moe_comm=lambda *_: time.sleep(100)"
+    done = gpu_script(tmp_path, "two-sided", faults=hang, PATIENCE="2")
+    assert done.returncode == 1 and "in mnnvl_moe_alltoallv\n" in done.stderr
 
 
 def test_the_gpus_script_says_why_it_cannot_run(tmp_path):
