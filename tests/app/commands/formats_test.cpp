@@ -89,7 +89,7 @@ void check_fields(bool of_verify) {
 
 TEST_CASE("JSON results keep every field of version 1, with its type") { check_fields(false); }
 
-TEST_CASE("so does verify's, as it replays a failure of version 1" * doctest::skip(!has_mpi)) {
+TEST_CASE("so does verify's, as it replays a failure of version 1") {
   check_fields(true);
   CHECK(printed({"verify", "--backend=mpi", "--replay=failure.safetensors"})["passed"] == 1);
 }

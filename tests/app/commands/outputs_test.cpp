@@ -87,15 +87,14 @@ TEST_CASE("no output replaces a file that the command read, even one that anothe
   }
 }
 
-TEST_CASE("verify leaves no process and no report when it is interrupted or killed" *
-          doctest::skip(!has_mpi)) {
-  // Its processes are known by a variable that they inherit. Two ranks make six of them.
+TEST_CASE("verify leaves no process and no report when it is interrupted or killed") {
+  // Its processes are known by a variable that they inherit. Two ranks make five of them.
   const std::string script = R"sh(
     marked() { grep -lsxzF "MARK=$1" /proc/[0-9]*/environ | wc -l; }
     set -m
     MARK=$1 "$0" verify --backend mpi --ranks 2 --long --junit "$1/junit.xml" &
     set +m
-    until (($(marked "$1") >= 6)); do sleep 0.1; done
+    until (($(marked "$1") >= 5)); do sleep 0.1; done
     kill -s "$2" -- "$3$!"
     wait $!
     echo $?
