@@ -15,6 +15,7 @@ import pytest
 import torch
 import torch.distributed as dist
 
+import tokenyard
 from tokenyard import compat
 
 WORLD = 4
@@ -89,6 +90,14 @@ def of_every_rank(value):
     values = [None] * WORLD
     dist.all_gather_object(values, value)
     return values
+
+
+def checked(folder):
+    """The operations that all ranks recorded, which must pass."""
+    dist.barrier()
+    found = tokenyard.check(*sorted(folder.iterdir()))
+    assert found, str(found)
+    return [call.operation.partition(".")[2] for call in found.calls]
 
 
 def routing(tokens, experts, top_k):

@@ -19,7 +19,7 @@ import torch
 import torch.distributed as dist
 import wheels
 from deep_ep_extension import installed
-from ranks import WORLD, of_every_rank, on_ranks, routing, same_bits
+from ranks import WORLD, checked, of_every_rank, on_ranks, routing, same_bits
 
 import tokenyard
 from tokenyard import adapters, compat
@@ -51,13 +51,6 @@ def compiled_for(requirement):
             rb"internode_ll7combineILb0ELi(\d+)ELi(\d+)E", wheel.read(name)
         )
     return {int(own[0]) for own in found}, int(found[0][1])
-
-
-def checked(folder):
-    dist.barrier()
-    found = tokenyard.check(*sorted(folder.iterdir()))
-    assert found, str(found)
-    return [call.operation.partition(".")[2] for call in found.calls]
 
 
 @pytest.mark.parametrize("adapter", ["DeepEP", "DeepEPV2"])

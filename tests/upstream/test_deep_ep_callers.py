@@ -12,9 +12,8 @@ import pytest
 import torch
 import torch.distributed as dist
 import wheels
-from ranks import WORLD, on_ranks, routing
+from ranks import WORLD, checked, on_ranks, routing
 
-import tokenyard
 from tokenyard import adapters, compat
 from tokenyard.compat import deep_ep, flashinfer
 
@@ -94,13 +93,6 @@ class Layer:
 
 def recorded(folder):
     return adapters.DeepEP(deep_ep).record(folder)
-
-
-def checked(folder):
-    dist.barrier()
-    found = tokenyard.check(*sorted(folder.iterdir()))
-    assert found, str(found)
-    return [call.operation.partition(".")[2] for call in found.calls]
 
 
 @pytest.mark.parametrize("is_async", [False, True])

@@ -7,7 +7,7 @@ import pytest
 import torch
 import torch.distributed as dist
 import wheels
-from ranks import WORLD, on_ranks
+from ranks import WORLD, checked, on_ranks
 from test_deep_ep_callers import (
     EXPERTS,
     HIDDEN,
@@ -16,7 +16,6 @@ from test_deep_ep_callers import (
     TOP_K,
     Layer,
     Rest,
-    checked,
     loaded,
 )
 

@@ -7,7 +7,7 @@ from typing import Any
 import torch.distributed as dist
 
 from tokenyard.adapters._adapter import Adapter
-from tokenyard.compat import settings
+from tokenyard.compat._settings import domain_size
 
 _LAUNCHERS = {
     "LOCAL_WORLD_SIZE": "WORLD_SIZE",
@@ -39,8 +39,9 @@ class OnNodes(Adapter):
 
     def _node_size(self, processes: Sequence[int]) -> int:
         """How many of a group's global ranks share a domain. Others may lie between them."""
-        if self._domain or self.device == "cpu":
-            ranks = len(processes)
-            return min(self._domain or settings.ranks_per_node or ranks, ranks)
+        if self._domain:
+            return min(self._domain, len(processes))
+        if self.device == "cpu":
+            return domain_size(len(processes))
         size = _processes_per_machine()
         return sum(own // size == processes[0] // size for own in processes)

@@ -29,6 +29,10 @@ class Invalid(RuntimeError):
     """The reference refuses a call's inputs."""
 
 
+def round_up(value: int, multiple: int) -> int:
+    return -(-value // multiple) * multiple
+
+
 def require(holds: object, message: str) -> None:
     """For what the library itself asserts."""
     if not holds:

@@ -33,6 +33,11 @@ settings = _from_environment()
 _turns = itertools.count()
 
 
+def domain_size(ranks: int) -> int:
+    """How many of a group's ranks share an NVLink domain."""
+    return min(settings.ranks_per_node or ranks, ranks)
+
+
 def next_seed() -> int | None:
     """Another for each call, as two runs of a kernel differ too."""
     if not settings.adversarial:

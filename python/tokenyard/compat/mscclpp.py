@@ -16,7 +16,7 @@ import torch.distributed as dist
 from tokenyard import _core
 from tokenyard.compat._buffers import STORED, bytes_of, dtype_of, size_of, type_name
 from tokenyard.compat._cost import charge_collective
-from tokenyard.compat._group import Group, Invalid, require
+from tokenyard.compat._group import Group, Invalid, require, round_up
 from tokenyard.compat._tuning import (
     HardwareProfile,
     TunedConfig,
@@ -84,7 +84,7 @@ class RawGpuBuffer:
 
     def __init__(self, nelems: int) -> None:
         self._nelems = nelems
-        self._memory = torch.zeros(nelems + -nelems % _GRANULARITY, dtype=torch.uint8)
+        self._memory = torch.zeros(round_up(nelems, _GRANULARITY), dtype=torch.uint8)
 
     def nelems(self) -> int:
         return self._nelems

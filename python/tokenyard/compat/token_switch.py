@@ -10,7 +10,7 @@ import torch.distributed as dist
 from tokenyard.compat._cost import Exchange, pairs_in_row
 from tokenyard.compat._gradient import differentiable
 from tokenyard.compat._group import Group, require, require_tensor
-from tokenyard.compat._settings import poison, settings
+from tokenyard.compat._settings import domain_size, poison
 
 __all__ = ["Routing", "TokenSwitch", "TokenSwitchNCCL"]
 
@@ -193,7 +193,7 @@ class TokenSwitchNCCL(TokenSwitch):
             "max_tokens": max_dispatch_tokens_per_rank,
             "max_recv": max_recv_tokens_per_rank
             or ranks * max_dispatch_tokens_per_rank,
-            "ranks_per_node": min(settings.ranks_per_node or ranks, ranks),
+            "ranks_per_node": domain_size(ranks),
         }
         self.__counted(torch.zeros(0, 1, dtype=torch.int64), "flat")
 

@@ -1,6 +1,6 @@
 """The sizes of the normal mode's rings. They change no result."""
 
-from tokenyard.compat._group import require
+from tokenyard.compat._group import require, round_up
 
 NODE_SIZE = 8
 # By rank count: the tokens of an NVLink ring, and of an RDMA chunk in dispatch and in combine.
@@ -14,10 +14,6 @@ _DEFAULTS = {
 }
 # Room beside each row for its source, and for 128 ids, weights and scales.
 _BESIDE_ROW = 8 + 128 * (8 + 4 + 4)
-
-
-def round_up(value: int, multiple: int) -> int:
-    return -(-value // multiple) * multiple
 
 
 def require_whole_nodes(ranks: int) -> None:

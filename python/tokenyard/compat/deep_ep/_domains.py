@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import torch.distributed as dist
 
 from tokenyard import _core
-from tokenyard.compat._group import require
-from tokenyard.compat._settings import settings
-from tokenyard.compat.deep_ep._config import round_up
+from tokenyard.compat._group import require, round_up
+from tokenyard.compat._settings import domain_size
 
 _MOST_CHANNELS = 1280
 
@@ -16,7 +15,7 @@ _MOST_CHANNELS = 1280
 def get_physical_domain_size(group: dist.ProcessGroup) -> tuple[int, int]:
     """The NVLink domains, and the ranks in each."""
     ranks = group.size()
-    size = min(settings.ranks_per_node or ranks, ranks)
+    size = domain_size(ranks)
     require(ranks % size == 0, f"{ranks} ranks do not make whole nodes of {size}")
     return ranks // size, size
 

@@ -9,9 +9,8 @@ import torch.distributed as dist
 from tokenyard import _core
 from tokenyard._result import Fields
 from tokenyard.compat._cost import Exchange
-from tokenyard.compat._group import Group, require, require_tensor
+from tokenyard.compat._group import Group, require, require_tensor, round_up
 from tokenyard.compat._settings import unspecified
-from tokenyard.compat.deep_ep._config import round_up
 from tokenyard.compat.deep_ep._domains import (
     Domains,
     get_logical_domain_size,

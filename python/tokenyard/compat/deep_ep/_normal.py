@@ -5,10 +5,10 @@ from typing import Any
 import torch
 
 from tokenyard.compat._cost import Exchange, pairs_in_row
-from tokenyard.compat._group import Group, evaluate, require, require_tensor
+from tokenyard.compat._group import Group, evaluate, require, require_tensor, round_up
 from tokenyard.compat._settings import unspecified
 from tokenyard.compat.deep_ep._base import Base
-from tokenyard.compat.deep_ep._config import NODE_SIZE, Config, default_config, round_up
+from tokenyard.compat.deep_ep._config import NODE_SIZE, Config, default_config
 from tokenyard.compat.deep_ep._events import EventOverlap
 
 _Rows = torch.Tensor | tuple[torch.Tensor, torch.Tensor]

@@ -6,8 +6,8 @@ tiles of 128 rows and 4 columns.
 
 import torch
 
+from tokenyard.compat._group import round_up
 from tokenyard.compat._settings import unspecified
-from tokenyard.compat.deep_ep._config import round_up
 
 Pair = tuple[torch.Tensor, torch.Tensor]
 

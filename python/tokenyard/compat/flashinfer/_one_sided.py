@@ -10,7 +10,7 @@ import torch
 
 from tokenyard._result import Fields
 from tokenyard.compat._cost import Exchange
-from tokenyard.compat._group import evaluate, require, require_tensor
+from tokenyard.compat._group import evaluate, require, require_tensor, round_up
 from tokenyard.compat._settings import poison, settings, unspecified
 from tokenyard.compat.flashinfer._communication import (
     BootstrapConfig,
@@ -43,10 +43,6 @@ class NVLinkOneSidedConfig:
             self.sync_protocol in ("auto", "fence", "sentinel"),
             f"sync_protocol must be auto, fence or sentinel, not {self.sync_protocol!r}",
         )
-
-
-def _round_up(size: int, unit: int) -> int:
-    return -(-size // unit) * unit
 
 
 def _row_bytes(rows: torch.Tensor | None) -> int:
@@ -88,8 +84,8 @@ class NVLinkOneSidedAlltoAll(MoEEpCommunication):
         )
         sent = params.dispatch_bytes_per_token + config.extra_payload_bytes_per_token
         returned = params.hidden_size * max(params.token_dtype.itemsize, 2)
-        self._dispatch_room = _round_up(rows * (sent + 8 * params.top_k) + 4 * 256, 256)
-        self._combine_room = _round_up(rows * returned, 256)
+        self._dispatch_room = round_up(rows * (sent + 8 * params.top_k) + 4 * 256, 256)
+        self._combine_room = round_up(rows * returned, 256)
         self._format = getattr(params.dispatch_format, "name", "BF16")
         self._sentinel_max_tokens = self._sentinel_capacity()
         self._layout = (
@@ -206,7 +202,7 @@ class NVLinkOneSidedAlltoAll(MoEEpCommunication):
         for name, rows in given.items():
             if rows is not None and rows is not stats:
                 _require_payload(name, rows, None, len(ids), None)
-                needed += _round_up(self.ep_size * most * _row_bytes(rows), 128)
+                needed += round_up(self.ep_size * most * _row_bytes(rows), 128)
         require(
             needed <= self._dispatch_room,
             f"the payloads need {needed} bytes, and the workspace has a capacity of {self._dispatch_room}",
