@@ -18,7 +18,8 @@ enum class Purpose : std::uint8_t {
   paths,
   layers,
   scores,
-  whims
+  whims,
+  requests
 };
 
 /// A counter-based stream (Philox): the same numbers on every machine, whatever else was drawn.

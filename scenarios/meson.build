@@ -1,5 +1,6 @@
 names = [
-  'cheapest-decode', 'decode-step', 'deepseek-v3-decode', 'deepseek-v3-prefill', 'degraded-link',
+  'cheapest-decode', 'decode-step', 'deepseek-v3-decode', 'deepseek-v3-prefill', 'deepseek-v3-serving',
+  'degraded-link',
   'kimi-k2-replicas', 'prefill-step', 'qwen3-h200-or-gb200', 'routing-study', 'training-step',
 ]
 presets += {'scenarios': names}

@@ -9,6 +9,7 @@
 #include "app/files/output.h"
 #include "app/formats/calibration.h"
 #include "app/reports/accuracy.h"
+#include "app/reports/run_accuracy.h"
 #include "core/require.h"
 
 namespace tokenyard::app {
@@ -40,15 +41,54 @@ Base base_for(MeasurementOptions& request, const std::vector<sim::Measurement>& 
   Named<Index> counts;
   for (const sim::Measurement& row : rows) ++counts[row.topology().name];
   const std::string name = request.topology.empty() ? commonest(counts) : request.topology;
-  Base base{name, nic_speed(rows, read_topology({{"tokenyard"}, "", name}, request.inputs))};
+  Base base{name, nic_speed(rows, read_topology({{"tokenyard"}, "", name}, *request.inputs))};
   if (!is_preset("topologies", name)) base.name = path_from(output, name);
   return base;
+}
+
+void write_results(const std::string& output, const std::string& topology,
+                   const std::string& report) {
+  if (!output.empty()) write_file(output, {topology});
+  print_result(output.empty() ? topology : report);
+  if (output.empty()) std::cerr << report;
+}
+
+void calibrate_runs(MeasurementOptions& request, const std::string& output,
+                    const std::string& left_out) {
+  std::vector<sim::MeasuredRun>& runs = request.runs;
+  const std::size_t unmeasured =
+      std::erase_if(runs, [](const sim::MeasuredRun& run) { return !run.is_measured(); });
+  require(!runs.empty(), "{}: no run has a measured figure", printable(request.paths[0]));
+  if (unmeasured > 0)
+    std::cerr << fmt::format("warning: passing over {} without a measured figure\n",
+                             counted(static_cast<Index>(unmeasured), "run"));
+  Named<Index> counts;
+  for (const sim::MeasuredRun& run : runs) {
+    if (run.fault) throw InputError(*run.fault);
+    ++counts[run.topology().name];
+  }
+  std::string base = request.topology.empty() ? commonest(counts) : request.topology;
+  if (request.topology.empty()) {
+    require(is_preset("topologies", base),
+            "the runs are on {}, which is no preset; give its file as --topology, for the result "
+            "to build on",
+            quote(base));
+  }
+  if (!is_preset("topologies", base)) base = path_from(output, base);
+  const sim::RunFit fit = sim::calibrate(
+      runs, *runs[0].topology().calibration, default_calibration(), [](Index passes) {
+        if (isatty(STDERR_FILENO) == 1) std::cerr << fmt::format("pass {}\r", passes) << std::flush;
+      });
+  if (!left_out.empty()) write_file(left_out, {outcomes_csv(runs, fit.left_out)});
+  write_results(output, calibrated_topology_text({base}, fit.calibration),
+                calibration_text(runs, fit));
 }
 
 void calibrate_files(MeasurementOptions& request, const std::string& output,
                      const std::string& left_out) {
   std::vector<sim::Measurement> rows = request.read();
-  check_outputs({output, left_out}, request.inputs.paths());
+  check_outputs({output, left_out}, request.inputs->paths());
+  if (rows.empty()) return calibrate_runs(request, output, left_out);
   for (const sim::Measurement& row : rows) {
     require(!row.is_one_reading,
             "{}: the log leaves the rank count open; give it, as in --set ranks=16",
@@ -67,7 +107,8 @@ void calibrate_files(MeasurementOptions& request, const std::string& output,
   // Rows that have shaped the start cannot be left out of it. If they are all that has, start anew.
   const sim::Calibration& earlier = *rows[0].topology().calibration;
   const bool is_afresh = std::ranges::all_of(earlier.sources, [&](const std::string& source) {
-    return std::ranges::count(rows, source, &sim::Measurement::source) > 0;
+    return sim::is_source_of_runs(source) ||
+           std::ranges::count(rows, source, &sim::Measurement::source) > 0;
   });
   if (const std::size_t seen = rows_fitted_before(rows, earlier); seen > 0 && !is_afresh) {
     std::cerr << fmt::format(
@@ -76,20 +117,18 @@ void calibrate_files(MeasurementOptions& request, const std::string& output,
         seen);
   }
   const std::vector<sim::Prediction> predictions = predictions_for(rows);
-  const sim::CalibrationResult result = sim::calibrate(
-      {rows, predictions, is_afresh ? default_calibration() : earlier, is_afresh},
-      [&](Index done, Index all) {
+  const sim::Calibration start =
+      is_afresh ? with_system_of(default_calibration(), earlier) : earlier;
+  const sim::CalibrationResult result =
+      sim::calibrate({rows, predictions, start, is_afresh}, [&](Index done, Index all) {
         if (isatty(STDERR_FILENO) == 1)
           std::cerr << fmt::format("fit {} of {}{}", done, all, done == all ? '\n' : '\r')
                     << std::flush;
       });
 
-  const std::string topology = calibrated_topology_text(base, result.calibration);
-  const std::string report = calibration_text(rows, result);
-  if (!output.empty()) write_file(output, {topology});
   if (!left_out.empty()) write_file(left_out, {outcomes_csv(rows, result.left_out)});
-  print_result(output.empty() ? topology : report);
-  if (output.empty()) std::cerr << report;
+  write_results(output, calibrated_topology_text(base, result.calibration),
+                calibration_text(rows, result));
   if (!result.outliers.empty()) {
     std::cerr << fmt::format(
         "warning: {} of {} stayed off by more than 2 times and had no say in the fit, {} first; "

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "app/commands/report.h"
-#include "sim/planning/simulation.h"
+#include "sim/planning/serving.h"
 
 namespace tokenyard::app {
 
@@ -104,6 +104,9 @@ struct ScenarioOptions {
 /// The warnings start with those about the files.
 sim::Simulation simulate_source(const ScenarioSource& source,
                                 const std::vector<std::string>& settings);
+/// The same, or for a scenario with `serving` its run.
+std::variant<sim::Simulation, sim::ServingResult> simulate_or_serve(
+    const ScenarioSource& source, const std::vector<std::string>& settings);
 
 /// Prints `text`, and on standard error the report's warnings and failure. Returns the exit status.
 int print_report(const Report& report, const std::string& text);

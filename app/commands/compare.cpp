@@ -9,6 +9,12 @@
 namespace tokenyard::app {
 namespace {
 
+Compared compared(const std::string& name, const ScenarioSource& source,
+                  const std::vector<std::string>& settings) {
+  return std::visit([&](const auto& result) { return Compared(name, result); },
+                    simulate_or_serve(source, settings));
+}
+
 Report comparison_report(const std::vector<ScenarioSource>& scenarios,
                          const std::vector<std::string>& settings,
                          const std::vector<std::string>& changes) {
@@ -21,16 +27,16 @@ Report comparison_report(const std::vector<ScenarioSource>& scenarios,
   std::vector<Compared> all;
   all.reserve(count);
   for (const ScenarioSource& source : scenarios)
-    all.push_back({source.name(), simulate_source(source, settings)});
+    all.push_back(compared(source.name(), source, settings));
   if (!changes.empty()) {
     std::vector<std::string> changed = settings;
     changed.insert(changed.end(), changes.begin(), changes.end());
-    all.push_back({fmt::format("{} with {}", scenarios[0].name(), fmt::join(changes, ", ")),
-                   simulate_source(scenarios[0], changed)});
+    all.push_back(compared(fmt::format("{} with {}", scenarios[0].name(), fmt::join(changes, ", ")),
+                           scenarios[0], changed));
   }
   Report report{.text = comparison_text(all), .csv = [=] { return comparison_csv(all); }};
   for (const Compared& one : all) {
-    for (const std::string& warning : one.simulation.warnings)
+    for (const std::string& warning : one.warnings)
       report.warnings.push_back(fmt::format("in {}: {}", printable(one.name), warning));
   }
   Json json = comparison_json(all);

@@ -4,8 +4,9 @@
 #include <iostream>
 
 #include "app/commands/command.h"
+#include "app/formats/measured_runs.h"
 #include "app/formats/measurements.h"
-#include "app/formats/scenario.h"
+#include "core/require.h"
 
 namespace tokenyard::app {
 
@@ -13,36 +14,55 @@ struct MeasurementOptions {
   std::vector<std::string> paths;
   std::string topology;
   std::vector<std::string> settings;
-  InputFiles inputs;
+  std::string scenario;
+  std::shared_ptr<InputFiles> inputs = std::make_shared<InputFiles>();
   std::vector<SkippedRow> skipped;
+  std::vector<sim::MeasuredRun> runs;
 
   std::vector<Argument> arguments(const std::vector<Argument>& more) {
     std::vector<Argument> all = {
-        {"MEASUREMENTS", &paths, "", "Logs of nccl-tests or DeepEP, or CSV files of times", true},
+        {"MEASUREMENTS", &paths, "",
+         "Logs of nccl-tests or DeepEP, results of vLLM's or SGLang's serving benchmark, or CSV "
+         "files",
+         true},
+        {"--scenario", &scenario, "FILE", "The deployment that a serving benchmark ran on"},
         {"--topology", &topology, "NAME|PATH",
          "Your own topology: for the rows of its GPU, and its calibration for all rows"},
-        settings_option(settings, "Give a column that a log lacks, as in ranks=16")};
+        settings_option(
+            settings,
+            "Give a column that a log lacks, as in ranks=16; or a value of a run's scenario")};
     all.insert(all.end(), more.begin(), more.end());
     return all;
   }
 
-  /// Prints the warnings.
+  /// Prints the warnings. Files of whole servers' runs fill `runs`, and give no rows.
   std::vector<sim::Measurement> read() {
     std::optional<sim::Topology> own;
-    if (!topology.empty()) own = read_topology({{"--topology"}, "", topology}, inputs);
+    if (!topology.empty()) own = read_topology({{"--topology"}, "", topology}, *inputs);
     std::set<std::string> warnings;
+    std::vector<TextFile> with_runs;
     std::vector<sim::Measurement> rows =
-        read_measurements(paths, own, inputs, warnings, settings, &skipped);
+        read_measurements(paths, own, *inputs, warnings, settings, &skipped, &with_runs);
+    if (!with_runs.empty() && !rows.empty())
+      throw InputError({with_runs[0].path},
+                       "runs of whole servers and times of operators need a command each");
+    require(scenario.empty() || !with_runs.empty(),
+            "--scenario is for the results of serving benchmarks");
+    runs = read_runs(with_runs, {inputs, scenario, topology, settings}, warnings);
     if (own) warnings.insert(own->assumptions.begin(), own->assumptions.end());
-    for (const std::string& warning : warnings) std::cerr << "warning: " << warning << '\n';
+    print_warnings(warnings);
     return rows;
+  }
+
+  static void print_warnings(const std::set<std::string>& warnings) {
+    for (const std::string& warning : warnings) std::cerr << "warning: " << warning << '\n';
   }
 };
 
-inline std::size_t rows_fitted_before(const std::vector<sim::Measurement>& rows,
-                                      const sim::Calibration& calibration) {
+template <class Row>
+std::size_t rows_fitted_before(const std::vector<Row>& rows, const sim::Calibration& calibration) {
   return std::ranges::count_if(
-      rows, [&](const sim::Measurement& row) { return calibration.sources.contains(row.source); });
+      rows, [&](const Row& row) { return calibration.sources.contains(row.source); });
 }
 
 }  // namespace tokenyard::app

@@ -7,6 +7,7 @@
 #include <array>
 #include <cstring>
 
+#include "app/files/fields.h"
 #include "app/formats/capture.h"
 #include "core/units.h"
 #include "oracle/values.h"

@@ -1,35 +1,71 @@
 #include <nlohmann/json.hpp>
 
 #include "app/commands/registry.h"
+#include "app/formats/deployment.h"
 #include "app/reports/metrics.h"
 #include "app/reports/page/page.h"
+#include "app/reports/serving.h"
 #include "app/reports/simulation.h"
 
 namespace tokenyard::app {
+namespace {
+
+Report report_of(sim::Simulation simulation, const std::string& name) {
+  const auto own = std::make_shared<const sim::Simulation>(std::move(simulation));
+  return {.json = result_text(simulation_json(*own)),
+          .text = simulation_text(*own),
+          .warnings = own->warnings,
+          .csv = [=] { return csv_of({simulation_json(*own)}); },
+          .html = [=] { return simulation_page(*own, detail_of(*own), name); },
+          .trace = [=] { return trace_text(*own, detail_of(*own)); }};
+}
+
+Report report_of(sim::ServingResult result, const std::string& name) {
+  const auto own = std::make_shared<const sim::ServingResult>(std::move(result));
+  return {.json = result_text(serving_json(*own)),
+          .text = serving_text(*own),
+          .warnings = own->warnings,
+          .csv = [=] { return csv_of({serving_json(*own)}); },
+          .html = [=] { return serving_page(*own, name); },
+          .trace = [=] { return trace_text(*own); }};
+}
+
+template <class Result>
+Result with_warnings(Result result, const Warnings& warnings) {
+  result.warnings.insert(result.warnings.begin(), warnings.begin(), warnings.end());
+  return result;
+}
+
+}  // namespace
 
 sim::Simulation simulate_source(const ScenarioSource& source,
                                 const std::vector<std::string>& settings) {
   Warnings warnings;
-  sim::Simulation simulation = sim::simulate(read_scenario(source, settings, warnings));
-  simulation.warnings.insert(simulation.warnings.begin(), warnings.begin(), warnings.end());
-  return simulation;
+  return with_warnings(sim::simulate(read_scenario(source, settings, warnings)), warnings);
+}
+
+std::variant<sim::Simulation, sim::ServingResult> simulate_or_serve(
+    const ScenarioSource& source, const std::vector<std::string>& settings) {
+  Node document = scenario_document(source);
+  assign(document, settings);
+  Warnings warnings;
+  if (!is_served(document))
+    return with_warnings(sim::simulate(read_document(source, document, {}, warnings)), warnings);
+  const sim::Deployment deployment = read_deployment(source, document, warnings);
+  return with_warnings(
+      at_place(document.find("serving")->place, [&] { return sim::simulate(deployment); }),
+      warnings);
 }
 
 Report simulation_report(const ScenarioSource& source, const std::vector<std::string>& settings) {
-  const auto own = std::make_shared<const sim::Simulation>(simulate_source(source, settings));
-  return {
-      .json = result_text(simulation_json(*own)),
-      .text = simulation_text(*own),
-      .warnings = own->warnings,
-      .csv = [=] { return csv_of({simulation_json(*own)}); },
-      .html = [=, name = source.name()] { return simulation_page(*own, detail_of(*own), name); },
-      .trace = [=] { return trace_text(*own, detail_of(*own)); }};
+  return std::visit([&](auto result) { return report_of(std::move(result), source.name()); },
+                    simulate_or_serve(source, settings));
 }
 
 Command simulate_command(const Invocation& invocation) {
   const auto options = std::make_shared<ScenarioOptions>(invocation);
   return {
-      "simulate", "Time one MoE layer or a whole step on a cluster",
+      "simulate", "Time one MoE layer, a whole step or a serving deployment",
       options->arguments({options->html_option(),
                           {"--trace", &options->trace, "FILE", "Also write a trace for Perfetto"}}),
       [=] {

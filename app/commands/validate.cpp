@@ -4,6 +4,7 @@
 #include "app/commands/registry.h"
 #include "app/files/output.h"
 #include "app/reports/accuracy.h"
+#include "app/reports/run_accuracy.h"
 
 namespace tokenyard::app {
 namespace {
@@ -24,8 +25,34 @@ void warn_of_limits(const std::vector<sim::Measurement>& rows) {
     std::cerr << fmt::format("warning: {} more break a limit\n", count - max_shown);
 }
 
+void note_fitted(std::size_t rows) {
+  if (rows == 0) return;
+  std::cerr << fmt::format(
+      "note: {} of the rows are from sources that the constants were fitted to, which "
+      "flatters the errors; calibrate gives those on rows left out\n",
+      rows);
+}
+
+void validate_runs(const std::vector<sim::MeasuredRun>& runs, bool as_csv) {
+  std::vector<std::optional<InputError>> failures;
+  const std::vector<sim::RunOutcome> outcomes = predict(runs, failures);
+  std::vector<InputError> causes;
+  for (const std::optional<InputError>& failure : failures) {
+    if (failure) causes.push_back(*failure);
+  }
+  if (causes.size() == runs.size()) throw InputError(causes[0]);
+  print_result(as_csv ? outcomes_csv(runs, outcomes) : validation_text(runs, outcomes));
+  std::set<std::string> warnings;
+  warn_of_skipped(causes, warnings);
+  MeasurementOptions::print_warnings(warnings);
+  const auto sound =
+      std::ranges::find_if(runs, [](const sim::MeasuredRun& run) { return !run.fault; });
+  if (!as_csv) note_fitted(rows_fitted_before(runs, *sound->topology().calibration));
+}
+
 void validate_files(MeasurementOptions& request, bool as_csv) {
   const std::vector<sim::Measurement> rows = request.read();
+  if (rows.empty()) return validate_runs(request.runs, as_csv);
   const std::vector<sim::Prediction> predictions = predictions_for(rows);
   std::vector<sim::Outcome> outcomes;
   outcomes.reserve(rows.size());
@@ -36,13 +63,7 @@ void validate_files(MeasurementOptions& request, bool as_csv) {
   print_result(as_csv ? outcomes_csv(rows, outcomes, request.skipped)
                       : validation_text(rows, outcomes));
   warn_of_limits(rows);
-  const std::size_t seen = rows_fitted_before(rows, *rows[0].topology().calibration);
-  if (seen > 0 && !as_csv) {
-    std::cerr << fmt::format(
-        "note: {} of the rows are from sources that the constants were fitted to, which "
-        "flatters the errors; calibrate gives those on rows left out\n",
-        seen);
-  }
+  if (!as_csv) note_fitted(rows_fitted_before(rows, *rows[0].topology().calibration));
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
 sources += files(
-  'csv.cpp', 'document.cpp', 'fields.cpp', 'json.cpp', 'lines.cpp', 'output.cpp', 'safetensors.cpp',
+  'csv.cpp', 'document.cpp', 'fields.cpp', 'json.cpp', 'json_lines.cpp', 'lines.cpp', 'output.cpp', 'safetensors.cpp',
   'source.cpp',
 )

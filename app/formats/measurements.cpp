@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "app/formats/measured_runs.h"
 #include "app/formats/scenario.h"
 #include "app/formats/table_kind.h"
 #include "app/importers/importer.h"
@@ -105,7 +106,7 @@ TableKind kind_of(const Node& headings, bool needs_system = true) {
       headings.place,
       "the first row has none of the headings protocol, collective and kernel beside "
       "ranks, and none of moe_ep, n, qk_dim, model and k beside gpu; nor is this a log "
-      "of nccl-tests or DeepEP");
+      "of nccl-tests or DeepEP, a table with mean_isl, or the result of a serving benchmark");
 }
 
 NameList columns_of(const TableKind& kind) {
@@ -280,35 +281,43 @@ class Reader {
   Systems systems_;
 };
 
-/// Once for each cause, at its first row.
-void warn_of(const std::vector<SkippedRow>& skipped, std::set<std::string>& warnings) {
+}  // namespace
+
+void warn_of_skipped(const std::vector<InputError>& causes, std::set<std::string>& warnings) {
   Named<std::pair<std::string, Index>> by_cause;
-  for (const SkippedRow& row : skipped)
-    ++by_cause.try_emplace(row.cause.cause(), row.cause.what(), 0).first->second.second;
+  for (const InputError& error : causes)
+    ++by_cause.try_emplace(error.cause(), error.what(), 0).first->second.second;
   for (const auto& entry : by_cause) {
     const auto& [first, count] = entry.second;
     warnings.insert(fmt::format("{} ({} not predicted)", first, counted(count, "row")));
   }
 }
 
-}  // namespace
-
 std::vector<sim::Measurement> read_measurements(const std::vector<std::string>& paths,
                                                 const std::optional<sim::Topology>& own,
                                                 InputFiles& inputs, std::set<std::string>& warnings,
                                                 const std::vector<std::string>& settings,
-                                                std::vector<SkippedRow>* skipped) {
+                                                std::vector<SkippedRow>* skipped,
+                                                std::vector<TextFile>* with_runs) {
   Node columns;
   assign(columns, settings);
-  for (Node::Entry& column : columns.entries) {
-    Field(column.value, column.key).text();
-    respell(column, false);
-  }
   const LogContext context{own, columns, warnings};
   Reader reader(context, inputs);
-  for (const std::string& path : paths)
-    reader.read(inputs.read_text(path, {"tokenyard"}, max_input_mebibytes));
-  warn_of(reader.skipped, warnings);
+  for (const std::string& path : paths) {
+    TextFile file = inputs.read_text(path, {"tokenyard"}, max_input_mebibytes);
+    if (with_runs != nullptr && has_runs(file)) {
+      with_runs->push_back(std::move(file));
+      continue;
+    }
+    for (Node::Entry& column : columns.entries) {
+      Field(column.value, column.key).text();
+      respell(column, false);
+    }
+    reader.read(file);
+  }
+  std::vector<InputError> causes;
+  for (const SkippedRow& row : reader.skipped) causes.push_back(row.cause);
+  warn_of_skipped(causes, warnings);
   if (skipped != nullptr) *skipped = std::move(reader.skipped);
   return std::move(reader.rows);
 }

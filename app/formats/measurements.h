@@ -23,11 +23,16 @@ struct SkippedRow {
 /// A row's `system` or `gpu` is a topology's name or path. With `own`, rows that name its GPU, a
 /// preset with its GPU and kind of NIC, or no preset run on it, as do those of logs, and the others
 /// take its calibration. `settings` such as "ranks=16" give a column for all rows. Skipped rows get
-/// a warning, unless they are a whole table: that is an InputError.
+/// a warning, unless they are a whole table: that is an InputError. Files of whole servers' runs go
+/// to `with_runs`.
 std::vector<sim::Measurement> read_measurements(const std::vector<std::string>& paths,
                                                 const std::optional<sim::Topology>& own,
                                                 InputFiles& inputs, std::set<std::string>& warnings,
                                                 const std::vector<std::string>& settings = {},
-                                                std::vector<SkippedRow>* skipped = nullptr);
+                                                std::vector<SkippedRow>* skipped = nullptr,
+                                                std::vector<TextFile>* with_runs = nullptr);
+
+/// Once for each cause, at its first row.
+void warn_of_skipped(const std::vector<InputError>& causes, std::set<std::string>& warnings);
 
 }  // namespace tokenyard::app

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/formats/deployment.h"
 #include "app/formats/search.h"
 #include "sim/config/groups.h"
 #include "sim/fabric/fabric.h"
@@ -51,16 +52,15 @@ void read_faults(const Node& node, sim::Cluster& cluster) {
   }
 }
 
-void read_cluster(const Field& field, sim::Cluster& cluster, InputFiles& inputs) {
-  const Keys keys = cluster.keys();
-  field.allow_keys(names_in(keys));
-  cluster.topology = read_topology(field["topology"].node(), inputs);
-  field.read(keys);
-  if (cluster.ranks() > sim::max_ranks)
-    field["nodes"].refuse<ConfigConflict>(
-        fmt::format("gives {} ranks; the limit is {}", cluster.ranks(), sim::max_ranks));
-  at_place<ConfigConflict>(field["nodes"].place(), [&] { validate(cluster); });
-  if (const auto faults = field.find("faults")) read_faults(faults->node(), cluster);
+void spread_gpus(const Field& field, sim::Cluster& cluster) {
+  const Index gpus = field.integer(1, sim::max_ranks);
+  cluster.ranks_per_node = std::min(gpus, cluster.ranks_per_node);
+  cluster.nodes = gpus / cluster.ranks_per_node;
+  if (cluster.ranks() != gpus) {
+    throw ConfigConflict(field.place(),
+                         fmt::format("{} GPUs are neither whole nodes of {} nor part of one", gpus,
+                                     cluster.ranks_per_node));
+  }
 }
 
 void read_parallel(const Field& field, sim::Scenario& scenario) {
@@ -184,6 +184,25 @@ void read_exchange(const Field& field, sim::Scenario& scenario, Warnings& warnin
 
 }  // namespace
 
+void read_cluster(const Field& field, sim::Cluster& cluster, InputFiles& inputs) {
+  const Keys keys = cluster.keys();
+  field.allow_keys(names_in(keys));
+  cluster.topology = read_topology(field["topology"].node(), inputs);
+  field.read(keys);
+  const std::optional<Field> gpus = field.find("gpus");
+  if (gpus && !field.find("nodes")) spread_gpus(*gpus, cluster);
+  const Field size = gpus ? *gpus : field["nodes"];
+  if (gpus && gpus->integer(1, sim::max_ranks) != cluster.ranks()) {
+    gpus->refuse<ConfigConflict>(fmt::format("is {}, but cluster.nodes makes {}; give one of them",
+                                             gpus->text(), cluster.ranks()));
+  }
+  if (cluster.ranks() > sim::max_ranks)
+    size.refuse<ConfigConflict>(
+        fmt::format("gives {} ranks; the limit is {}", cluster.ranks(), sim::max_ranks));
+  at_place<ConfigConflict>(size.place(), [&] { validate(cluster); });
+  if (const auto faults = field.find("faults")) read_faults(faults->node(), cluster);
+}
+
 std::string_view read_protocol(const Field& field, const sim::Scenario* scenario) {
   const std::string& name = field.text();
   return at_place(field.place(), [&] { return sim::resolve_protocol(name, scenario); });
@@ -198,10 +217,12 @@ const Keys& scenario_keys() {
                 {"parallel", section(own.parallel.keys()), "How the model is split"},
                 {"placement", section(own.placement.keys(), "kind"), "Where the experts lie"},
                 {"workload", section(own.workload.keys(own.model, names_in(sim::built_in_gates()))),
-                 "The tokens", "required without `step.batch`"},
+                 "The tokens", "required without `step.batch` or `serving`"},
                 {"exchange", section(exchange_keys(own)), "Dispatch and combine", "the engine's"},
                 {"step", section(sim::Step().keys(), "kind").or_none(),
                  "Times a whole step, and not one layer", "none"},
+                {"serving", section(serving_keys()).or_none(),
+                 "Runs requests through whole servers, in place of `step`", "none"},
                 {"simulation", section(own.simulation.keys()), "How it is timed"},
                 {"search", section(search_keys()).or_none(),
                  "What `plan` tries: a list of values for any dotted key, and these", "none"}};
@@ -224,6 +245,9 @@ sim::Scenario read_document(const ScenarioSource& source, Node document,
   InputFiles& inputs = *source.inputs;
   const Field root(document, "");
   root.allow_keys(names_in(scenario_keys()));
+
+  if (is_served(document))
+    root["serving"].refuse("is for simulate, compare and validate; this takes one layer or a step");
 
   sim::Scenario scenario;
   const auto step = root.find("step");

@@ -57,6 +57,8 @@ std::optional<Node> checkpoint_named(const Node& name);
 /// `node` names a preset or files, or is the topology itself. docs/topologies.md has the format.
 sim::Topology read_topology(const Node& node, InputFiles& inputs);
 
+void read_cluster(const Field& field, sim::Cluster& cluster, InputFiles& inputs);
+
 /// Our name for it. Without a scenario, a framework's value that depends on one is refused.
 std::string_view read_protocol(const Field& field, const sim::Scenario* scenario);
 

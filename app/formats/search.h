@@ -42,7 +42,9 @@ struct Search {
 std::vector<Index> ascending(const Search::Axis& axis);
 
 /// A metric's name says its unit, as users write it.
-inline bool is_time(std::string_view metric) { return metric.ends_with("_us"); }
+inline bool is_time(std::string_view metric) {
+  return metric.ends_with("_us") || metric.find("_us.") != std::string_view::npos;
+}
 inline bool is_size(std::string_view metric) {
   return metric.find("bytes") != std::string_view::npos;
 }

@@ -1,4 +1,4 @@
-sources += files('cluster_file.cpp', 'importer.cpp')
+sources += files('cluster_file.cpp', 'importer.cpp', 'request_trace.cpp')
 
 # A file goes to the first that knows it.
 names = [

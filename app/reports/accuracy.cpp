@@ -9,6 +9,7 @@
 #include <map>
 
 #include "app/files/csv.h"
+#include "core/quantile.h"
 
 namespace tokenyard::app {
 namespace {
@@ -41,8 +42,8 @@ std::string summary(const std::string& name, const Rows& rows, const Outcomes& o
       ++held;
   }
   return fmt::format("{:40} {:5} {:6.1f}% {:6.1f}% {:6.0f}% {:+6.1f}% {:8.0f}%\n", printable(name),
-                     outcomes.size(), sim::quantile(sizes, 0.5), sim::quantile(sizes, 0.9),
-                     sim::quantile(sizes, 1), sim::quantile(errors, 0.5),
+                     outcomes.size(), quantile(sizes, 0.5), quantile(sizes, 0.9),
+                     quantile(sizes, 1), quantile(errors, 0.5),
                      100 * held / real(std::ssize(outcomes)));
 }
 

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/reports/metrics.h"
+#include "app/reports/serving.h"
 #include "app/reports/simulation.h"
 
 namespace tokenyard::app {
@@ -14,9 +15,13 @@ namespace {
 
 using Texts = std::vector<std::string>;
 
-/// Of the step if both have one, and else of the layer.
+/// The first that both have.
 std::string time_for(const Compared& a, const Compared& b) {
-  return a.simulation.step && b.simulation.step ? "step.time_us" : "layer.time_us";
+  for (const char* name : {"serving.end_to_end_us.mean", "step.time_us", "layer.time_us"}) {
+    if (a.metrics.contains(name) && b.metrics.contains(name)) return name;
+  }
+  throw InputError(fmt::format("only one of {} and {} has serving, so they have no time in common",
+                               quote(a.name), quote(b.name)));
 }
 
 /// The ratio of those times, and whether they tie.
@@ -34,7 +39,7 @@ std::string questions_text(const std::vector<Compared>& all) {
   Texts first;
   for (std::size_t i = 0; i < all.size(); ++i) {
     Texts lines;
-    boost::split(lines, question_text(all[i].simulation), boost::is_any_of("\n"));
+    boost::split(lines, all[i].question, boost::is_any_of("\n"));
     text += list_text(letter(i), {printable(all[i].name)});
     for (const std::string& line : lines) {
       if (!line.empty() && std::ranges::count(first, line) == 0)
@@ -61,7 +66,7 @@ Cells metric_rows(const std::vector<Compared>& all) {
     }
   };
   for (const Compared& one : all) add(one.metrics);
-  add({});
+  if (all[0].metrics.contains("layer.time_us")) add({{"layer.time_us", {}}});
   Cells rows = {{""}};
   for (std::size_t i = 0; i < all.size(); ++i) {
     rows[0].push_back(letter(i));
@@ -84,14 +89,31 @@ Cells metric_rows(const std::vector<Compared>& all) {
 
 }  // namespace
 
+Compared::Compared(std::string name, const sim::Simulation& simulation)
+    : name(std::move(name)),
+      question(question_text(simulation)),
+      metrics(metrics_of(simulation)),
+      result(std::make_shared<const Json>(simulation_json(simulation))),
+      bottleneck(bottleneck_text(simulation)),
+      upgrade(upgrade_sentences(*result)[0]),
+      violations(simulation.feasibility.violations),
+      warnings(simulation.warnings) {}
+
+Compared::Compared(std::string name, const sim::ServingResult& result)
+    : name(std::move(name)),
+      question(question_text(result)),
+      metrics(metrics_of(result)),
+      result(std::make_shared<const Json>(serving_json(result))),
+      bottleneck(result.limit),
+      violations(result.violations),
+      warnings(result.warnings) {}
+
 Json comparison_json(const std::vector<Compared>& all) {
   Json compared = Json::array();
   for (const Compared& one : all) {
     const auto [ratio, ties] = set_against(all[0], one);
-    compared.push_back({{"name", one.name},
-                        {"time_ratio", ratio},
-                        {"tie", ties},
-                        {"result", simulation_json(one.simulation)}});
+    compared.push_back(
+        {{"name", one.name}, {"time_ratio", ratio}, {"tie", ties}, {"result", *one.result}});
   }
   return {{"scenarios", compared}};
 }
@@ -101,17 +123,17 @@ std::string comparison_text(const std::vector<Compared>& all) {
   Texts bottlenecks;
   Texts upgrades;
   for (std::size_t i = 0; i < all.size(); ++i) {
-    const sim::Simulation& own = all[i].simulation;
+    const Compared& own = all[i];
     if (const auto [ratio, ties] = set_against(all[0], all[i]); i > 0) {
       verdicts.push_back(fmt::format(
           "{}'s {} is {:.2f}x A's{}", letter(i), metric_label(time_for(all[0], all[i])), ratio,
           ties ? ": a tie, within the simulator's own error, though much of that is common to both"
                : ""));
     }
-    for (const std::string& violation : own.feasibility.violations)
+    for (const std::string& violation : own.violations)
       verdicts.push_back(fmt::format("{} would not start: {}", letter(i), violation));
-    bottlenecks.push_back(letter(i) + ": " + bottleneck_text(own));
-    upgrades.push_back(letter(i) + ": " + upgrade_sentences(simulation_json(own))[0]);
+    bottlenecks.push_back(letter(i) + ": " + own.bottleneck);
+    if (!own.upgrade.empty()) upgrades.push_back(letter(i) + ": " + own.upgrade);
   }
   return fmt::format("{}\n{}\n", questions_text(all), columns_text(metric_rows(all))) +
          list_text("verdict", verdicts) + list_text("bottleneck", bottlenecks) +

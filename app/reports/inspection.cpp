@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/formats/capture.h"
+#include "app/formats/deployment.h"
 #include "app/formats/logits.h"
 #include "app/formats/measurements.h"
 #include "app/formats/scenario.h"
@@ -109,7 +110,18 @@ Json facts_of_scenario(const Node& name) {
                  [](auto&&...) { return sim::PlaceExperts(); },
                  {},
                  true};
-  const sim::Scenario scenario = read_scenario(source, {}, warnings);
+  const Node document = scenario_document(source);
+  if (is_served(document)) {
+    const sim::Deployment deployment = read_deployment(source, document, warnings);
+    return {{"kind", "scenario"},
+            {"model", deployment.any_stage().model.name},
+            {"topology", deployment.any_stage().cluster.topology.name},
+            {"ranks", deployment.gpus()},
+            {"serving", deployment.mode()},
+            {"engine", name_of(deployment.engine())},
+            {"warnings", warnings}};
+  }
+  const sim::Scenario scenario = read_document(source, document, {}, warnings);
   std::ranges::copy(scenario.cluster.topology.assumptions, std::back_inserter(warnings));
   return {{"kind", "scenario"},
           {"model", scenario.model.name},
@@ -158,7 +170,7 @@ struct OwnKind {
 const std::vector<OwnKind>& own_kinds() {
   static const std::vector<OwnKind> kinds = {
       {"scenarios",
-       {"model", "cluster", "workload", "exchange", "step", "search"},
+       {"model", "cluster", "workload", "exchange", "step", "serving", "search"},
        facts_of_scenario},
       {"scenarios/models", {"hidden", "experts", "top_k", "expert_dtype"}, facts_of_model},
       {"topologies",

@@ -58,10 +58,17 @@ void require_metric(const sim::Metrics& metrics, const sim::Objective& objective
 }
 
 std::vector<std::string> headline_metrics(const sim::Metrics& metrics) {
-  if (!metrics.contains("step.time_us"))
+  if (metrics.contains("layer.time_us") && !metrics.contains("step.time_us"))
     return {"layer.time_us", "dispatch.time_us", "experts.time_us", "combine.time_us"};
-  std::vector<std::string> names = {"step.time_us", "step.tokens_per_second_per_gpu",
-                                    "step.cost_per_million_tokens", "memory.total_bytes"};
+  std::vector<std::string> names = {"step.time_us",
+                                    "step.tokens_per_second_per_gpu",
+                                    "step.cost_per_million_tokens",
+                                    "memory.total_bytes",
+                                    "serving.ttft_us.p50",
+                                    "serving.tpot_us.mean",
+                                    "serving.end_to_end_us.mean",
+                                    "serving.output_tokens_per_second_per_gpu",
+                                    "serving.cost_per_million_output_tokens"};
   std::erase_if(names, [&](const std::string& name) { return !metrics.contains(name); });
   return names;
 }
@@ -72,6 +79,11 @@ std::string metric_label(const std::string& name, bool is_decode) {
       {"step.tokens_per_second_per_gpu", "tokens/s per GPU"},
       {"step.cost_per_million_tokens", "cost per million tokens"},
       {"memory.total_bytes", "memory per GPU"},
+      {"serving.ttft_us.p50", "median TTFT"},
+      {"serving.tpot_us.mean", "mean TPOT"},
+      {"serving.end_to_end_us.mean", "mean latency"},
+      {"serving.output_tokens_per_second_per_gpu", "output tokens/s per GPU"},
+      {"serving.cost_per_million_output_tokens", "cost per million output tokens"},
       {"layer.time_us", "layer time"},
       {"dispatch.time_us", "dispatch"},
       {"experts.time_us", "experts"},

@@ -15,19 +15,6 @@
 namespace tokenyard::app {
 namespace {
 
-std::string routing_text(const sim::Scenario& scenario) {
-  const reference::RoutingRule& rule = scenario.workload.routing;
-  std::string name = fmt::format("{} routing", name_of(rule.kind));
-  if (is_skewed(rule.kind)) return fmt::format("{} (exponent {})", name, rule.exponent);
-  if (rule.recorded) {
-    return fmt::format("the {} of {}{}", name_of(rule.kind),
-                       printable(scenario.workload.recording.name),
-                       scenario.step ? "" : fmt::format(", layer {}", rule.recorded->id));
-  }
-  if (rule.kind != reference::RoutingKind::group_limited) return name;
-  return fmt::format("{} ({} of {} groups)", name, rule.top_groups, rule.groups);
-}
-
 std::string gate_text(const sim::GateRule& gate) {
   if (!gate.start) return "";
   return fmt::format("gate       {}{}\n", printable(gate.start.name),
@@ -80,7 +67,7 @@ std::string time_text(std::string_view name, Seconds time, const sim::Confidence
 std::string times_text(const sim::LayerResult& result) {
   std::string text =
       fmt::format("{:8} {:>11} {:>16}  {:12}  bottleneck\n", "", "time", "range", "basis");
-  for (const auto& [name, member] : sim::layer_phases) {
+  for (const auto& [name, part, member] : sim::layer_phases) {
     const sim::Phase& phase = result.*member;
     text += fmt::format("{}  {}\n", time_text(name, phase.timeline.duration, phase.confidence),
                         phase.bottleneck);
@@ -141,11 +128,34 @@ std::vector<std::string> upgrade_sentences(const Json& result) {
   return lines;
 }
 
+std::string routing_text(const sim::Scenario& scenario) {
+  const reference::RoutingRule& rule = scenario.workload.routing;
+  std::string name = fmt::format("{} routing", name_of(rule.kind));
+  if (is_skewed(rule.kind)) return fmt::format("{} (exponent {})", name, rule.exponent);
+  if (rule.recorded) {
+    return fmt::format("the {} of {}{}", name_of(rule.kind),
+                       printable(scenario.workload.recording.name),
+                       scenario.step ? "" : fmt::format(", layer {}", rule.recorded->id));
+  }
+  if (rule.kind != reference::RoutingKind::group_limited) return name;
+  return fmt::format("{} ({} of {} groups)", name, rule.top_groups, rule.groups);
+}
+
+Json model_json(const sim::Model& model) {
+  return {
+      {"hidden", model.hidden_size},
+      {"latent", model.moe_latent_size != model.hidden_size ? Json(model.moe_latent_size) : Json()},
+      {"experts", model.experts},
+      {"top_k", model.top_k},
+      {"expert_intermediate", model.expert_intermediate},
+      {"expert_dtype", model.expert_format.name}};
+}
+
 std::string bottleneck_text(const sim::Simulation& simulation) {
   if (simulation.step) return simulation.step->bottleneck;
   const sim::LayerResult& layer = simulation.layer;
-  const auto time_of = [&](const auto& phase) { return (layer.*phase.second).timeline.duration; };
-  const auto [name, member] = *std::ranges::max_element(sim::layer_phases, {}, time_of);
+  const auto time_of = [&](const auto& phase) { return (layer.*phase.member).timeline.duration; };
+  const auto [name, part, member] = *std::ranges::max_element(sim::layer_phases, {}, time_of);
   return fmt::format("{}: {}", name, (layer.*member).bottleneck);
 }
 
@@ -187,15 +197,7 @@ std::string simulation_text(const sim::Simulation& simulation) {
 Json simulation_json(const sim::Simulation& simulation) {
   const sim::Scenario& scenario = simulation.scenario;
   const sim::LayerResult& result = simulation.layer;
-  const sim::Model& model = scenario.model;
-  Json json = {{"model",
-                {{"hidden", model.hidden_size},
-                 {"latent", model.moe_latent_size != model.hidden_size ? Json(model.moe_latent_size)
-                                                                       : Json()},
-                 {"experts", model.experts},
-                 {"top_k", model.top_k},
-                 {"expert_intermediate", model.expert_intermediate},
-                 {"expert_dtype", model.expert_format.name}}},
+  Json json = {{"model", model_json(scenario.model)},
                {"nodes", scenario.cluster.nodes},
                {"ranks", scenario.cluster.ranks()},
                {"parallel",
@@ -208,7 +210,7 @@ Json simulation_json(const sim::Simulation& simulation) {
                {"dispatch_dtype", scenario.exchange.dispatch_format.name},
                {"pass", scenario.workload.backward ? "backward" : "forward"},
                {"layer", time_json(result.time(), result.confidence())}};
-  for (const auto& [name, member] : sim::layer_phases) {
+  for (const auto& [name, part, member] : sim::layer_phases) {
     const sim::Phase& phase = result.*member;
     json[name] = time_json(phase.timeline.duration, phase.confidence);
     json[name]["bottleneck"] = phase.bottleneck;

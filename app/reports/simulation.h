@@ -10,6 +10,9 @@ namespace tokenyard::app {
 /// What was asked, as lines that each start with a heading in the first 11 columns.
 std::string question_text(const sim::Simulation& simulation);
 
+std::string routing_text(const sim::Scenario& scenario);
+Json model_json(const sim::Model& model);
+
 /// The longest part, and what limits that.
 std::string bottleneck_text(const sim::Simulation& simulation);
 

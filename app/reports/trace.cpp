@@ -1,9 +1,12 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
 
 #include "app/reports/page/page.h"
+#include "app/reports/serving.h"
 
 namespace tokenyard::app {
 namespace {
@@ -14,15 +17,13 @@ class Trace {
   void add(std::string_view group, std::string_view track, std::string_view name, Seconds start,
            Seconds end, const Json& details = Json::object()) {
     const auto [process, is_new_group] = groups_.emplace(group, groups_.size() + 1);
-    const auto [thread, is_new] = tracks_.try_emplace({group, track}, tracks_.size() + 1, 0);
+    const auto [thread, is_new] =
+        tracks_.try_emplace({group, std::string(track)}, tracks_.size() + 1, 0);
     auto& [id, free_from] = thread->second;
     const Json place = {{"pid", process->second}, {"tid", id}};
-    const auto put = [&](Json event) {
-      event.update(place);
-      text_ += (text_.empty() ? "" : ",\n") + event.dump();
-    };
-    if (is_new_group) put({{"ph", "M"}, {"name", "process_name"}, {"args", {{"name", group}}}});
-    if (is_new) put({{"ph", "M"}, {"name", "thread_name"}, {"args", {{"name", track}}}});
+    if (is_new_group)
+      put({{"ph", "M"}, {"name", "process_name"}, {"args", {{"name", group}}}}, place);
+    if (is_new) put({{"ph", "M"}, {"name", "thread_name"}, {"args", {{"name", track}}}}, place);
     // In whole nanoseconds, as Perfetto keeps them, so that no rounding makes two slices cross.
     const Index first = std::max<Index>(std::llround(start.value * 1e9), free_from);
     const Index length = std::llround(end.value * 1e9) - std::llround(start.value * 1e9);
@@ -31,7 +32,13 @@ class Trace {
          {"name", name},
          {"ts", real(first) / 1e3},
          {"dur", real(length) / 1e3},
-         {"args", details}});
+         {"args", details}},
+        place);
+  }
+
+  /// A point on a chart of several values.
+  void count(std::string_view name, Seconds time, const Json& values) {
+    put({{"ph", "C"}, {"name", name}, {"ts", microseconds(time)}, {"args", values}}, {{"pid", 0}});
   }
 
   std::string text() const {
@@ -41,8 +48,13 @@ class Trace {
   }
 
  private:
+  void put(Json event, const Json& place) {
+    event.update(place);
+    text_ += (text_.empty() ? "" : ",\n") + event.dump();
+  }
+
   std::map<std::string_view, std::size_t> groups_;
-  std::map<std::pair<std::string_view, std::string_view>, std::pair<std::size_t, Index>> tracks_;
+  std::map<std::pair<std::string_view, std::string>, std::pair<std::size_t, Index>> tracks_;
   std::string text_;
 };
 
@@ -81,6 +93,29 @@ std::string trace_text(const sim::Simulation& simulation, const sim::LayerDetail
                 {{"basis", part.basis}});
   }
   add_resources(trace, detail);
+  return trace.text();
+}
+
+std::string trace_text(const sim::ServingResult& result) {
+  constexpr Index max_shown = 1000;
+  const sim::Run& run = result.run;
+  Trace trace;
+  for (const Index id : shown_requests(run, max_shown)) {
+    const std::string track = fmt::format("request {}", id + 1);
+    const auto [sent, first_token, end] = run.times[id];
+    trace.add("requests", track, "until the first token", sent, first_token,
+              {{"input_tokens", run.requests[id].input_tokens}});
+    trace.add("requests", track, "decode", first_token, end,
+              {{"output_tokens", run.requests[id].output_tokens}});
+  }
+  for (std::size_t pool = 0; pool < run.pools.size(); ++pool) {
+    Seconds time;
+    for (const auto& [waiting, running, cache] : states_of(run, pool)) {
+      trace.count(fmt::format("{} workers", name_of(result.deployment.pools[pool].role)), time,
+                  {{"waiting", waiting}, {"running", running}, {"kv_cache", cache}});
+      time += run.period;
+    }
+  }
   return trace.text();
 }
 

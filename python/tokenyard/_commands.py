@@ -25,7 +25,7 @@ def simulate(
     placement: PlacementScheme | None = None,
     allow_code: bool = False,
 ) -> Result:
-    """Times one MoE layer, or a whole step.
+    """Times one MoE layer, a whole step, or a deployment under its load.
 
     `scenario` is a path, a shipped name, or a dict with the keys of a file. `settings` replace
     values by their dotted keys, as in {"cluster.nodes": 8}. `gate` and `placement` are short for

@@ -9,64 +9,31 @@
 #include <numeric>
 
 #include "core/parallel.h"
+#include "core/quantile.h"
+#include "sim/calibration/folds.h"
 
 namespace tokenyard::sim {
 namespace {
 
-constexpr std::size_t max_folds = 10;
 constexpr double range_level = 0.9;
 // With fewer left-out rows of its own, a subject's range is at least that of its whole table.
 constexpr std::size_t enough_rows = 30;
 
-struct Fold {
-  std::string_view by;
-  std::vector<Index> rows;
-};
-
-using Key = std::string (*)(const Measurement& row);
-
-std::string ranks_of(const Measurement& row) {
-  return row.ranks == 0 ? "" : fmt::format("{:5}", row.ranks);
-}
-std::string system_of(const Measurement& row) { return row.system; }
-std::string shape_key(const Measurement& row) { return row.shape; }
-std::string id_of(const Measurement& row) { return row.id; }
-
-/// A fold leaves out every row with one of its keys. A row without a key stays in.
-void add_folds(std::vector<Fold>& folds, std::string_view by, Key key,
-               const std::vector<Measurement>& rows, const std::vector<Index>& among) {
-  std::map<std::string, std::vector<Index>> groups;
-  for (const Index row : among) groups[key(rows[row])].push_back(row);
-  groups.erase("");
-  if (groups.size() < 2) return;
-  // Equal ones keep their order.
-  std::multimap<std::size_t, std::vector<Index>, std::greater<>> largest_first;
-  for (const auto& group : groups) largest_first.emplace(group.second.size(), group.second);
-
-  // A group joins the fold that has least of its subjects, so that none loses more than it must.
-  const std::size_t first = folds.size();
-  folds.resize(first + std::min(max_folds, groups.size()), {by, {}});
-  std::vector<Named<Index>> taken(folds.size() - first);
-  for (const auto& [size, members] : largest_first) {
-    std::vector<std::pair<Index, std::size_t>> crowding(taken.size());
-    for (std::size_t fold = 0; fold < taken.size(); ++fold) {
-      for (const Index row : members) crowding[fold].first += taken[fold][rows[row].subject()];
-      crowding[fold].second = folds[first + fold].rows.size();
-    }
-    const std::size_t fold = std::ranges::min_element(crowding) - crowding.begin();
-    for (const Index row : members) {
-      folds[first + fold].rows.push_back(row);
-      ++taken[fold][rows[row].subject()];
-    }
-  }
-}
-
-std::vector<Fold> folds_of(const std::vector<Measurement>& rows, const std::vector<Index>& all) {
+std::vector<Fold> folds_of(const std::vector<Measurement>& rows) {
+  const auto column = [&](const auto& cell_of) {
+    std::vector<std::string> cells(rows.size());
+    std::ranges::transform(rows, cells.begin(), cell_of);
+    return cells;
+  };
+  const auto ranks_of = [](const Measurement& row) {
+    return row.ranks == 0 ? "" : fmt::format("{:5}", row.ranks);
+  };
+  const std::vector<std::string> subjects = column(&Measurement::subject);
   std::vector<Fold> folds;
-  add_folds(folds, "ranks", ranks_of, rows, all);
-  add_folds(folds, "shape", shape_key, rows, all);
-  add_folds(folds, "system", system_of, rows, all);
-  if (folds.empty()) add_folds(folds, "row", id_of, rows, all);
+  add_folds(folds, "ranks", column(ranks_of), subjects);
+  add_folds(folds, "shape", column(&Measurement::shape), subjects);
+  add_folds(folds, "system", column(&Measurement::system), subjects);
+  if (folds.empty()) add_folds(folds, "row", column(&Measurement::id), subjects);
   return folds;
 }
 
@@ -131,20 +98,11 @@ void add_errors(Calibration& calibration, const FitProblem& problem,
 
 }  // namespace
 
-double quantile(std::vector<double> values, double level) {
-  if (values.empty()) return 0;
-  std::ranges::sort(values);
-  const double position = level * real(std::ssize(values) - 1);
-  const auto below = static_cast<std::size_t>(position);
-  return std::lerp(values[below], values[std::min(below + 1, values.size() - 1)],
-                   position - std::floor(position));
-}
-
 CalibrationResult calibrate(const FitProblem& problem,
                             const std::function<void(Index, Index)>& progress) {
   std::vector<Index> all(problem.rows.size());
   std::iota(all.begin(), all.end(), 0);
-  const std::vector<Fold> folds = folds_of(problem.rows, all);
+  const std::vector<Fold> folds = folds_of(problem.rows);
   std::vector<std::vector<bool>> unseen(folds.size(), std::vector<bool>(all.size()));
   std::vector<Calibration> evidence(folds.size(), problem.start);
   std::vector<std::vector<Outcome>> outcomes(folds.size());

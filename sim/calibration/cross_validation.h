@@ -32,7 +32,4 @@ struct CalibrationResult {
 CalibrationResult calibrate(const FitProblem& problem,
                             const std::function<void(Index, Index)>& progress);
 
-/// The value that a share `level` of `values` do not exceed, between neighbours linearly.
-double quantile(std::vector<double> values, double level);
-
 }  // namespace tokenyard::sim

@@ -58,6 +58,22 @@ std::vector<ConstantKind> declare_constants() {
   add({"sort_step", "tile_latency", "step_latency"}, seconds, gpu_delay, {1, 0, 0.2, 0});
   // One small kernel. Every measured call has it, so little tells it from the rest of the floor.
   add({"top_k"}, seconds, gpu_work, {0.1, 0, 0, 0});
+  // A whole server's. Each engine has its own scheduler, but all run much the same kernels.
+  const auto for_servers = [&](const NameList& names, auto unit, const Prior& prior,
+                               const Prior& by_engine) {
+    for (const std::string_view name : names)
+      all.push_back({name, unit, nothing, prior, {}, 1e-6, by_engine});
+  };
+  for_servers({"kernel_factor"}, factor, {0.03, 0, 0.02, 0}, {1.5, 0, 0, 0});
+  for_servers({"arithmetic_factor"}, factor, {0.08, 0, 0.04, 0}, {0.25, 0, 0, 0});
+  for_servers({"collective_factor"}, factor, {0.2, 0, 0.05, 0}, {0.25, 0, 0, 0});
+  for_servers({"mori_factor"}, factor, {0.5, 0, 0, 0}, {});
+  for_servers({"yearly_factor"}, factor, {0.05, 0, 0, 0}, {0.5, 0, 0, 0});
+  for_servers({"lag"}, factor, {0.7, 0, 0.2, 0}, {1, 0, 0.7, 0});
+  for_servers({"per_iteration"}, seconds, {0.1, 0, 0, 0}, {1, 0, 0, 0});
+  for_servers({"per_prefill_layer", "per_sequence", "per_draft", "per_intake", "per_request",
+               "per_prompt_token", "per_handoff"},
+              seconds, {0.7, 0, 0.15, 0}, {0.7, 0, 0.3, 0});
   return all;
 }
 

@@ -34,6 +34,8 @@ struct ConstantKind {
   Prior prior;
   std::string_view help = {};
   double least = 1e-6;  ///< Of a share or a factor.
+  /// Of an engine's own, further, as multiples of the spread for all hardware.
+  Prior by_engine = {0.3, 0, 0.5, 0};
 };
 
 /// Throws std::logic_error if none is declared for that path.

@@ -47,6 +47,8 @@ struct Attention {
 
   bool is_compressed_family() const { return kind >= Kind::swa; }
 
+  bool operator==(const Attention&) const = default;
+
   /// Those that its kind has.
   Keys keys(const Model& model);
 };
@@ -102,6 +104,8 @@ struct Model {
     for (const Attention& kind : attention) layers += kind.layers;
     return attention.empty() ? moe_layers + dense_layers : layers;
   }
+
+  bool operator==(const Model&) const = default;
 
   Keys attention_keys() const {
     Keys all;

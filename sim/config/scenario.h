@@ -13,6 +13,8 @@ struct Parallelism {
   Index tensor = 1;
   std::optional<Index> data;  ///< As stated. It follows from the ranks and `tensor`.
 
+  bool operator==(const Parallelism&) const = default;
+
   Keys keys() {
     using namespace value;
     return {
@@ -40,6 +42,8 @@ struct ExchangeConfig {
   std::string expert_kernel;
   std::string stated_protocol;  ///< Empty if the engine picks it.
   bool states_dispatch_format = false;
+
+  bool operator==(const ExchangeConfig&) const = default;
 
   Keys keys(const Gpu& gpu, const NameList& protocols, const NameList& kernels) {
     using namespace value;
@@ -77,6 +81,8 @@ constexpr std::string_view name_of(Solver solver) {
 struct SimulationConfig {
   std::optional<Solver> solver;  ///< Unset: chosen by the fabric and its size.
 
+  bool operator==(const SimulationConfig&) const = default;
+
   Keys keys() {
     return {{"solver", value::name(solvers, "solver", solver), "How links are shared"}};
   }
@@ -91,6 +97,8 @@ struct Scenario {
   ExchangeConfig exchange;
   std::optional<Step> step;
   SimulationConfig simulation;
+
+  bool operator==(const Scenario&) const = default;
 
   /// With their replicas.
   Index physical_experts() const { return model.experts + placement.redundant; }

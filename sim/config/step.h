@@ -15,6 +15,8 @@ struct BatchEntry {
   Sequences sequences = {1};
   std::optional<Index> data_rank = {};
 
+  bool operator==(const BatchEntry&) const = default;
+
   Keys keys(const Index& last_data_rank) {
     using namespace value;
     return {
@@ -43,6 +45,8 @@ struct Step {
   Bytes reserve{4e9};
   Index draws = 5;
   std::optional<double> price_per_gpu_hour;
+
+  bool operator==(const Step&) const = default;
 
   Keys keys() {
     using namespace value;

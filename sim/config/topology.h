@@ -268,15 +268,17 @@ struct Cluster {
   Keys keys() {
     using namespace value;
     const ValueSpec fault = section(Fault().keys(max_ranks));
-    return {{"topology", document("topology"),
-             "A preset, a path, a mapping, or files that describe the cluster", mandatory},
-            {"nodes", integer(1, max_ranks).into(nodes), "Nodes in the job", mandatory},
-            {"gpus_per_node",
-             integer(1, max_gpus_per_node).up_to(topology.gpus_per_node).into(ranks_per_node),
-             "GPUs used on each node; each is one rank",
-             Fallback("all", [this] { return topology.gpus_per_node; })},
-            {"faults", ValueSpec(fault).or_list_of(fault).or_none(),
-             "Slow or lost parts, as in {nic: 3, speed: 0.5}", "none"}};
+    return {
+        {"topology", document("topology"),
+         "A preset, a path, a mapping, or files that describe the cluster", mandatory},
+        {"nodes", integer(1, max_ranks).into(nodes), "Nodes in the job", "required without `gpus`"},
+        {"gpus", integer(1, max_ranks), "In place of `nodes`: whole nodes, or part of one"},
+        {"gpus_per_node",
+         integer(1, max_gpus_per_node).up_to(topology.gpus_per_node).into(ranks_per_node),
+         "GPUs used on each node; each is one rank",
+         Fallback("all", [this] { return topology.gpus_per_node; })},
+        {"faults", ValueSpec(fault).or_list_of(fault).or_none(),
+         "Slow or lost parts, as in {nic: 3, speed: 0.5}", "none"}};
   }
 };
 

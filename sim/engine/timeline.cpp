@@ -130,16 +130,6 @@ void name_the_busiest(const LoadedSchedule& schedule, const Rates& rates, Timeli
   timeline.busiest = busiest;
 }
 
-Timeline order_in_time(const LoadedSchedule& schedule, const Rates& rates) {
-  Timeline timeline;
-  for (const LoadedStage& loaded : schedule.stages) {
-    auto& own = timeline.stages.emplace_back(time_alone(loaded, schedule.fabric, rates));
-    own.start = timeline.duration;
-    own.end = timeline.duration += own.end;
-  }
-  return timeline;
-}
-
 }  // namespace
 
 Rates rates_of(const Topology& topology, std::string_view arithmetic) {
@@ -195,6 +185,19 @@ void settle_sharing(LoadedSchedule& schedule, const Rates& rates) {
     settle(stage.all_legs);
     std::ranges::for_each(stage.legs, settle);
   }
+}
+
+Timeline order_in_time(const LoadedSchedule& schedule, const Rates& rates) {
+  Timeline timeline;
+  for (const LoadedStage& loaded : schedule.stages) {
+    auto& own = timeline.stages.emplace_back(time_alone(loaded, schedule.fabric, rates));
+    own.start = timeline.duration;
+    own.end = timeline.duration += own.end;
+    timeline.latency += own.latency;
+    timeline.arithmetic += {loaded.all_legs.peaks[ResourceKind::arithmetic].load *
+                            real(loaded.stage.repeat) / rates.nominal[ResourceKind::arithmetic]};
+  }
+  return timeline;
 }
 
 Timeline run(const LoadedSchedule& schedule, const Rates& rates) {

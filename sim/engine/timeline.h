@@ -33,6 +33,8 @@ struct StageTime {
 struct Timeline {
   std::vector<StageTime> stages;
   Seconds duration;
+  Seconds latency;      ///< Of all stages.
+  Seconds arithmetic;   ///< What the busiest GPU's tensor cores would take at their peak.
   std::string busiest;  ///< The resource or chain that is in use for longest, over all stages.
   Seconds busy;         ///< For how long.
 };
@@ -46,7 +48,10 @@ void settle_sharing(LoadedSchedule& schedule, const Rates& rates);
 /// Nothing is drawn or routed here, so it is cheap to call again with other speeds.
 Timeline run(const LoadedSchedule& schedule, const Rates& rates);
 
-/// That timeline's duration, for less.
+/// That timeline without the busiest resource, for less.
+Timeline order_in_time(const LoadedSchedule& schedule, const Rates& rates);
+
+/// Its duration alone.
 Seconds duration_of(const LoadedSchedule& schedule, const Rates& rates);
 Seconds duration_of(const LoadedStage& stage, const Fabric& fabric, const Rates& rates);
 

@@ -42,9 +42,11 @@ std::string_view vllm_expert_kernel(const ExpertCase& on, bool is_deepep_v1, boo
                                                                                : "triton";
 }
 
-/// TensorRT-LLM@00458fc: `resolve_moe_backend`.
-std::string_view trtllm_expert_kernel(const ExpertCase& on) {
-  if (on.is(Gpu::Generation::blackwell) && (on.weights == "fp8" || on.is_mxfp4() || on.is_widened))
+/// TensorRT-LLM@00458fc: `resolve_moe_backend`. For NVFP4 in a tensor group, NVIDIA's recipes all
+/// set the backend for low latency.
+std::string_view trtllm_expert_kernel(const ExpertCase& on, bool shares_tokens) {
+  if (on.is(Gpu::Generation::blackwell) && (on.weights == "fp8" || on.is_mxfp4() || on.is_widened ||
+                                            (on.weights == "nvfp4" && shares_tokens)))
     return "trtllm-gen";
   return on.is_widened ? on.widening_kernel() : "trtllm-cutlass";
 }
@@ -63,10 +65,11 @@ std::string_view default_expert_kernel(const Protocol& protocol, const ExchangeC
     case Engine::sglang:
       return sglang_expert_kernel(on, is_deepep, is_v2 && call.is_decode);
     case Engine::vllm:
+    case Engine::atom:
       return vllm_expert_kernel(on, is_deepep && !is_v2,
                                 call.max_local_experts() < call.physical_experts);
     case Engine::trtllm:
-      return trtllm_expert_kernel(on);
+      return trtllm_expert_kernel(on, call.shares_tokens);
     case Engine::none:
       break;
   }

@@ -59,7 +59,9 @@ std::vector<std::string> violated_constraints(const Scenario& scenario) {
   step.add({reference::multiple("an expert's intermediate size, which its tensor group splits,",
                                 scenario.model.expert_intermediate, scenario.expert_tensor_size()),
             {"a GPU for TensorRT-LLM", "NVIDIA's", std::string(name_of(gpu.generation)),
-             scenario.engine() != Engine::trtllm || gpu.is_nvidia()}});
+             scenario.engine() != Engine::trtllm || gpu.is_nvidia()},
+            {"a GPU for ATOM", "AMD's", std::string(name_of(gpu.generation)),
+             scenario.engine() != Engine::atom || gpu.is_amd()}});
   if (scenario.is_training()) {
     step.add({reference::at_most("a sequence, which one micro-batch of a tensor group holds,",
                                  scenario.step->context, longest_sequence(scenario))});

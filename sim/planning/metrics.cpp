@@ -18,7 +18,7 @@ double add_time(Metrics& all, const std::string& name, Seconds time, const Confi
 void add_layer(Metrics& all, const LayerResult& layer) {
   all["layer.overlap_us"] = {microseconds(layer.overlap),
                              add_time(all, "layer", layer.time(), layer.confidence())};
-  for (const auto& [name, member] : layer_phases) {
+  for (const auto& [name, part, member] : layer_phases) {
     const Phase& phase = layer.*member;
     add_time(all, name, phase.timeline.duration, phase.confidence);
     for (std::size_t kind = 0; kind < link_kinds && &phase != &layer.experts; ++kind)

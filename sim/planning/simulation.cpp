@@ -12,7 +12,9 @@ namespace {
 
 std::vector<std::string> left_out_of(const Scenario& scenario) {
   std::vector<std::string> parts = {"attention, the gate and shared experts; `step` adds them"};
-  if (scenario.step) parts = {"the server's scheduler, and a GPU's slowing at its power limit"};
+  if (scenario.step)
+    parts = {scenario.is_training() ? "the framework's own work between steps"
+                                    : "the scheduler and its queues; `serving` adds them"};
   if (const std::string_view own = protocol_of(scenario.exchange).leaves_out; !own.empty()) {
     parts.emplace_back(own);
   }

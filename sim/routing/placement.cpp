@@ -119,11 +119,11 @@ void ReplicaMap::assign_replicas(std::span<Index> ids) {
   }
 }
 
-reference::Traffic traffic_of(const TrafficSpec& spec) {
+reference::Traffic LayerRouting::traffic(const TrafficSpec& spec) const {
   const Index tokens = spec.workload.tokens_per_rank;
   const Index drawn = spec.drawn_tokens();
-  const reference::DrawToken draw = drawer_of(spec);
-  ReplicaMap replicas(spec, draw);
+  const reference::DrawToken draw = draw_;
+  ReplicaMap replicas = replicas_;
   const reference::DrawToken to_replicas = [&](Index token, std::span<Index> ids) {
     draw(token, ids);
     replicas.assign_replicas(ids);

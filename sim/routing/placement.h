@@ -34,7 +34,25 @@ class ReplicaMap {
   std::vector<std::size_t> turns_;
 };
 
-/// With no gate. Its experts are the copies.
-reference::Traffic traffic_of(const TrafficSpec& spec);
+/// How one layer's tokens pick experts, and where those lie. No size of batch changes that.
+class LayerRouting {
+ public:
+  explicit LayerRouting(TrafficSpec spec) : spec_(std::move(spec)) {}
+  LayerRouting(const LayerRouting&) = delete;
+  LayerRouting& operator=(const LayerRouting&) = delete;
+  ~LayerRouting() = default;
+
+  /// With no gate. Its experts are the copies. `spec` may differ from its own in the batches alone.
+  reference::Traffic traffic(const TrafficSpec& spec) const;
+
+ private:
+  TrafficSpec spec_;
+  reference::DrawToken draw_ = drawer_of(spec_);
+  ReplicaMap replicas_{spec_, draw_};
+};
+
+inline reference::Traffic traffic_of(const TrafficSpec& spec) {
+  return LayerRouting(spec).traffic(spec);
+}
 
 }  // namespace tokenyard::sim

@@ -30,7 +30,8 @@ TrafficSpec traffic_spec(const Scenario& scenario) {
 
 TrafficSpec sampled(TrafficSpec spec, Index slots) {
   constexpr Index min_tokens = 128;
-  spec.sample_tokens = std::max(slots / (spec.ranks * spec.top_k), min_tokens);
+  spec.sample_tokens =
+      std::min(spec.sample_tokens, std::max(slots / (spec.ranks * spec.top_k), min_tokens));
   return spec;
 }
 

@@ -6,7 +6,7 @@
 #include <functional>
 #include <unordered_map>
 
-#include "sim/step/streams.h"
+#include "sim/step/system_costs.h"
 
 namespace tokenyard::sim {
 
@@ -14,13 +14,13 @@ template <std::size_t Dimensions>
 class Interpolator {
  public:
   using Point = std::array<double, Dimensions>;
-  using Fill = std::function<std::vector<Span>(const Point&)>;
+  using Fill = std::function<std::vector<OpCost>(const Point&)>;
 
   /// Along each axis it has 2^bits points in an octave, and every integer where those lie closer.
   Interpolator(int bits, Fill fill) : bits_(bits), fill_(std::move(fill)) {}
 
   /// Adds the first of the function's values, as many as `sum` has room for.
-  void add_to(std::span<Span> sum, const Point& at) {
+  void add_to(std::span<OpCost> sum, const Point& at) {
     std::array<std::uint64_t, Dimensions> below = {};
     std::array<std::uint64_t, Dimensions> spacing = {};
     Point share = {};
@@ -57,7 +57,7 @@ class Interpolator {
 
   int bits_;
   Fill fill_;
-  std::unordered_map<Point, std::vector<Span>, Hash> known_;
+  std::unordered_map<Point, std::vector<OpCost>, Hash> known_;
 };
 
 }  // namespace tokenyard::sim

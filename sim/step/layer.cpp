@@ -12,11 +12,9 @@ namespace {
 
 std::string bottleneck_of(const Timeline& timeline) {
   if (timeline.stages.empty()) return "nothing is sent";
-  Seconds latency;
-  for (const StageTime& stage : timeline.stages) latency += stage.latency;
-  if (latency > timeline.busy) {
+  if (timeline.latency > timeline.busy) {
     return fmt::format("startup and latency, {:.0f}% of the time",
-                       100 * (latency / timeline.duration));
+                       100 * (timeline.latency / timeline.duration));
   }
   return fmt::format("{}, {:.0f}% busy", timeline.busiest,
                      100 * (timeline.busy / timeline.duration));
@@ -82,7 +80,7 @@ LayerResult LayerResult::under(const Rates& rates, const Constants& constants) c
   const Rates no_network = without_network(rates, constants);
   LayerResult other;
   for (const auto phase : {&LayerResult::dispatch, &LayerResult::experts, &LayerResult::combine}) {
-    (other.*phase).timeline.duration = duration_of(*(this->*phase).loads, rates);
+    (other.*phase).timeline = order_in_time(*(this->*phase).loads, rates);
     (other.*phase).without_network = duration_of(*(this->*phase).loads, no_network);
   }
   if (fused) other.overlap = other.time() - duration_of(*fused->loads, rates);

@@ -46,13 +46,20 @@ struct LayerResult {
            overlap;
   }
   Confidence confidence() const;
-  /// The durations alone, of the same loads under other rates.
+  /// The times alone, of the same loads under other rates.
   LayerResult under(const Rates& rates, const Constants& constants) const;
 };
 
-inline constexpr std::array layer_phases = {std::pair{"dispatch", &LayerResult::dispatch},
-                                            std::pair{"experts", &LayerResult::experts},
-                                            std::pair{"combine", &LayerResult::combine}};
+struct LayerPhase {
+  const char* name;
+  LayerPart part;
+  Phase LayerResult::* member;
+};
+
+inline constexpr std::array<LayerPhase, 3> layer_phases = {
+    {{"dispatch", LayerPart::dispatch, &LayerResult::dispatch},
+     {"experts", LayerPart::experts, &LayerResult::experts},
+     {"combine", LayerPart::combine, &LayerResult::combine}}};
 
 /// The whole cluster, how its links are shared, and how fast it all is.
 struct ClusterModel {

@@ -18,7 +18,7 @@ using Chains = std::vector<OpChain>;
 /// A given time stands in for attention's operators, but not for their memory.
 Chains chains_for_memory(const Scenario& scenario, Step step) {
   step.attention.reset();
-  return forward_chains(scenario, step);
+  return condensed_graph(scenario, step).chains;
 }
 
 /// Visits each operator of that type that holds memory, with the count of layers that have it.
@@ -63,21 +63,24 @@ Weights weights_in(const Chains& chains, const Scenario& scenario) {
   return weights;
 }
 
-Bytes kv_cache(const Chains& chains, const Step& step, const Batch& batch) {
+std::vector<std::pair<AttentionOp, double>> caches_in(const Chains& chains) {
+  std::vector<std::pair<AttentionOp, double>> caches;
+  for_each_holder<AttentionOp>(chains, [&](const AttentionOp& attention, double repeat) {
+    if (attention.is_decode) caches.emplace_back(attention, repeat);
+  });
+  return caches;
+}
+
+Bytes kv_cache(const KvCache& cache, const Step& step, const Batch& batch) {
   Bytes most;
-  const std::vector<Sequences>* before = nullptr;
   for (const std::vector<Sequences>& rank : batch.by_data_rank) {
-    if (before != nullptr && *before == rank) continue;
-    before = &rank;
     Bytes size;
-    for_each_holder<AttentionOp>(chains, [&](const AttentionOp& attention, double repeat) {
-      for (const Sequences& own : rank) {
-        // A prompt that is taken in chunks ends up whole in the cache.
-        const double tokens =
-            step.batch.empty() ? real(step.context) : own.cached_tokens + own.new_tokens;
-        if (attention.is_decode) size += cache_size(attention, tokens) * (own.count * repeat);
-      }
-    });
+    // A prompt that is taken in chunks ends up whole in the cache.
+    for (const Sequences& own : rank) {
+      size +=
+          cache.size(step.batch.empty() ? real(step.context) : own.cached_tokens + own.new_tokens) *
+          own.count;
+    }
     most = std::max(most, size);
   }
   return most;
@@ -120,6 +123,16 @@ Weights weights_of(const Scenario& scenario, const Step& step) {
   return weights_in(chains_for_memory(scenario, step), scenario);
 }
 
+Bytes KvCache::size(double tokens) const {
+  Bytes sum;
+  for (const auto& [attention, count] : layers) sum += cache_size(attention, tokens) * count;
+  return sum;
+}
+
+KvCache kv_cache_of(const Scenario& scenario, const Step& step) {
+  return {caches_in(chains_for_memory(scenario, step))};
+}
+
 Bytes Memory::total() const {
   Bytes sum;
   for (const Part& part : parts) sum += part.size;
@@ -160,7 +173,7 @@ Memory memory_of(const Scenario& scenario, const Step& step, double load) {
   Memory memory{{{"expert_weights", weights.expert_size},
                  {"replicas", weights.replica_size},
                  {"other_weights", weights.other_size},
-                 {"kv_cache", trains ? Bytes{} : kv_cache(chains, step, batch)},
+                 {"kv_cache", trains ? Bytes{} : kv_cache({caches_in(chains)}, step, batch)},
                  {"gradients", gradient_size * (experts + others)},
                  {"optimizer", optimizer_size * updated},
                  {"library_buffers", {real(requirements.bytes())}},

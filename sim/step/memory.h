@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/ops/attention.h"
 #include "sim/routing/traffic_cache.h"
 
 namespace tokenyard::sim {
@@ -25,6 +26,15 @@ struct Weights {
 };
 
 Weights weights_of(const Scenario& scenario, const Step& step);
+
+/// What one GPU keeps of a sequence.
+struct KvCache {
+  std::vector<std::pair<AttentionOp, double>> layers;  ///< Each kind, with its count.
+
+  Bytes size(double tokens) const;
+};
+
+KvCache kv_cache_of(const Scenario& scenario, const Step& step);
 
 struct Memory {
   struct Part {

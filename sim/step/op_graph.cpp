@@ -235,13 +235,13 @@ OpGraph forward_graph(const Scenario& scenario, const Step& step) {
   return GraphBuilder(scenario, step).build(layers);
 }
 
-std::vector<OpChain> forward_chains(const Scenario& scenario, const Step& step) {
+OpGraph condensed_graph(const Scenario& scenario, const Step& step) {
   const Model& model = scenario.model;
   Layers kinds = {{{{}, Mlp::dense}, model.dense_layers}, {{{}, Mlp::moe}, model.moe_layers}};
   for (std::size_t kind = 0; kind < model.attention.size(); ++kind)
     kinds.push_back({{kind}, model.attention[kind].layers});
   std::erase_if(kinds, [](const auto& kind) { return kind.second == 0; });
-  return GraphBuilder(scenario, step).build(kinds).chains;
+  return GraphBuilder(scenario, step).build(kinds);
 }
 
 }  // namespace tokenyard::sim

@@ -36,7 +36,8 @@ struct OpGraph {
 
 OpGraph forward_graph(const Scenario& scenario, const Step& step);
 
-/// Its chains alone, in a time that hardly grows with the layers.
-std::vector<OpChain> forward_chains(const Scenario& scenario, const Step& step);
+/// With one task for all the layers of a kind, so that its size hardly grows with them. Its first
+/// chain is the embedding and its last the LM head, as in the whole graph.
+OpGraph condensed_graph(const Scenario& scenario, const Step& step);
 
 }  // namespace tokenyard::sim

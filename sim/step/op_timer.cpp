@@ -10,7 +10,7 @@ namespace {
 
 // The most tokens of a prefill that each engine runs in CUDA graphs by default, in the order of
 // Engine: SGLang 1.0's and vLLM 0.36's largest captured batches.
-constexpr std::array<double, 4> max_graph_tokens = {2048, 512, 0, 0};
+constexpr std::array<double, 5> max_graph_tokens = {2048, 512, 0, 0, 0};
 
 double exchange_share_of(const Protocol& protocol, const ExchangeCall& call) {
   const Gpu& gpu = call.cluster.topology.gpu;
@@ -21,14 +21,11 @@ double exchange_share_of(const Protocol& protocol, const ExchangeCall& call) {
              : 0;
 }
 
-Seconds host_cost(const Constants& constants, std::string_view name) {
-  return {constants[find_cost(constants, {"host"}, name).value_or(0)].value};
-}
-
-Span span_of_phase(const Phase& phase, double launches) {
-  Span span{phase.timeline.duration, phase.timeline.duration, launches};
-  for (const StageTime& stage : phase.timeline.stages) span.busy = span.busy - stage.latency;
-  return span;
+OpCost cost_of_call(OpKind kind, const Phase& phase, double launches) {
+  OpCost cost(kind, phase.timeline);
+  cost.busy = phase.timeline.duration - phase.timeline.latency;
+  cost.launches = launches;
+  return cost;
 }
 
 }  // namespace
@@ -41,16 +38,14 @@ OpTimer::OpTimer(const Scenario& scenario, const ClusterModel& cluster_model)
       one_gpu_{Fabric({topology_, 1, 1, {{Fault::Part::gpu, 0, cluster_.fabric.slowest_gpu()}}}, 0),
                Solver::bound, cluster_.rates},
       protocol_(protocol_of(scenario.exchange)),
-      exchange_share_(exchange_share_of(protocol_, ExchangeCall(scenario))),
-      in_graph_{.gap = host_cost(topology_.constants, "graph_gap")},
-      eager_{.launch = host_cost(topology_.constants, "per_launch"),
-             .gap = host_cost(topology_.constants, "launch_gap")} {}
+      exchange_share_(exchange_share_of(protocol_, ExchangeCall(scenario))) {}
 
 template <class Kernel>
 OpTime OpTimer::time_of(const Kernel& kernel) const {
   const Device device{topology_, scenario_.engine()};
   const Phase phase = phase_of(schedule_of(kernel, device), one_gpu_, topology_.constants);
-  return {span_of_phase(phase, launches_of(kernel, device)),
+  const OpKind kind = std::is_same_v<Kernel, AttentionOp> ? OpKind::attention : OpKind::dense;
+  return {cost_of_call(kind, phase, launches_of(kernel, device)),
           confidence_in(features_of(kernel, device), *topology_.calibration),
           boost::erase_first_copy(phase.bottleneck, " of rank 0")};
 }
@@ -62,42 +57,57 @@ OpTime OpTimer::time_of(const CollectiveOp& op) const {
   const Phase phase = phase_of(in_every_group(fastest_schedule(call, group, own).schedule,
                                               op.groups, cluster_.fabric.ranks()),
                                cluster_, topology_.constants);
-  return {span_of_phase(phase, 1), confidence_in(features_of(call, group), *topology_.calibration),
-          phase.bottleneck};
+  return {cost_of_call(OpKind::collective, phase, 1),
+          confidence_in(features_of(call, group), *topology_.calibration), phase.bottleneck};
 }
 
 OpTime OpTimer::time_of(const GivenTime& given) const {
-  const Seconds time = given.time / cluster_.fabric.slowest_gpu();
-  return {{time, time}};
+  OpCost cost;
+  cost.given = cost.busy = given.time / cluster_.fabric.slowest_gpu();
+  return {cost};
 }
 
 OpTime OpTimer::time(const Op& op) const {
   return std::visit([this](const auto& own) { return this->time_of(own); }, op);
 }
 
-Span OpTimer::span_of(const LayerResult& layer, LayerPart part) const {
-  // Top-k, a cast, the permutation, two GEMMs with the activation between them, and the sum.
-  constexpr double expert_launches = 7;
-  if (protocol_.fused != nullptr)
-    return part == LayerPart::experts ? Span{layer.time(), layer.time(), 2} : Span{};
-  const Phase& phase = part == LayerPart::dispatch  ? layer.dispatch
-                       : part == LayerPart::combine ? layer.combine
-                                                    : layer.experts;
-  const Seconds time = phase.timeline.duration;
-  if (part == LayerPart::experts) return {time, time, expert_launches};
-  // Without SMs of its own, an exchange frees the GPU only while it waits for the network.
-  return {time, exchange_share_ > 0 ? Seconds{} : phase.without_network,
-          time > Seconds{} ? 1.0 : 0};
+OpCost OpTimer::cost_of(const Phase& phase, LayerPart part) const {
+  return {part == LayerPart::experts   ? OpKind::experts
+          : protocol_.is_built_on_nccl ? OpKind::collective
+                                       : OpKind::exchange,
+          phase.timeline};
 }
 
-StreamRules OpTimer::rules(const Step& step, double tokens) const {
+OpCost OpTimer::cost_of(const LayerResult& layer, LayerPart part) const {
+  // Top-k, a cast, the permutation, two GEMMs with the activation between them, and the sum.
+  constexpr double expert_launches = 7;
+  if (protocol_.fused != nullptr) {
+    OpCost cost;
+    if (part != LayerPart::experts) return cost;
+    for (const auto& [name, own, member] : layer_phases)
+      cost.add(cost_of(layer.*member, own), layer.time() / (layer.time() + layer.overlap));
+    cost.busy = layer.time();
+    cost.launches = 2;
+    return cost;
+  }
+  const Phase& phase = layer.*std::ranges::find(layer_phases, part, &LayerPhase::part)->member;
+  const Seconds time = phase.timeline.duration;
+  OpCost cost = cost_of(phase, part);
+  const bool computes = part == LayerPart::experts;
+  // Without SMs of its own, an exchange frees the GPU only while it waits for the network.
+  cost.busy = computes ? time : exchange_share_ > 0 ? Seconds{} : phase.without_network;
+  cost.launches = computes ? expert_launches : time > Seconds{} ? 1 : 0;
+  return cost;
+}
+
+StreamRules OpTimer::rules(const Step& step, double tokens, const SystemCosts& system) const {
   // A graph cannot hold a wait for the host, as for the counts of a high-throughput exchange.
   const bool waits_for_host = protocol_.has_backward && protocol_.prepare != nullptr;
   const bool is_captured =
       !waits_for_host &&
       (scenario_.is_decode() ||
        tokens <= max_graph_tokens.at(static_cast<std::size_t>(scenario_.engine())));
-  StreamRules rules = step.cuda_graphs.value_or(is_captured) ? in_graph_ : eager_;
+  StreamRules rules = system.rules(step.cuda_graphs.value_or(is_captured));
   rules.micro_batches = step.micro_batches;
   // Servers set those SMs aside for the whole pass.
   if (step.micro_batches > 1) rules.slowdown = 1 / (1 - exchange_share_);

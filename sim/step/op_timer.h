@@ -2,12 +2,12 @@
 #pragma once
 
 #include "sim/step/layer.h"
-#include "sim/step/streams.h"
+#include "sim/step/system_costs.h"
 
 namespace tokenyard::sim {
 
 struct OpTime {
-  Span span;
+  OpCost cost;
   Confidence confidence = {};
   std::string bottleneck = {};
 };
@@ -19,10 +19,11 @@ class OpTimer {
 
   /// Of any but dispatch, experts and combine, for which it is nothing.
   OpTime time(const Op& op) const;
-  /// Of those.
-  Span span_of(const LayerResult& layer, LayerPart part) const;
+  /// Of one of those, as if nothing overlapped; and as the graph runs it.
+  OpCost cost_of(const Phase& phase, LayerPart part) const;
+  OpCost cost_of(const LayerResult& layer, LayerPart part) const;
   /// For a step whose busiest data-parallel rank has so many tokens.
-  StreamRules rules(const Step& step, double tokens) const;
+  StreamRules rules(const Step& step, double tokens, const SystemCosts& system) const;
 
  private:
   template <class Kernel>
@@ -38,8 +39,6 @@ class OpTimer {
   Protocol protocol_;
   /// Of the SMs, if the exchange has some of its own; else 0.
   double exchange_share_;
-  StreamRules in_graph_;
-  StreamRules eager_;
 };
 
 }  // namespace tokenyard::sim

@@ -46,8 +46,8 @@ struct FixedWork {
   std::array<std::vector<Span>, 2> chains = {};  ///< Forward and backward.
 };
 
-FixedWork fixed_work(const OpGraph& graph, const OpTimer& timer, const RankBatch& batch,
-                     std::size_t passes, double calls) {
+FixedWork fixed_work(const OpGraph& graph, const OpTimer& timer, const SystemCosts& system,
+                     const RankBatch& batch, std::size_t passes, double calls) {
   FixedWork work;
   for (const OpChain& chain : graph.chains) {
     for (std::vector<Span>& spans : work.chains) spans.emplace_back();
@@ -55,10 +55,11 @@ FixedWork fixed_work(const OpGraph& graph, const OpTimer& timer, const RankBatch
       const std::optional<Op> op = sized(node, batch);
       if (!op) continue;
       const OpTime own = timer.time(*op);
+      const Span span = system.span_of(own.cost);
       for (std::size_t pass = 0; pass < passes; ++pass) {
         const double times = pass == 0 ? 1 : backward_over_forward(*op);
-        work.chains.at(pass).back().add(own.span, times);
-        add(work.parts, node.part, own.span.time, own.confidence, own.bottleneck,
+        work.chains.at(pass).back().add(span, times);
+        add(work.parts, node.part, span.time, own.confidence, own.bottleneck,
             times * calls * real(chain.repeat));
       }
     }
@@ -68,11 +69,11 @@ FixedWork fixed_work(const OpGraph& graph, const OpTimer& timer, const RankBatch
 
 /// The ranks that hold the same weights sum their gradients, update a part each, and gather.
 Seconds add_update(Parts& parts, const Scenario& scenario, const Weights& weights,
-                   const OpTimer& timer) {
+                   const OpTimer& timer, const SystemCosts& system) {
   const Seconds before = sum_of(parts);
   const auto run = [&](std::string_view part, const Op& op) {
     const OpTime own = timer.time(op);
-    add(parts, part, own.span.time, own.confidence, own.bottleneck, 1);
+    add(parts, part, system.span_of(own.cost).time, own.confidence, own.bottleneck, 1);
   };
   for (const auto& [count, stride] :
        {std::pair{weights.experts + weights.replicas, scenario.moe_group_size()},
@@ -112,6 +113,7 @@ std::string bottleneck_of(const StepResult& result) {
 struct Iterations {
   const OpGraph& graph;
   const OpTimer& timer;
+  const SystemCosts& system;
   const FixedWork& fixed;
   StreamRules rules;
   double count;
@@ -119,10 +121,12 @@ struct Iterations {
   double calls() const { return count * real(rules.micro_batches); }
 };
 
-void add_layer(StepResult& result, const LayerResult& layer, double calls, double share_of_layers) {
-  for (const auto& [name, member] : layer_phases) {
+void add_layer(StepResult& result, const LayerResult& layer, const Iterations& iterations,
+               double share_of_layers) {
+  for (const auto& [name, part, member] : layer_phases) {
     const Phase& phase = layer.*member;
-    add(result.parts, name, phase.timeline.duration, phase.confidence, phase.bottleneck, calls);
+    add(result.parts, name, iterations.system.span_of(iterations.timer.cost_of(phase, part)).time,
+        phase.confidence, phase.bottleneck, iterations.calls());
   }
   result.mean_imbalance += layer.rank_imbalance.max_over_mean * share_of_layers;
   result.worst_imbalance = std::max(result.worst_imbalance, layer.rank_imbalance.max_over_mean);
@@ -131,7 +135,7 @@ void add_layer(StepResult& result, const LayerResult& layer, double calls, doubl
 /// Runs each pass with the layers at `places`.
 void add_draw(StepResult& result, const Iterations& iterations, const StepLayers& layers,
               const std::vector<std::size_t>& places) {
-  const auto& [graph, timer, fixed, rules, count] = iterations;
+  const auto& [graph, timer, system, fixed, rules, count] = iterations;
   Seconds host;
   Seconds launching;
   for (std::size_t pass = 0; pass < layers.by_pass.size(); ++pass) {
@@ -139,18 +143,19 @@ void add_draw(StepResult& result, const Iterations& iterations, const StepLayers
     std::vector<Span> spans;
     for (const Task& task : graph.tasks) {
       const LayerPart* part = graph.chains[task.chain].routed();
-      spans.push_back(part != nullptr ? timer.span_of(drawn[places[task.moe_layer]], *part)
-                                      : fixed.chains.at(pass)[task.chain]);
+      spans.push_back(part != nullptr
+                          ? system.span_of(timer.cost_of(drawn[places[task.moe_layer]], *part))
+                          : fixed.chains.at(pass)[task.chain]);
       launching += rules.launch * (spans.back().launches * iterations.calls());
     }
     const Seconds time = run_streams(graph, spans, rules);
     result.time += time * count;
     host += time - run_streams(graph, spans, {rules.micro_batches, rules.slowdown});
     for (const std::size_t place : places)
-      add_layer(result, drawn[place], iterations.calls(),
+      add_layer(result, drawn[place], iterations,
                 1 / real(std::ssize(places) * std::ssize(layers.by_pass)));
   }
-  add(result.parts, "host", host, {Confidence::Provenance::unmeasured},
+  add(result.parts, "host", host, {},
       rules.launch > Seconds{} ? "launches, without CUDA graphs" : "gaps in CUDA graphs", count);
   // Rounding is no overlap.
   if (std::abs(sum_of(result.parts) / result.time - 1) > 1e-9)
@@ -161,15 +166,25 @@ void add_draw(StepResult& result, const Iterations& iterations, const StepLayers
                           : bottleneck_of(result);
 }
 
-Confidence confidence_of(const Parts& parts, const Calibration& calibration) {
+Confidence confidence_of(const Parts& parts, const Scenario& scenario) {
+  const Topology& topology = scenario.cluster.topology;
   TimeSum all;
   for (const StepPart& part : parts) all.add(part.sum.time, part.sum.confidence);
   Confidence whole = all.confidence;
-  whole.basis = Confidence::Provenance::unmeasured;
-  whole.error = std::max(whole.error, calibration.unmeasured_error);
-  whole.reasons.insert(whole.reasons.begin(),
-                       "the operators are fitted to measurements, but no whole step is: see "
-                       "docs/accuracy.md");
+  if (scenario.is_training()) {
+    whole.basis = Confidence::Provenance::unmeasured;
+    whole.error = std::max(whole.error, topology.calibration->unmeasured_error);
+    whole.reasons.insert(whole.reasons.begin(),
+                         "the operators are fitted to measurements, but no training step is: see "
+                         "docs/accuracy.md");
+    return whole;
+  }
+  const Confidence served =
+      confidence_in({{engine_subject(serving_subject, scenario.engine(), topology.gpu),
+                      std::string(serving_subject)}},
+                    *topology.calibration);
+  whole.basis = std::max(whole.basis, served.basis);
+  whole.error = std::max(whole.error, served.error);
   return whole;
 }
 
@@ -205,6 +220,7 @@ StepResult sum_step(const Scenario& scenario, const Step& step, const ClusterMod
                     const StepLayers& layers) {
   const OpGraph graph = forward_graph(scenario, step);
   const OpTimer timer(scenario, cluster_model);
+  const SystemCosts system(scenario.cluster.topology, scenario.engine());
   const Index chunks = scenario.chunks();
   const double batches = real(step.accumulation * chunks);
   const double calls = batches * real(step.micro_batches);
@@ -213,18 +229,19 @@ StepResult sum_step(const Scenario& scenario, const Step& step, const ClusterMod
   const std::vector<RankBatch> ranks = reduced(batch_of(scenario, step));
   FixedWork fixed;
   for (const RankBatch& rank : busiest(ranks)) {
-    FixedWork own = fixed_work(graph, timer, micro_batch(rank, step.micro_batches),
+    FixedWork own = fixed_work(graph, timer, system, micro_batch(rank, step.micro_batches),
                                layers.by_pass.size(), calls);
     if (sum_of(own.parts) >= sum_of(fixed.parts)) fixed = std::move(own);
   }
   if (step.attention) std::ranges::find(fixed.parts, "attention", &StepPart::name)->basis = "given";
-  const Seconds update = scenario.is_training()
-                             ? add_update(fixed.parts, scenario, weights_of(scenario, step), timer)
-                             : Seconds{};
+  const Seconds update =
+      scenario.is_training()
+          ? add_update(fixed.parts, scenario, weights_of(scenario, step), timer, system)
+          : Seconds{};
   const StreamRules rules =
-      timer.rules(step, std::ranges::max(ranks, {}, &RankBatch::tokens).tokens());
+      timer.rules(step, std::ranges::max(ranks, {}, &RankBatch::tokens).tokens(), system);
 
-  const Iterations iterations{graph, timer, fixed, rules, batches};
+  const Iterations iterations{graph, timer, system, fixed, rules, batches};
   std::vector<StepResult> draws(step.draws, {fixed.parts, {}, update});
   for (Index draw = 0; draw < step.draws; ++draw)
     add_draw(draws[draw], iterations, layers, layers.by_draw[draw]);
@@ -234,7 +251,7 @@ StepResult sum_step(const Scenario& scenario, const Step& step, const ClusterMod
   result.worst_time = draws.back().time;
   result.worst_imbalance =
       std::ranges::max(draws, {}, &StepResult::worst_imbalance).worst_imbalance;
-  result.confidence = confidence_of(result.parts, *scenario.cluster.topology.calibration);
+  result.confidence = confidence_of(result.parts, scenario);
   for (const RankBatch& rank : ranks)
     result.tokens_per_gpu += rank.tokens() * batches / real(scenario.cluster.ranks());
   return result;

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "sim/config/scenario.h"
+#include "sim/step/system_costs.h"
 
 namespace tokenyard::sim {
 
@@ -13,14 +14,29 @@ class StepCost {
  public:
   /// The scenario's step gives the engine, the cache's type and the micro-batches; its batch and
   /// its context play no part.
-  explicit StepCost(const Scenario& scenario);
+  explicit StepCost(const Scenario& scenario) : StepCost(scenario, scenario.exchange) {}
+  StepCost(Scenario scenario, ExchangeConfig prefill_exchange);
   ~StepCost();
+
+  bool is_for(const Scenario& scenario, const ExchangeConfig& prefill_exchange) const {
+    return prefill_exchange == prefill_exchange_ && scenario == scenario_;
+  }
 
   /// `batch` has an entry for each data-parallel rank.
   Seconds time(const Batch& batch);
+  /// With only that share of the layers, as a pipeline stage or a draft model has.
+  Seconds time(std::span<const RankBatch> ranks, const SystemCosts& system, double layers = 1);
+  /// All its operators, as if none overlapped.
+  OpCost work(std::span<const RankBatch> ranks);
 
  private:
   class OfPhase;
+  /// Null if all ranks are idle.
+  OfPhase* phase_for(std::span<const RankBatch> ranks);
+
+  Scenario scenario_;
+  ExchangeConfig prefill_exchange_;
+  SystemCosts system_;
   std::unique_ptr<OfPhase> decode_;
   std::unique_ptr<OfPhase> prefill_;
 };

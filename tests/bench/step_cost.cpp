@@ -9,7 +9,7 @@
 #include <iostream>
 
 #include "app/formats/scenario.h"
-#include "sim/calibration/cross_validation.h"
+#include "core/quantile.h"
 #include "tests/support/batches.h"
 
 namespace tokenyard::test {

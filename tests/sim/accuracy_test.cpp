@@ -3,7 +3,10 @@
 
 #include <cmath>
 
-#include "sim/calibration/cross_validation.h"
+#include "app/formats/calibration.h"
+#include "app/formats/measured_runs.h"
+#include "core/quantile.h"
+#include "sim/calibration/run_fit.h"
 #include "tests/support/scenarios.h"
 
 namespace tokenyard::test::accuracy_test {
@@ -92,6 +95,61 @@ TEST_CASE("the published times give the shipped constants, and meet the targets 
     CHECK(quantile(errors[table], 0.9) <= ninetieth);
     CHECK(held[table] >= 0.8 * real(std::ssize(errors[table])));
   }
+}
+
+TextFile published_runs() {
+  const std::string path = shared("measurements/end-to-end/serving.csv");
+  return {path, read_file(path)};
+}
+
+void check_run_errors(const std::vector<MeasuredRun>& runs,
+                      const std::vector<RunOutcome>& outcomes) {
+  const auto error = [&](RunFigures::Figure figure, double level) {
+    std::vector<double> errors;
+    for (const RunOutcome& own : outcomes) {
+      if (const auto ratio = ratio_to_measured(runs[own.row], own.figures, figure))
+        errors.push_back(std::abs(*ratio - 1));
+    }
+    REQUIRE(errors.size() > outcomes.size() / 2);
+    return quantile(errors, level);
+  };
+  for (const auto figure : {RunFigures::tpot_mean, RunFigures::throughput}) {
+    CHECK(error(figure, 0.5) < 0.12);
+    CHECK(error(figure, 0.9) < 0.35);
+  }
+  CHECK(error(RunFigures::ttft_median, 0.5) < 0.31);
+}
+
+TEST_CASE("the published runs give the shipped constants, and meet the targets when left out" *
+          doctest::skip(std::getenv("TOKENYARD_LONG_TESTS") == nullptr || needs_shared().data)) {
+  std::set<std::string> warnings;
+  const auto inputs = std::make_shared<InputFiles>();
+  std::vector<MeasuredRun> runs = read_runs({published_runs()}, {inputs}, warnings);
+  std::erase_if(runs, [](const MeasuredRun& run) { return !run.is_measured(); });
+  const Topology& topology = runs[0].topology();
+  const RunFit fit = calibrate(runs, *topology.calibration, default_calibration(), [](Index) {});
+  Topology fitted = topology;
+  apply(std::make_shared<const Calibration>(fit.calibration), fitted);
+  for (std::size_t id = 0; id < fitted.constants.size(); ++id) {
+    INFO(fitted.constants[id].name);
+    CHECK(topology.constants[id].value == near(fitted.constants[id].value, 0.25));
+  }
+  check_run_errors(runs, fit.left_out);
+}
+
+TEST_CASE("every twelfth published run is predicted as well as the targets ask" *
+          doctest::skip(is_sanitized || needs_shared().data)) {
+  std::set<std::string> warnings;
+  const auto inputs = std::make_shared<InputFiles>();
+  std::vector<MeasuredRun> runs;
+  Index number = 0;
+  for (MeasuredRun& run : read_runs({published_runs()}, {inputs}, warnings)) {
+    CHECK_FALSE(run.fault.has_value());
+    if (number++ % 12 == 0) runs.push_back(std::move(run));
+  }
+  std::vector<std::optional<InputError>> failures;
+  check_run_errors(runs, predict(runs, failures));
+  CHECK(std::ranges::none_of(failures, [](const auto& own) { return own.has_value(); }));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/commands/command.h"
+#include "app/formats/deployment.h"
 #include "app/formats/measurements.h"
 #include "app/formats/scenario.h"
 #include "sim/routing/placement.h"
@@ -20,6 +21,18 @@ inline std::vector<Measurement> measurements_from(const Words& paths,
                                                   const Words& settings = {}) {
   InputFiles inputs;
   return read_measurements(paths, own, inputs, warnings, settings);
+}
+
+/// With `serving` or without.
+inline void read_any_scenario(const ScenarioSource& source, const Words& settings,
+                              Warnings& warnings) {
+  Node document = scenario_document(source);
+  assign(document, settings);
+  if (is_served(document)) {
+    read_deployment(source, document, warnings);
+  } else {
+    read_document(source, document, {}, warnings);
+  }
 }
 
 /// The settings that its report would give.

@@ -2,7 +2,7 @@
 version: 1
 base: h100
 calibration:
-  sources: [aic-allreduce, aic-alltoall, aic-attention, aic-block, aic-deepep, aic-deepep-2025, aic-dsa, aic-gdn, aic-gemm, aic-megamoe, aic-mla, aic-moe, aic-nccl, aic-quantize, aic-sglang-moe, aic-trtllm-moe, coreweave, deepep-v1, deepep-v2, deepgemm, dgxc, dstack, flashinfer-ep, flashinfer-mega, google, infersim, mscclpp, nccl-ep, oracle, pplx-garden, skypilot, trtllm-blog, uccl, vllm-mega]
+  sources: [aic-allreduce, aic-alltoall, aic-attention, aic-block, aic-deepep, aic-deepep-2025, aic-dsa, aic-gdn, aic-gemm, aic-megamoe, aic-mla, aic-moe, aic-nccl, aic-quantize, aic-sglang-moe, aic-trtllm-moe, coreweave, deepep-v1, deepep-v2, deepgemm, dgxc, dstack, flashinfer-ep, flashinfer-mega, google, infersim, mscclpp, nccl-ep, oracle, pplx-garden, serving/aic-silicon, serving/ant-h20, serving/gpustack, serving/inferencex-aic, serving/inferencex-api, serving/inferencex-blog, serving/inferencex-runs, serving/sglang-cookbook, serving/trtllm-overview, skypilot, trtllm-blog, uccl, vllm-mega]
   unmeasured_error: 0.716
   constants:
     all:
@@ -496,6 +496,58 @@ calibration:
       kernels.pplx.network_proxy: 2.865 us
       kernels.pplx.nic_share: 0.99
       kernels.pplx.nvlink_share: 0.6926
+      kernels.server.arithmetic_factor: 1.522
+      kernels.server.atom.kernel_factor: 1.011
+      kernels.server.atom.lag: 1.334
+      kernels.server.atom.per_draft: 636.8 us
+      kernels.server.atom.per_intake: 705.4 us
+      kernels.server.atom.per_prefill_layer: 394.7 us
+      kernels.server.atom.per_prompt_token: 1.869 us
+      kernels.server.atom.per_request: 8002 us
+      kernels.server.atom.per_sequence: 2.737 us
+      kernels.server.collective_factor: 1.542
+      kernels.server.kernel_factor: 1.001
+      kernels.server.lag: 2.353
+      kernels.server.mori_factor: 5.088
+      kernels.server.per_draft: 685.7 us
+      kernels.server.per_handoff: 1.146e+05 us
+      kernels.server.per_intake: 748.5 us
+      kernels.server.per_iteration: 478.3 us
+      kernels.server.per_prefill_layer: 499.5 us
+      kernels.server.per_prompt_token: 1.507 us
+      kernels.server.per_request: 8774 us
+      kernels.server.per_sequence: 2.889 us
+      kernels.server.sglang.collective_factor: 1.691
+      kernels.server.sglang.kernel_factor: 1.059
+      kernels.server.sglang.lag: 4.517
+      kernels.server.sglang.per_draft: 1269 us
+      kernels.server.sglang.per_handoff: 1.33e+05 us
+      kernels.server.sglang.per_intake: 597.3 us
+      kernels.server.sglang.per_prefill_layer: 1398 us
+      kernels.server.sglang.per_prompt_token: 1.617 us
+      kernels.server.sglang.per_request: 1.01e+04 us
+      kernels.server.sglang.per_sequence: 2.459 us
+      kernels.server.sglang.yearly_factor: 1.191
+      kernels.server.trtllm.collective_factor: 1.397
+      kernels.server.trtllm.kernel_factor: 0.9375
+      kernels.server.trtllm.lag: 3.8
+      kernels.server.trtllm.per_draft: 465.8 us
+      kernels.server.trtllm.per_handoff: 8.108e+04 us
+      kernels.server.trtllm.per_intake: 1713 us
+      kernels.server.trtllm.per_iteration: 459.6 us
+      kernels.server.trtllm.per_prompt_token: 1.19 us
+      kernels.server.trtllm.per_request: 1.265e+04 us
+      kernels.server.trtllm.per_sequence: 4.918 us
+      kernels.server.trtllm.yearly_factor: 1.132
+      kernels.server.vllm.collective_factor: 1.564
+      kernels.server.vllm.lag: 2.102
+      kernels.server.vllm.per_handoff: 2.093e+05 us
+      kernels.server.vllm.per_intake: 680.8 us
+      kernels.server.vllm.per_prefill_layer: 227.3 us
+      kernels.server.vllm.per_prompt_token: 1.751 us
+      kernels.server.vllm.per_request: 5437 us
+      kernels.server.vllm.per_sequence: 2.519 us
+      kernels.server.yearly_factor: 1.166
       kernels.sglang.nvlink_share: 0.9073
       kernels.sglang.one-shot.hop: 0.1754 us
       kernels.sglang.overlap: 0.4204
@@ -1027,6 +1079,35 @@ calibration:
       kernels.nccl.simple.nvlink_share: 0.836
       kernels.nccl.simple.sm_copy: 25.74 GB/s
       kernels.nccl.warp_copy: 12.09 GB/s
+      kernels.server.arithmetic_factor: 1.553
+      kernels.server.collective_factor: 1.432
+      kernels.server.kernel_factor: 0.9684
+      kernels.server.lag: 2.863
+      kernels.server.per_draft: 638.4 us
+      kernels.server.per_handoff: 1.172e+05 us
+      kernels.server.per_intake: 791.8 us
+      kernels.server.per_prefill_layer: 516.1 us
+      kernels.server.per_prompt_token: 1.445 us
+      kernels.server.per_request: 8538 us
+      kernels.server.sglang.lag: 18.12
+      kernels.server.sglang.per_draft: 1162 us
+      kernels.server.sglang.per_prefill_layer: 1900 us
+      kernels.server.sglang.per_prompt_token: 1.577 us
+      kernels.server.sglang.per_sequence: 2.39 us
+      kernels.server.trtllm.lag: 5.101
+      kernels.server.trtllm.per_draft: 383.1 us
+      kernels.server.trtllm.per_handoff: 7.707e+04 us
+      kernels.server.trtllm.per_intake: 2030 us
+      kernels.server.trtllm.per_prefill_layer: 458.2 us
+      kernels.server.trtllm.per_prompt_token: 1.077 us
+      kernels.server.trtllm.per_request: 1.244e+04 us
+      kernels.server.trtllm.per_sequence: 5.317 us
+      kernels.server.vllm.lag: 2.278
+      kernels.server.vllm.per_handoff: 2.392e+05 us
+      kernels.server.vllm.per_prefill_layer: 213 us
+      kernels.server.vllm.per_prompt_token: 1.616 us
+      kernels.server.vllm.per_request: 4934 us
+      kernels.server.vllm.per_sequence: 2.49 us
       kernels.sglang.sm_copy: 7.197 GB/s
       kernels.triton.fp8.per_block: 0.501 us
       kernels.triton.fp8.per_call: 22.55 us
@@ -1136,6 +1217,21 @@ calibration:
       kernels.trtllm-deepgemm.matmul_share: 0.7707
       kernels.trtllm-gen.matmul_share: 0.5221
     cdna:
+      kernels.server.collective_factor: 1.712
+      kernels.server.kernel_factor: 1.021
+      kernels.server.lag: 1.994
+      kernels.server.per_draft: 652.3 us
+      kernels.server.per_handoff: 1.101e+05 us
+      kernels.server.per_intake: 737.2 us
+      kernels.server.per_prefill_layer: 453.5 us
+      kernels.server.per_prompt_token: 1.535 us
+      kernels.server.per_request: 8612 us
+      kernels.server.sglang.lag: 1.87
+      kernels.server.sglang.per_draft: 1109 us
+      kernels.server.sglang.per_handoff: 1.184e+05 us
+      kernels.server.sglang.per_intake: 577.3 us
+      kernels.server.sglang.per_prefill_layer: 1097 us
+      kernels.server.sglang.per_request: 9723 us
       nvlink.efficiency: 0.7935
     efa:
       nic.efficiency: 0.9831
@@ -1455,6 +1551,33 @@ calibration:
       kernels.nccl.simple.nvlink_share: 0.9196
       kernels.nccl.simple.sm_copy: 18.65 GB/s
       kernels.nccl.warp_copy: 9.332 GB/s
+      kernels.server.arithmetic_factor: 1.537
+      kernels.server.collective_factor: 1.52
+      kernels.server.kernel_factor: 1.014
+      kernels.server.per_draft: 785.6 us
+      kernels.server.per_handoff: 1.21e+05 us
+      kernels.server.per_prefill_layer: 532.4 us
+      kernels.server.per_prompt_token: 1.571 us
+      kernels.server.per_request: 9129 us
+      kernels.server.per_sequence: 2.932 us
+      kernels.server.sglang.lag: 3.886
+      kernels.server.sglang.per_draft: 1800 us
+      kernels.server.sglang.per_handoff: 1.548e+05 us
+      kernels.server.sglang.per_intake: 584 us
+      kernels.server.sglang.per_prefill_layer: 1585 us
+      kernels.server.sglang.per_request: 1.093e+04 us
+      kernels.server.trtllm.lag: 4.385
+      kernels.server.trtllm.per_draft: 562.7 us
+      kernels.server.trtllm.per_intake: 1782 us
+      kernels.server.trtllm.per_prefill_layer: 590.1 us
+      kernels.server.trtllm.per_prompt_token: 1.26 us
+      kernels.server.trtllm.per_request: 1.393e+04 us
+      kernels.server.trtllm.per_sequence: 5.131 us
+      kernels.server.vllm.lag: 2.249
+      kernels.server.vllm.per_intake: 673 us
+      kernels.server.vllm.per_prefill_layer: 231.1 us
+      kernels.server.vllm.per_prompt_token: 1.951 us
+      kernels.server.vllm.per_request: 5557 us
       kernels.sglang.sm_copy: 8.461 GB/s
       kernels.triton.fp8.per_block: 0.6326 us
       kernels.triton.fp8.per_call: 21.71 us
@@ -1649,6 +1772,126 @@ calibration:
       error: 0.329
       spans: {domains: [1, 4], experts: [256, 256], experts_per_rank: [8, 32], gpu_sms: [132, 132], gpus_per_nic: [1, 1], hbm_gbyte_s: [4800, 4800], hidden: [7168, 7168], nic_gbps: [400, 400], nvlink_gbyte_s: [450, 450], oversubscription: [1, 1], pcie_gbyte_s: [64, 64], ranks: [8, 32], ranks_per_domain: [8, 8], tokens_per_rank: [128, 128], top_k: [8, 8]}
       seen: {combine_dtype: [bf16], constants: [fitted], dispatch_dtype: [fp8], generation: [hopper], gpu: [h200], load: [even], network: [efa], nvlink: [switched], pass: [forward], paths: [adaptive], phase: [combine, dispatch]}
+    serving:
+      rows: 1021
+      error: 0.251
+      spans: {input tokens: [128, 32768], pipeline stages: [1, 1], ranks in a worker: [1, 48]}
+      seen: {arrivals: [burst, closed-loop], engine: [atom, sglang, trtllm, vllm], generation: [ampere, blackwell, cdna, hopper], workers: [aggregated, decode, disaggregated]}
+    serving of a known deployment:
+      rows: 1021
+      error: 0.199
+      spans: {}
+      seen: {}
+    serving ttft:
+      rows: 1021
+      error: 1.233
+      spans: {input tokens: [128, 32768], pipeline stages: [1, 1], ranks in a worker: [1, 48]}
+      seen: {arrivals: [burst, closed-loop], engine: [atom, sglang, trtllm, vllm], generation: [ampere, blackwell, cdna, hopper], workers: [aggregated, decode, disaggregated]}
+    serving ttft of a known deployment:
+      rows: 1021
+      error: 1.179
+      spans: {}
+      seen: {}
+    serving ttft with atom on cdna:
+      rows: 58
+      error: 0.743
+      spans: {input tokens: [922, 7373], pipeline stages: [1, 1], ranks in a worker: [1, 8]}
+      seen: {arrivals: [closed-loop], engine: [atom], generation: [cdna], workers: [aggregated]}
+    serving ttft with sglang on blackwell:
+      rows: 185
+      error: 1.263
+      spans: {input tokens: [496, 7373], pipeline stages: [1, 1], ranks in a worker: [2, 48]}
+      seen: {arrivals: [closed-loop], engine: [sglang], generation: [blackwell], workers: [aggregated, disaggregated]}
+    serving ttft with sglang on cdna:
+      rows: 153
+      error: 1.932
+      spans: {input tokens: [496, 7373], pipeline stages: [1, 1], ranks in a worker: [4, 16]}
+      seen: {arrivals: [closed-loop], engine: [sglang], generation: [cdna], workers: [aggregated, disaggregated]}
+    serving ttft with sglang on hopper:
+      rows: 77
+      error: 1.229
+      spans: {input tokens: [922, 32000], pipeline stages: [1, 1], ranks in a worker: [4, 32]}
+      seen: {arrivals: [burst, closed-loop], engine: [sglang], generation: [hopper], workers: [aggregated, decode, disaggregated]}
+    serving ttft with trtllm on blackwell:
+      rows: 261
+      error: 2.413
+      spans: {input tokens: [922, 32768], pipeline stages: [1, 1], ranks in a worker: [1, 32]}
+      seen: {arrivals: [burst, closed-loop], engine: [trtllm], generation: [blackwell], workers: [aggregated, disaggregated]}
+    serving ttft with trtllm on hopper:
+      rows: 119
+      error: 0.652
+      spans: {input tokens: [128, 32768], pipeline stages: [1, 1], ranks in a worker: [1, 16]}
+      seen: {arrivals: [burst, closed-loop], engine: [trtllm], generation: [hopper], workers: [aggregated, disaggregated]}
+    serving ttft with vllm on ampere:
+      rows: 2
+      error: 1.233
+      spans: {input tokens: [3998, 32000], pipeline stages: [1, 1], ranks in a worker: [1, 1]}
+      seen: {arrivals: [burst], engine: [vllm], generation: [ampere], workers: [aggregated]}
+    serving ttft with vllm on blackwell:
+      rows: 107
+      error: 0.630
+      spans: {input tokens: [922, 7373], pipeline stages: [1, 1], ranks in a worker: [1, 16]}
+      seen: {arrivals: [closed-loop], engine: [vllm], generation: [blackwell], workers: [aggregated, disaggregated]}
+    serving ttft with vllm on cdna:
+      rows: 2
+      error: 1.233
+      spans: {input tokens: [7373, 7373], pipeline stages: [1, 1], ranks in a worker: [4, 4]}
+      seen: {arrivals: [closed-loop], engine: [vllm], generation: [cdna], workers: [aggregated]}
+    serving ttft with vllm on hopper:
+      rows: 57
+      error: 0.382
+      spans: {input tokens: [922, 32000], pipeline stages: [1, 1], ranks in a worker: [1, 8]}
+      seen: {arrivals: [burst, closed-loop], engine: [vllm], generation: [hopper], workers: [aggregated]}
+    serving with atom on cdna:
+      rows: 58
+      error: 0.167
+      spans: {input tokens: [922, 7373], pipeline stages: [1, 1], ranks in a worker: [1, 8]}
+      seen: {arrivals: [closed-loop], engine: [atom], generation: [cdna], workers: [aggregated]}
+    serving with sglang on blackwell:
+      rows: 185
+      error: 0.236
+      spans: {input tokens: [496, 7373], pipeline stages: [1, 1], ranks in a worker: [2, 48]}
+      seen: {arrivals: [closed-loop], engine: [sglang], generation: [blackwell], workers: [aggregated, disaggregated]}
+    serving with sglang on cdna:
+      rows: 153
+      error: 0.668
+      spans: {input tokens: [496, 7373], pipeline stages: [1, 1], ranks in a worker: [4, 16]}
+      seen: {arrivals: [closed-loop], engine: [sglang], generation: [cdna], workers: [aggregated, disaggregated]}
+    serving with sglang on hopper:
+      rows: 77
+      error: 0.330
+      spans: {input tokens: [922, 32000], pipeline stages: [1, 1], ranks in a worker: [4, 32]}
+      seen: {arrivals: [burst, closed-loop], engine: [sglang], generation: [hopper], workers: [aggregated, decode, disaggregated]}
+    serving with trtllm on blackwell:
+      rows: 261
+      error: 0.314
+      spans: {input tokens: [922, 32768], pipeline stages: [1, 1], ranks in a worker: [1, 32]}
+      seen: {arrivals: [burst, closed-loop], engine: [trtllm], generation: [blackwell], workers: [aggregated, disaggregated]}
+    serving with trtllm on hopper:
+      rows: 119
+      error: 0.174
+      spans: {input tokens: [128, 32768], pipeline stages: [1, 1], ranks in a worker: [1, 16]}
+      seen: {arrivals: [burst, closed-loop], engine: [trtllm], generation: [hopper], workers: [aggregated, disaggregated]}
+    serving with vllm on ampere:
+      rows: 2
+      error: 0.710
+      spans: {input tokens: [3998, 32000], pipeline stages: [1, 1], ranks in a worker: [1, 1]}
+      seen: {arrivals: [burst], engine: [vllm], generation: [ampere], workers: [aggregated]}
+    serving with vllm on blackwell:
+      rows: 107
+      error: 0.124
+      spans: {input tokens: [922, 7373], pipeline stages: [1, 1], ranks in a worker: [1, 16]}
+      seen: {arrivals: [closed-loop], engine: [vllm], generation: [blackwell], workers: [aggregated, disaggregated]}
+    serving with vllm on cdna:
+      rows: 2
+      error: 0.251
+      spans: {input tokens: [7373, 7373], pipeline stages: [1, 1], ranks in a worker: [4, 4]}
+      seen: {arrivals: [closed-loop], engine: [vllm], generation: [cdna], workers: [aggregated]}
+    serving with vllm on hopper:
+      rows: 57
+      error: 0.119
+      spans: {input tokens: [922, 32000], pipeline stages: [1, 1], ranks in a worker: [1, 8]}
+      seen: {arrivals: [burst, closed-loop], engine: [vllm], generation: [hopper], workers: [aggregated]}
     sglang:
       rows: 47
       error: 0.182

@@ -4,6 +4,7 @@
 version: 1
 # The constants under these paths of `kernels` may differ by engine, as gemm.fp8.vllm.launch.
 by_engine:
+  - server
   - triton.per_call
   - triton.sm_load
   - triton.per_block
@@ -148,6 +149,11 @@ calibration:
         # after 2 us in deepseek-ai/profile-data's training trace. A decode step of GLM-5.2 in graphs is
         # idle for 1,420 us over 2,275 kernels (Yangmin Li, YAMY1234/llm-arch-reviewer).
         host: {per_launch: 30 us, launch_gap: 2 us, graph_gap: 0.62 us}
+        # Fitted to runs of whole servers. docs/serving.md says what each stands for.
+        server:
+          {kernel_factor: 1, arithmetic_factor: 1.3, collective_factor: 1.2, mori_factor: 1.5, yearly_factor: 1.25,
+           per_iteration: 0.5 ms, per_prefill_layer: 0.5 ms, per_sequence: 2 us, per_draft: 0.5 ms, lag: 1.5,
+           per_intake: 0.3 ms, per_request: 10 ms, per_prompt_token: 1 us, per_handoff: 50 ms}
         mscclpp:
           {startup: 5 us, network_hop: 5 us, sm_copy: 20 GB/s, nic_share: 0.95, overlap: 0.7,
            nvlink_share: 0.9, proxy: {nvlink_share: 0.9}}

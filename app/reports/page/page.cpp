@@ -10,6 +10,7 @@
 #include "app/files/presets.h"
 #include "app/reports/metrics.h"
 #include "app/reports/route.h"
+#include "app/reports/serving.h"
 #include "app/reports/simulation.h"
 
 namespace tokenyard::app {
@@ -22,9 +23,9 @@ std::string page_of(const Json& data) {
   };
   std::string page = file("page.html");
   boost::replace_first(page, "/* style */", file("page.css"));
-  boost::replace_first(
-      page, "/* script */",
-      file("parts.js") + file("layer.js") + file("plan.js") + file("route.js") + file("page.js"));
+  boost::replace_first(page, "/* script */",
+                       file("parts.js") + file("layer.js") + file("plan.js") + file("route.js") +
+                           file("serving.js") + file("page.js"));
   // With no "<" in it, nothing in a user's text can end the element. The script sets it as text.
   const std::string json = data.dump(-1, ' ', false, Json::error_handler_t::replace);
   boost::replace_first(page, "/* data */", boost::replace_all_copy(json, "<", "\\u003c"));
@@ -76,12 +77,11 @@ Json cluster_json(const sim::Cluster& cluster, const sim::LayerDetail& detail) {
   return json;
 }
 
-Json tiles_json(const sim::Simulation& simulation) {
-  const sim::Metrics metrics = metrics_of(simulation);
+Json tiles_json(const sim::Metrics& metrics, bool is_decode) {
   Json tiles = Json::array();
   for (const std::string& name : headline_metrics(metrics)) {
     const sim::Metric metric = metrics.at(name);
-    tiles.push_back({{"label", metric_label(name, simulation.scenario.is_decode())},
+    tiles.push_back({{"label", metric_label(name, is_decode)},
                      {"value", metric_text(name, metric.value)},
                      {"range", metric.error > 0 ? range_text(name, metric) : ""}});
   }
@@ -100,7 +100,7 @@ Json simulation_data(const sim::Simulation& simulation, const sim::LayerDetail& 
       {"headline", fmt::format("{} on {} ({})", printable(scenario.model.name),
                                counted(scenario.cluster.ranks(), "GPU"),
                                printable(scenario.cluster.topology.name))},
-      {"tiles", tiles_json(simulation)},
+      {"tiles", tiles_json(metrics_of(simulation), scenario.is_decode())},
       {"question", question_text(simulation)},
       {"bottleneck", bottleneck_text(simulation)},
       {"upgrades", upgrade_sentences(result)},
@@ -111,6 +111,40 @@ Json simulation_data(const sim::Simulation& simulation, const sim::LayerDetail& 
       {"cluster", cluster_json(scenario.cluster, detail)},
       {"expert_loads", detail.traffic->expert_loads()},
       {"rank_loads", sim::gpu_loads(*detail.traffic, simulation.scenario.expert_tensor_size())}};
+}
+
+Json serving_data(const sim::ServingResult& result) {
+  constexpr Index max_shown = 120;
+  const sim::Run& run = result.run;
+  Json data = {{"headline",
+                fmt::format("Serving {} on {}", printable(result.deployment.any_stage().model.name),
+                            counted(result.deployment.gpus(), "GPU"))},
+               {"tiles", tiles_json(metrics_of(result), false)},
+               {"question", question_text(result)},
+               {"verdict", rates_text(result)},
+               {"latency", latency_rows(result)},
+               {"pool_rows", pool_rows(result)},
+               {"result", serving_json(result)},
+               {"duration_us", microseconds(run.duration)},
+               {"period_us", microseconds(run.period)}};
+  for (const Index id : shown_requests(run, max_shown)) {
+    data["requests"].push_back({{"id", id + 1},
+                                {"input", run.requests[id].input_tokens},
+                                {"output", run.requests[id].output_tokens},
+                                {"sent", microseconds(run.times[id].sent)},
+                                {"first_token", microseconds(run.times[id].first_token)},
+                                {"end", microseconds(run.times[id].end)}});
+  }
+  for (std::size_t i = 0; i < run.pools.size(); ++i) {
+    Json pool = {{"name", name_of(result.deployment.pools[i].role)}};
+    for (const auto& [waiting, running, cache] : states_of(run, i)) {
+      pool["waiting"].push_back(waiting);
+      pool["running"].push_back(running);
+      pool["cache"].push_back(cache);
+    }
+    data["pools"].push_back(pool);
+  }
+  return data;
 }
 
 /// The candidates that were timed, the ranked ones first and in their order.
@@ -153,6 +187,10 @@ Json plan_data(const PlanResult& plan, const std::string& name) {
 std::string simulation_page(const sim::Simulation& simulation, const sim::LayerDetail& detail,
                             const std::string& name) {
   return page_of({{"name", name}, {"simulation", simulation_data(simulation, detail)}});
+}
+
+std::string serving_page(const sim::ServingResult& result, const std::string& name) {
+  return page_of({{"name", name}, {"serving", serving_data(result)}});
 }
 
 std::string plan_page(const PlanResult& plan, const std::optional<sim::Simulation>& best,

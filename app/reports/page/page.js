@@ -41,5 +41,5 @@ const data = JSON.parse(document.getElementById("data").textContent);
 document.title = `${data.name} - tokenyard`;
 filled(document.querySelector("main"), {}, [
   html("p", { class: "name" }, data.name),
-  data.route ? routePage(data.route) : data.plan ? planPage(data.plan, data.simulation) : simulationPage(data.simulation),
+  data.serving ? servingPage(data.serving) : data.route ? routePage(data.route) : data.plan ? planPage(data.plan, data.simulation) : simulationPage(data.simulation),
 ]);

@@ -18,10 +18,14 @@ NameList preferred_by_engine(const Scenario& scenario, bool is_decode) {
     case Engine::trtllm:
       return {"mnnvl-one-sided"};
     case Engine::sglang:
+    case Engine::atom:
       break;
   }
-  // Its flag has no default but the gather. Its recipes for wider groups all set it.
-  if (scenario.expert_group_size() <= std::min<Index>(scenario.cluster.domain_size(), 8)) return {};
+  // Its flag has no default but the gather. Its recipes for wider groups all set it, and AMD's do
+  // for any.
+  if (!scenario.cluster.topology.gpu.is_amd() &&
+      scenario.expert_group_size() <= std::min<Index>(scenario.cluster.domain_size(), 8))
+    return {};
   if (is_decode) return {"deepep-low-latency", "mori-low-latency", "mnnvl-one-sided"};
   return {"deepep-normal", "mori-normal", "mnnvl-one-sided"};
 }
@@ -63,6 +67,8 @@ void choose_exchange(Scenario& scenario) {
 
 Collective engine_collective(Engine engine, Collective::Kind kind, Bytes size) {
   const bool has_own = kind == Collective::Kind::all_reduce && engine != Engine::none;
+  // ATOM's is AITER's, which is derived from vLLM's.
+  if (engine == Engine::atom) engine = Engine::vllm;
   return {has_own ? std::string(name_of(engine)) : "nccl", kind, size};
 }
 

@@ -39,7 +39,8 @@ TEST_CASE("every shipped scenario starts, and every shipped search has an answer
     const json result =
         has_search ? json_of({"plan", name}).at("candidates").at(0) : json_of({"simulate", name});
     CHECK(result.at("start").at("obstacles").empty());
-    CHECK(result.at("layer").at("time_us") > 0);
+    CHECK((result.contains("serving") ? result.at("serving").at("duration_us")
+                                      : result.at("layer").at("time_us")) > 0);
   }
 }
 

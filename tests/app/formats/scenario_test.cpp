@@ -125,7 +125,7 @@ TEST_CASE("every shipped file is built in, and reads without a warning") {
     CHECK(preset.text ==
           read_file(SOURCE_ROOT "/" + std::string(preset.folder) + "/" + name + ".yaml"));
     Words warnings;
-    if (preset.folder == "scenarios") read_scenario(name, {}, warnings);
+    if (preset.folder == "scenarios") read_any_scenario(name, {}, warnings);
     if (preset.folder == "scenarios/models")
       read_scenario("deepseek-v3-decode", {"model=" + name}, warnings);
     if (preset.folder == "topologies")

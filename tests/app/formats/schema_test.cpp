@@ -92,6 +92,9 @@ class Prober {
         {"workload.gate.rate", "workload.gate=loss-free"},
         {"workload.gate.steps", "workload.gate=top-k"},
         {"workload.pass", "step=none"},
+        {"serving.parallel", "serving.decode={}"},
+        {"serving.decode.parallel", "serving.decode.parallel={tensor: 8}"},
+        {"serving.prefill.parallel", "serving.prefill.parallel={tensor: 8}"},
         {"step.batch", "step.batch={}"},
         {"model.attention.swa", "model.attention.swa={heads: 8, window: 8, output_rank: 8}"},
         {"model.attention.csa", "model.attention.csa={heads: 8, window: 8, output_rank: 8}"},
@@ -105,7 +108,10 @@ class Prober {
     }
     settings.push_back(setting);
     Words warnings;
-    return error_of([&] { read_scenario("decode-step", settings, warnings); });
+    return error_of([&] {
+      read_any_scenario(setting.starts_with("serving") ? "deepseek-v3-serving" : "decode-step",
+                        settings, warnings);
+    });
   }
 
   static const TempFolder& folder() {

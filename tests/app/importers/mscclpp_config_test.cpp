@@ -88,7 +88,7 @@ std::optional<T> unless_null(const json& value) {
   return value.is_null() ? std::nullopt : std::optional(value.get<T>());
 }
 
-Request request_of(const json& one) {
+mscclpp::Request request_of(const json& one) {
   return {one["collective"],
           one["message_size"],
           {unless_null<std::string>(one.value("sku", json())),

@@ -44,6 +44,14 @@ TEST_SUITE("page" * doctest::skip(run_command({"sh", "-c", "command -v chromium"
     }
   }
 
+  TEST_CASE("a deployment's page has its requests, and each pool's queue") {
+    const json page = seen({"simulate", "deepseek-v3-serving", "--set", "model=gpt-oss-20b",
+                            "--set", "serving.requests.concurrency=16"});
+    CHECK(page["sections"] ==
+          json({"latency", "pools", "requests", "queue-prefill", "queue-decode", "question"}));
+    CHECK(text(page["text"]) == has("120 of the 160"));
+  }
+
   TEST_CASE("the slow link is drawn as the busiest, with the share that the text gives") {
     const std::string report = run_program({"simulate", "degraded-link"}).out;
     const std::string share = report.substr(report.find("NIC of rank 12, sending, ") + 25, 2);

@@ -1,0 +1,264 @@
+#include "sim/planning/serving.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "sim/calibration/measured_run.h"
+#include "sim/step/layout.h"
+#include "sim/step/validate.h"
+
+namespace tokenyard::sim {
+namespace {
+
+/// A run that is made longer to reach a steady state stops at so many requests.
+constexpr Index max_steady_requests = 400'000;
+
+struct Saturation {
+  double rate = 0;
+  Seconds service;  ///< From a request's first token to its last.
+};
+
+/// As many as all ranks can run at once.
+Index places_in(const Server& server, const std::vector<Request>& requests) {
+  double input = 0;
+  double output = 0;
+  for (const Request& request : requests) {
+    input += request.input_tokens / real(std::ssize(requests));
+    output += request.output_tokens / real(std::ssize(requests));
+  }
+  Index places = 0;
+  for (std::size_t i = 0; i < server.deployment().pools.size(); ++i) {
+    const Pool& pool = server.deployment().pools[i];
+    const SchedulerRules& rules = server.rules(i);
+    const Index tokens = rules.final_tokens(std::llround(input), std::llround(output));
+    const Index fit = pool.role == Role::prefill ? 2 * divide_up(rules.max_batch_tokens, tokens)
+                                                 : rules.blocks / rules.blocks_for(tokens, tokens);
+    places += pool.workers * pool.data_ranks() * std::clamp<Index>(fit, 1, rules.max_running);
+  }
+  return places;
+}
+
+/// Enough clients keep every place full. Lengths that are alike come in waves, so the rate is that
+/// of a line fitted to the ends of several of them, while requests still come.
+Saturation saturation_of(Server& server, const std::vector<Request>& sample) {
+  constexpr Index rounds = 6;
+  const Index clients =
+      std::min(places_in(server, sample) * 5 / 4 + 1, max_steady_requests / rounds);
+  std::vector<Request> requests(std::max<Index>(rounds * clients, 2000));
+  // A prime step takes a trace's requests from all over it.
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    requests[i] = sample[i * 15'485'863 % sample.size()];
+    requests[i].arrival = {};
+  }
+  const Run run = server.run(std::move(requests), clients);
+  std::vector<double> ends;
+  Seconds service;
+  for (const RequestTimes& times : run.times) {
+    ends.push_back(times.end.value);
+    service += (times.end - times.first_token) / real(std::ssize(run.times));
+  }
+  std::ranges::sort(ends);
+  const auto steady = std::span(ends).subspan(clients, ends.size() - 2 * clients);
+  const double middle = real(std::ssize(steady) - 1) / 2;
+  double squares = 0;
+  double products = 0;
+  for (Index i = 0; i < std::ssize(steady); ++i) {
+    squares += (real(i) - middle) * (real(i) - middle);
+    products += (real(i) - middle) * steady[i];
+  }
+  return {squares / products, service};
+}
+
+/// The server fills and drains in the time that it takes over a request, at most. What goes in
+/// comes out, as far as it can.
+void run_to_steady_state(Server& server, ServingResult& result) {
+  const Load& load = result.deployment.requests;
+  const Saturation most = saturation_of(server, server.requests(load, count_of(load)));
+  result.offered_rate = load.rate;
+  result.max_rate = most.rate;
+  const double rate = std::min(load.rate.value_or(0), most.rate);
+  const Index count = std::clamp<Index>(std::llround(10 * rate * most.service.value),
+                                        count_of(load), max_steady_requests);
+  const Index warmup = load.warmup.value_or(count / 5);
+  result.run = server.run(server.requests(load, count), count);
+  RunSummary& summary = result.summary =
+      summary_of(result.run, result.deployment.slo, warmup, (count - warmup) / 8);
+  const double scale = rate / summary.requests_per_second;
+  for (double* own : {&summary.requests_per_second, &summary.input_tokens_per_second,
+                      &summary.output_tokens_per_second})
+    *own *= scale;
+}
+
+void run_load(Server& server, ServingResult& result) {
+  const Load& load = result.deployment.requests;
+  if (load.is_poisson() && !load.count) return run_to_steady_state(server, result);
+  const Index count = count_of(load);
+  result.run = server.run(server.requests(load, count), load.concurrency.value_or(count));
+  result.summary = summary_of(result.run, result.deployment.slo, load.warmup.value_or(0));
+  const Seconds span = result.run.requests.back().arrival;
+  if (load.concurrency || span == Seconds{}) return;
+  result.offered_rate = load.rate.value_or(real(count - 1) / span.value);
+  result.max_rate = saturation_of(server, result.run.requests).rate;
+}
+
+PoolResult pool_result(Server& server, std::size_t number, const Run& run) {
+  const PoolRun& pool = run.pools[number];
+  const Seconds all = run.duration * real(server.deployment().pools[number].workers);
+  const Seconds busy = pool.prefill.time + pool.decode.time;
+  PoolResult result{server.rules(number), busy / all, pool.prefill.time / all};
+  result.mean.add(pool.use, 1 / run.duration.value);
+  for (const PoolRun::Phase* phase : {&pool.prefill, &pool.decode}) {
+    const auto shares = server.shares_of(number, *phase);
+    for (std::size_t kind = 0; kind < shares.size() && phase->iterations > 0; ++kind)
+      result.shares.at(kind) += shares.at(kind) * (phase->time / busy);
+  }
+  return result;
+}
+
+std::string largest_part(const PoolResult& pool) {
+  constexpr std::array names = {"dense layers and projections", "attention", "the experts",
+                                "collectives", "dispatch and combine"};
+  const auto* most = std::ranges::max_element(pool.shares);
+  const double host = 1 - std::reduce(pool.shares.begin(), pool.shares.end());
+  return fmt::format("{:.0f}% of their time goes to {}", 100 * std::max(*most, host),
+                     host > *most ? "the host" : names.at(most - pool.shares.begin()));
+}
+
+/// Where requests wait longest, if that is a good part of their time; else what the workers do.
+std::string limit_of(const ServingResult& result) {
+  const Run& run = result.run;
+  Seconds whole;
+  for (const RequestTimes& times : run.times) whole += times.end - times.sent;
+  double longest = 0.1 * whole.value;
+  std::string limit;
+  const auto consider = [&](double waited, const std::string& cause) {
+    if (waited <= longest) return;
+    longest = waited;
+    limit = fmt::format("{}; requests wait for {:.0f}% of their time", cause,
+                        100 * waited / whole.value);
+  };
+  for (std::size_t i = 0; i < run.pools.size(); ++i) {
+    const PoolResult& pool = result.pools[i];
+    const Role role = pool.rules.role;
+    const std::string workers = fmt::format("the {} workers", name_of(role));
+    const auto waited = [&](Blocker blocker) {
+      return run.pools[i].waiting_by_blocker.at(static_cast<std::size_t>(blocker));
+    };
+    const bool is_saturated = role == Role::prefill && pool.busy > 0.75;
+    consider(is_saturated ? run.pools[i].use.waiting : waited(Blocker::compute),
+             fmt::format("prompts on {}, at {} tokens a rank and iteration; {}", workers,
+                         pool.rules.max_batch_tokens, largest_part(pool)));
+    consider(waited(Blocker::running_limit), fmt::format("{} run their most requests, {} on a rank",
+                                                         workers, pool.rules.max_running));
+    consider(waited(Blocker::kv_cache), fmt::format("the KV cache of {} is full", workers));
+  }
+  consider(run.transferring.value, "sending the KV cache between the pools");
+  consider(run.in_front_end.value, "the front end, which takes requests in");
+  if (!limit.empty()) return limit;
+  const PoolResult& last = result.pools.back();
+  if (last.prefilling > last.busy / 2)
+    return fmt::format("prefill, in {:.0f}% of the {} workers' time; {}", 100 * last.prefilling,
+                       name_of(last.rules.role), largest_part(last));
+  return fmt::format("the load, as requests hardly wait; the {} workers set TPOT, and {}",
+                     name_of(last.rules.role), largest_part(last));
+}
+
+/// Of the fullest batches that the run had.
+void check_workers(ServingResult& result) {
+  const auto add = [](std::vector<std::string>& to, const std::string& line) {
+    if (std::ranges::count(to, line) == 0) to.push_back(line);
+  };
+  for (std::size_t i = 0; i < result.pools.size(); ++i) {
+    const Pool& pool = result.deployment.pools[i];
+    const PoolRun& run = result.run.pools[i];
+    for (const PoolRun::Phase* phase : {&run.prefill, &run.decode}) {
+      if (phase->iterations == 0) continue;
+      Scenario stage = pool.stage;
+      if (phase == &run.prefill) stage.exchange = pool.prefill_exchange;
+      const Sequences fullest = phase == &run.prefill
+                                    ? Sequences{1, std::max(phase->most_tokens, 17.0)}
+                                    : Sequences{phase->most_tokens};
+      stage = with_batch(stage, {std::vector(pool.data_ranks(), std::vector{fullest})});
+      for (const std::string& line : violated_constraints(stage))
+        add(result.violations, fmt::format("in the {} pool, {}", name_of(pool.role), line));
+      for (const std::string& line : scenario_warnings(stage)) add(result.warnings, line);
+    }
+  }
+  result.warnings.insert(result.warnings.begin(), result.violations.begin(),
+                         result.violations.end());
+}
+
+double hourly_price(const Pool& pool) {
+  return real(pool.gpus()) * pool.price_per_gpu_hour.value_or(1);
+}
+
+}  // namespace
+
+std::optional<double> ServingResult::cost_per_million_output_tokens() const {
+  double hourly = 0;
+  for (const Pool& pool : deployment.pools) {
+    if (!pool.price_per_gpu_hour) return std::nullopt;
+    hourly += hourly_price(pool);
+  }
+  return hourly / 3600 / summary.output_tokens_per_second * 1e6;
+}
+
+double ServingResult::prefill_share_of_cost() const {
+  const double first = hourly_price(deployment.pools.front());
+  return deployment.is_disaggregated() ? first / (first + hourly_price(deployment.pools.back()))
+                                       : pools[0].prefilling / std::max(pools[0].busy, 1e-12);
+}
+
+ServingResult simulate(const Deployment& deployment) {
+  ServingResult result{deployment};
+  StepCosts steps;
+  Server server(deployment, steps);
+  run_load(server, result);
+  for (std::size_t pool = 0; pool < deployment.pools.size(); ++pool)
+    result.pools.push_back(pool_result(server, pool, result.run));
+  result.limit = limit_of(result);
+  const Calibration& calibration = *deployment.any_stage().cluster.topology.calibration;
+  result.confidence = confidence_in(features_of(deployment, RunFigures::tpot_mean), calibration);
+  result.ttft_confidence =
+      confidence_in(features_of(deployment, RunFigures::ttft_median), calibration);
+  check_workers(result);
+  if (const Role role = deployment.pools[0].role;
+      role != Role::aggregated && !deployment.is_disaggregated()) {
+    result.warnings.push_back(
+        fmt::format("there is only a {} pool, so the time and the cost of {} are left out",
+                    name_of(role), role == Role::prefill ? "decode" : "prefill"));
+  }
+  if (result.is_overloaded()) {
+    result.warnings.push_back(
+        fmt::format("{:.3g} requests/s cannot be served: the most is {:.3g}. The queue grows for "
+                    "as long as the "
+                    "run lasts, and TTFT with it",
+                    result.offered_rate.value_or(0), result.max_rate.value_or(0)));
+  } else if (result.offered_rate > result.max_rate.value_or(0) / (1 + result.confidence.error)) {
+    result.warnings.push_back(fmt::format(
+        "{:.3g} requests/s is within the simulator's error of the most that can be served, {:.3g}",
+        result.offered_rate.value_or(0), result.max_rate.value_or(0)));
+  }
+  return result;
+}
+
+Metrics metrics_of(const ServingResult& result) {
+  const RunSummary& summary = result.summary;
+  const double error = result.confidence.error;
+  // A load that is served in full sets the throughput, whatever the speed.
+  const double rate_error = result.offered_rate && !result.is_overloaded() ? 0 : error;
+  Metrics metrics = {
+      {"ranks", {real(result.deployment.gpus())}},
+      {"serving.ttft_us.p50", {microseconds(summary.ttft.p50), result.ttft_confidence.error}},
+      {"serving.end_to_end_us.mean", {microseconds(summary.end_to_end.mean), error}},
+      {"serving.output_tokens_per_second_per_gpu",
+       {result.output_tokens_per_second_per_gpu(), rate_error}}};
+  if (summary.tpot) metrics["serving.tpot_us.mean"] = {microseconds(summary.tpot->mean), error};
+  if (const std::optional<double> cost = result.cost_per_million_output_tokens())
+    metrics["serving.cost_per_million_output_tokens"] = {*cost, rate_error};
+  return metrics;
+}
+
+}  // namespace tokenyard::sim

@@ -1,0 +1,50 @@
+// All that the simulator says of one deployment under its load.
+#pragma once
+
+#include "sim/planning/simulation.h"
+#include "sim/serving/summary.h"
+
+namespace tokenyard::sim {
+
+struct PoolResult {
+  SchedulerRules rules;
+  double busy = 0;        ///< The share of the time in which a worker runs an iteration.
+  double prefilling = 0;  ///< One that has a prefill.
+  PoolUse mean = {};
+  /// Where its iterations' time goes, as shares by OpKind.
+  std::array<double, op_kinds.size()> shares = {};
+};
+
+struct ServingResult {
+  Deployment deployment;
+  Run run = {};
+  RunSummary summary = {};
+  std::vector<PoolResult> pools = {};
+  /// Of requests that arrive whether or not they are served: their mean rate, and the most that the
+  /// deployment can keep up.
+  std::optional<double> offered_rate = {};
+  std::optional<double> max_rate = {};
+  std::string limit = {};
+  Confidence confidence = {};  ///< Of TPOT and throughput.
+  Confidence ttft_confidence = {};
+  std::vector<std::string> violations = {};  ///< Why a worker would not start.
+  std::vector<std::string> warnings = {};    ///< With those.
+
+  bool is_overloaded() const { return offered_rate > max_rate; }
+  double output_tokens_per_second_per_gpu() const {
+    return summary.output_tokens_per_second / real(deployment.gpus());
+  }
+  /// The requests in a second that keep the SLO.
+  double goodput() const { return summary.requests_per_second * summary.slo_attainment; }
+  /// Of all pools. Unset if one has no price.
+  std::optional<double> cost_per_million_output_tokens() const;
+  /// The part of it that is spent on prompts.
+  double prefill_share_of_cost() const;
+};
+
+/// Throws InputError if a worker has no room for a cache, or that none for a request.
+ServingResult simulate(const Deployment& deployment);
+
+Metrics metrics_of(const ServingResult& result);
+
+}  // namespace tokenyard::sim
