@@ -19,9 +19,9 @@ Node cells_of(std::string text, const Location& place) {
   if (!object.is_object()) throw InputError(place, "this line must be a JSON object");
   Node cells{place};
   for (const auto& [key, value] : object.items()) {
+    Node& cell = cells.child(lower_case(key), place);
     if (value.is_structured() || value.is_null()) continue;
-    cells.child(lower_case(key), place).text =
-        value.is_string() ? value.get<std::string>() : value.dump();
+    cell.text = value.is_string() ? value.get<std::string>() : value.dump();
   }
   return cells;
 }

@@ -98,12 +98,13 @@ Node scenario_of_row(const Row& row, InputFiles& inputs) {
   scenario.set("model", named);
   scenario.set("cluster.topology", row["gpu"].node());
   scenario.copy("cluster.gpus", "total_gpus");
-  scenario.copy("serving.engine", "engine");
+  scenario.set("serving.engine", row["engine"].node());
   scenario.copy("serving.software_date", "date");
   // Where the cache's type is not known, it is taken to be narrow if the weights are.
   const std::string cache =
       lower_case(row.text_or("kv_dtype", model.expert_format.name == "bf16" ? "auto" : "fp8"));
   if (cache != "auto") scenario.state("serving.kv_dtype", cache);
+  if (!row.find("prefill_count") && !row.find("decode_count")) row["worker_count"];
   for (const std::string pool : {"worker", "prefill", "decode"}) {
     if (row.find(pool + "_count")) add_pool(scenario, row, pool, model.experts);
   }
@@ -135,7 +136,7 @@ Node scenario_of_benchmark(const Row& row, Node document) {
   scenario.state("serving.requests.output_tokens",
                  row["total_output_tokens"].number(count, 1e15) / count);
   scenario.copy("serving.requests.concurrency", "max_concurrency");
-  if (row.text_or("request_rate", "inf") != "inf")
+  if (!same_name(row.text_or("request_rate", "inf"), "inf"))
     scenario.copy("serving.requests.rate", "request_rate");
   if (row.text_or("dataset_name", "").starts_with("random"))
     scenario.spread_from("random_range_ratio");

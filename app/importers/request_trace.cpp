@@ -91,7 +91,7 @@ class TraceReader {
 std::chrono::sys_time<std::chrono::microseconds> parse_date(const std::string& text) {
   using namespace std::chrono;
   static const RE2 pattern(
-      R"((\d{4})-(\d\d)-(\d\d)(?:[ Tt]([01]\d|2[0-3]):([0-5]\d):([0-6]\d(?:\.\d+)?)(?:[Zz]|([+-])(\d\d):?(\d\d))?)?)");
+      R"((\d{4})[-/](\d\d)[-/](\d\d)(?:[ Tt]([01]\d|2[0-3]):([0-5]\d):([0-6]\d(?:\.\d+)?)(?:[Zz]|([+-])(\d\d):?(\d\d))?)?)");
   std::array<std::string, 9> parts;
   auto& [y, m, d, hour, minute, second, sign, zone_hours, zone_minutes] = parts;
   const bool matches = RE2::FullMatch(text, pattern, &y, &m, &d, &hour, &minute, &second, &sign,

@@ -117,7 +117,7 @@ void check_run_errors(const std::vector<MeasuredRun>& runs,
     CHECK(error(figure, 0.5) < 0.12);
     CHECK(error(figure, 0.9) < 0.35);
   }
-  CHECK(error(RunFigures::ttft_median, 0.5) < 0.31);
+  CHECK(error(RunFigures::ttft_median, 0.5) < 0.3);
 }
 
 TEST_CASE("the published runs give the shipped constants, and meet the targets when left out" *

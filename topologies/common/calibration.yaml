@@ -496,58 +496,61 @@ calibration:
       kernels.pplx.network_proxy: 2.865 us
       kernels.pplx.nic_share: 0.99
       kernels.pplx.nvlink_share: 0.6926
-      kernels.server.arithmetic_factor: 1.522
-      kernels.server.atom.kernel_factor: 1.011
-      kernels.server.atom.lag: 1.334
-      kernels.server.atom.per_draft: 636.8 us
-      kernels.server.atom.per_intake: 705.4 us
-      kernels.server.atom.per_prefill_layer: 394.7 us
-      kernels.server.atom.per_prompt_token: 1.869 us
-      kernels.server.atom.per_request: 8002 us
-      kernels.server.atom.per_sequence: 2.737 us
-      kernels.server.collective_factor: 1.542
-      kernels.server.kernel_factor: 1.001
-      kernels.server.lag: 2.353
-      kernels.server.mori_factor: 5.088
-      kernels.server.per_draft: 685.7 us
-      kernels.server.per_handoff: 1.146e+05 us
-      kernels.server.per_intake: 748.5 us
-      kernels.server.per_iteration: 478.3 us
-      kernels.server.per_prefill_layer: 499.5 us
-      kernels.server.per_prompt_token: 1.507 us
-      kernels.server.per_request: 8774 us
-      kernels.server.per_sequence: 2.889 us
-      kernels.server.sglang.collective_factor: 1.691
-      kernels.server.sglang.kernel_factor: 1.059
-      kernels.server.sglang.lag: 4.517
-      kernels.server.sglang.per_draft: 1269 us
-      kernels.server.sglang.per_handoff: 1.33e+05 us
-      kernels.server.sglang.per_intake: 597.3 us
-      kernels.server.sglang.per_prefill_layer: 1398 us
-      kernels.server.sglang.per_prompt_token: 1.617 us
-      kernels.server.sglang.per_request: 1.01e+04 us
-      kernels.server.sglang.per_sequence: 2.459 us
-      kernels.server.sglang.yearly_factor: 1.191
-      kernels.server.trtllm.collective_factor: 1.397
-      kernels.server.trtllm.kernel_factor: 0.9375
-      kernels.server.trtllm.lag: 3.8
-      kernels.server.trtllm.per_draft: 465.8 us
-      kernels.server.trtllm.per_handoff: 8.108e+04 us
-      kernels.server.trtllm.per_intake: 1713 us
-      kernels.server.trtllm.per_iteration: 459.6 us
-      kernels.server.trtllm.per_prompt_token: 1.19 us
-      kernels.server.trtllm.per_request: 1.265e+04 us
-      kernels.server.trtllm.per_sequence: 4.918 us
-      kernels.server.trtllm.yearly_factor: 1.132
-      kernels.server.vllm.collective_factor: 1.564
-      kernels.server.vllm.lag: 2.102
-      kernels.server.vllm.per_handoff: 2.093e+05 us
-      kernels.server.vllm.per_intake: 680.8 us
-      kernels.server.vllm.per_prefill_layer: 227.3 us
-      kernels.server.vllm.per_prompt_token: 1.751 us
-      kernels.server.vllm.per_request: 5437 us
-      kernels.server.vllm.per_sequence: 2.519 us
-      kernels.server.yearly_factor: 1.166
+      kernels.server.arithmetic_factor: 1.578
+      kernels.server.atom.kernel_factor: 1.018
+      kernels.server.atom.lag: 1.22
+      kernels.server.atom.per_draft: 672.1 us
+      kernels.server.atom.per_intake: 597.4 us
+      kernels.server.atom.per_prefill_layer: 385.6 us
+      kernels.server.atom.per_prompt_token: 2.588 us
+      kernels.server.atom.per_request: 5278 us
+      kernels.server.atom.per_sequence: 3.117 us
+      kernels.server.collective_factor: 1.489
+      kernels.server.kernel_factor: 1.003
+      kernels.server.lag: 2.205
+      kernels.server.mori_factor: 4.618
+      kernels.server.per_draft: 723.6 us
+      kernels.server.per_handoff: 1.171e+05 us
+      kernels.server.per_intake: 560.7 us
+      kernels.server.per_iteration: 468.9 us
+      kernels.server.per_prefill_layer: 509.9 us
+      kernels.server.per_prompt_token: 1.729 us
+      kernels.server.per_request: 5104 us
+      kernels.server.per_sequence: 3.375 us
+      kernels.server.sglang.collective_factor: 1.631
+      kernels.server.sglang.kernel_factor: 1.062
+      kernels.server.sglang.lag: 3.965
+      kernels.server.sglang.per_draft: 1349 us
+      kernels.server.sglang.per_handoff: 1.296e+05 us
+      kernels.server.sglang.per_intake: 545.6 us
+      kernels.server.sglang.per_prefill_layer: 1399 us
+      kernels.server.sglang.per_prompt_token: 1.559 us
+      kernels.server.sglang.per_request: 4561 us
+      kernels.server.sglang.per_sequence: 3.119 us
+      kernels.server.sglang.yearly_factor: 1.175
+      kernels.server.trtllm.collective_factor: 1.347
+      kernels.server.trtllm.kernel_factor: 0.9373
+      kernels.server.trtllm.lag: 3.386
+      kernels.server.trtllm.per_draft: 500.7 us
+      kernels.server.trtllm.per_handoff: 8.891e+04 us
+      kernels.server.trtllm.per_intake: 713.8 us
+      kernels.server.trtllm.per_iteration: 442.4 us
+      kernels.server.trtllm.per_prefill_layer: 594 us
+      kernels.server.trtllm.per_prompt_token: 1.331 us
+      kernels.server.trtllm.per_request: 5504 us
+      kernels.server.trtllm.per_sequence: 5.867 us
+      kernels.server.trtllm.yearly_factor: 1.11
+      kernels.server.vllm.collective_factor: 1.512
+      kernels.server.vllm.lag: 2.119
+      kernels.server.vllm.per_handoff: 2.113e+05 us
+      kernels.server.vllm.per_intake: 577.1 us
+      kernels.server.vllm.per_iteration: 463.9 us
+      kernels.server.vllm.per_prefill_layer: 213 us
+      kernels.server.vllm.per_prompt_token: 2.172 us
+      kernels.server.vllm.per_request: 3683 us
+      kernels.server.vllm.per_sequence: 2.94 us
+      kernels.server.vllm.yearly_factor: 1.136
+      kernels.server.yearly_factor: 1.149
       kernels.sglang.nvlink_share: 0.9073
       kernels.sglang.one-shot.hop: 0.1754 us
       kernels.sglang.overlap: 0.4204
@@ -1079,35 +1082,38 @@ calibration:
       kernels.nccl.simple.nvlink_share: 0.836
       kernels.nccl.simple.sm_copy: 25.74 GB/s
       kernels.nccl.warp_copy: 12.09 GB/s
-      kernels.server.arithmetic_factor: 1.553
-      kernels.server.collective_factor: 1.432
-      kernels.server.kernel_factor: 0.9684
-      kernels.server.lag: 2.863
-      kernels.server.per_draft: 638.4 us
-      kernels.server.per_handoff: 1.172e+05 us
-      kernels.server.per_intake: 791.8 us
-      kernels.server.per_prefill_layer: 516.1 us
-      kernels.server.per_prompt_token: 1.445 us
-      kernels.server.per_request: 8538 us
-      kernels.server.sglang.lag: 18.12
-      kernels.server.sglang.per_draft: 1162 us
-      kernels.server.sglang.per_prefill_layer: 1900 us
-      kernels.server.sglang.per_prompt_token: 1.577 us
-      kernels.server.sglang.per_sequence: 2.39 us
-      kernels.server.trtllm.lag: 5.101
-      kernels.server.trtllm.per_draft: 383.1 us
-      kernels.server.trtllm.per_handoff: 7.707e+04 us
-      kernels.server.trtllm.per_intake: 2030 us
-      kernels.server.trtllm.per_prefill_layer: 458.2 us
-      kernels.server.trtllm.per_prompt_token: 1.077 us
-      kernels.server.trtllm.per_request: 1.244e+04 us
-      kernels.server.trtllm.per_sequence: 5.317 us
-      kernels.server.vllm.lag: 2.278
-      kernels.server.vllm.per_handoff: 2.392e+05 us
-      kernels.server.vllm.per_prefill_layer: 213 us
-      kernels.server.vllm.per_prompt_token: 1.616 us
-      kernels.server.vllm.per_request: 4934 us
-      kernels.server.vllm.per_sequence: 2.49 us
+      kernels.server.arithmetic_factor: 1.616
+      kernels.server.collective_factor: 1.378
+      kernels.server.kernel_factor: 0.9692
+      kernels.server.lag: 2.725
+      kernels.server.per_draft: 673.8 us
+      kernels.server.per_handoff: 1.187e+05 us
+      kernels.server.per_intake: 572.4 us
+      kernels.server.per_prefill_layer: 536.6 us
+      kernels.server.per_prompt_token: 1.589 us
+      kernels.server.per_request: 4835 us
+      kernels.server.per_sequence: 3.442 us
+      kernels.server.sglang.lag: 16.72
+      kernels.server.sglang.per_draft: 1224 us
+      kernels.server.sglang.per_handoff: 1.296e+05 us
+      kernels.server.sglang.per_prefill_layer: 2080 us
+      kernels.server.sglang.per_prompt_token: 1.382 us
+      kernels.server.sglang.per_request: 4250 us
+      kernels.server.sglang.per_sequence: 3.129 us
+      kernels.server.trtllm.lag: 5.038
+      kernels.server.trtllm.per_draft: 416.3 us
+      kernels.server.trtllm.per_handoff: 8.434e+04 us
+      kernels.server.trtllm.per_intake: 759 us
+      kernels.server.trtllm.per_prefill_layer: 540.4 us
+      kernels.server.trtllm.per_prompt_token: 1.18 us
+      kernels.server.trtllm.per_request: 5033 us
+      kernels.server.trtllm.per_sequence: 6.421 us
+      kernels.server.vllm.lag: 2.275
+      kernels.server.vllm.per_handoff: 2.389e+05 us
+      kernels.server.vllm.per_prefill_layer: 202.8 us
+      kernels.server.vllm.per_prompt_token: 1.824 us
+      kernels.server.vllm.per_request: 3304 us
+      kernels.server.vllm.per_sequence: 2.95 us
       kernels.sglang.sm_copy: 7.197 GB/s
       kernels.triton.fp8.per_block: 0.501 us
       kernels.triton.fp8.per_call: 22.55 us
@@ -1217,21 +1223,21 @@ calibration:
       kernels.trtllm-deepgemm.matmul_share: 0.7707
       kernels.trtllm-gen.matmul_share: 0.5221
     cdna:
-      kernels.server.collective_factor: 1.712
-      kernels.server.kernel_factor: 1.021
-      kernels.server.lag: 1.994
-      kernels.server.per_draft: 652.3 us
-      kernels.server.per_handoff: 1.101e+05 us
-      kernels.server.per_intake: 737.2 us
-      kernels.server.per_prefill_layer: 453.5 us
-      kernels.server.per_prompt_token: 1.535 us
-      kernels.server.per_request: 8612 us
-      kernels.server.sglang.lag: 1.87
-      kernels.server.sglang.per_draft: 1109 us
-      kernels.server.sglang.per_handoff: 1.184e+05 us
-      kernels.server.sglang.per_intake: 577.3 us
-      kernels.server.sglang.per_prefill_layer: 1097 us
-      kernels.server.sglang.per_request: 9723 us
+      kernels.server.arithmetic_factor: 1.596
+      kernels.server.collective_factor: 1.665
+      kernels.server.kernel_factor: 1.025
+      kernels.server.lag: 1.885
+      kernels.server.per_draft: 684.8 us
+      kernels.server.per_handoff: 1.104e+05 us
+      kernels.server.per_prefill_layer: 457.4 us
+      kernels.server.per_prompt_token: 1.825 us
+      kernels.server.per_request: 5050 us
+      kernels.server.sglang.lag: 1.767
+      kernels.server.sglang.per_draft: 1162 us
+      kernels.server.sglang.per_handoff: 1.09e+05 us
+      kernels.server.sglang.per_prefill_layer: 1068 us
+      kernels.server.sglang.per_prompt_token: 1.701 us
+      kernels.server.sglang.per_request: 4392 us
       nvlink.efficiency: 0.7935
     efa:
       nic.efficiency: 0.9831
@@ -1551,33 +1557,32 @@ calibration:
       kernels.nccl.simple.nvlink_share: 0.9196
       kernels.nccl.simple.sm_copy: 18.65 GB/s
       kernels.nccl.warp_copy: 9.332 GB/s
-      kernels.server.arithmetic_factor: 1.537
-      kernels.server.collective_factor: 1.52
-      kernels.server.kernel_factor: 1.014
-      kernels.server.per_draft: 785.6 us
-      kernels.server.per_handoff: 1.21e+05 us
-      kernels.server.per_prefill_layer: 532.4 us
-      kernels.server.per_prompt_token: 1.571 us
-      kernels.server.per_request: 9129 us
-      kernels.server.per_sequence: 2.932 us
-      kernels.server.sglang.lag: 3.886
-      kernels.server.sglang.per_draft: 1800 us
-      kernels.server.sglang.per_handoff: 1.548e+05 us
-      kernels.server.sglang.per_intake: 584 us
-      kernels.server.sglang.per_prefill_layer: 1585 us
-      kernels.server.sglang.per_request: 1.093e+04 us
-      kernels.server.trtllm.lag: 4.385
-      kernels.server.trtllm.per_draft: 562.7 us
-      kernels.server.trtllm.per_intake: 1782 us
-      kernels.server.trtllm.per_prefill_layer: 590.1 us
-      kernels.server.trtllm.per_prompt_token: 1.26 us
-      kernels.server.trtllm.per_request: 1.393e+04 us
-      kernels.server.trtllm.per_sequence: 5.131 us
-      kernels.server.vllm.lag: 2.249
-      kernels.server.vllm.per_intake: 673 us
-      kernels.server.vllm.per_prefill_layer: 231.1 us
-      kernels.server.vllm.per_prompt_token: 1.951 us
-      kernels.server.vllm.per_request: 5557 us
+      kernels.server.arithmetic_factor: 1.599
+      kernels.server.collective_factor: 1.458
+      kernels.server.kernel_factor: 1.018
+      kernels.server.lag: 2.153
+      kernels.server.per_draft: 835 us
+      kernels.server.per_handoff: 1.273e+05 us
+      kernels.server.per_prefill_layer: 540.7 us
+      kernels.server.per_prompt_token: 1.825 us
+      kernels.server.per_request: 5280 us
+      kernels.server.per_sequence: 3.414 us
+      kernels.server.sglang.lag: 2.903
+      kernels.server.sglang.per_draft: 1969 us
+      kernels.server.sglang.per_handoff: 1.634e+05 us
+      kernels.server.sglang.per_prompt_token: 1.624 us
+      kernels.server.sglang.per_request: 4827 us
+      kernels.server.trtllm.lag: 3.389
+      kernels.server.trtllm.per_draft: 604.8 us
+      kernels.server.trtllm.per_handoff: 9.823e+04 us
+      kernels.server.trtllm.per_prefill_layer: 749.2 us
+      kernels.server.trtllm.per_prompt_token: 1.39 us
+      kernels.server.trtllm.per_request: 5982 us
+      kernels.server.trtllm.per_sequence: 6.121 us
+      kernels.server.vllm.lag: 2.337
+      kernels.server.vllm.per_prefill_layer: 212.5 us
+      kernels.server.vllm.per_prompt_token: 2.619 us
+      kernels.server.vllm.per_sequence: 2.943 us
       kernels.sglang.sm_copy: 8.461 GB/s
       kernels.triton.fp8.per_block: 0.6326 us
       kernels.triton.fp8.per_call: 21.71 us
@@ -1774,77 +1779,77 @@ calibration:
       seen: {combine_dtype: [bf16], constants: [fitted], dispatch_dtype: [fp8], generation: [hopper], gpu: [h200], load: [even], network: [efa], nvlink: [switched], pass: [forward], paths: [adaptive], phase: [combine, dispatch]}
     serving:
       rows: 1021
-      error: 0.251
+      error: 0.259
       spans: {input tokens: [128, 32768], pipeline stages: [1, 1], ranks in a worker: [1, 48]}
       seen: {arrivals: [burst, closed-loop], engine: [atom, sglang, trtllm, vllm], generation: [ampere, blackwell, cdna, hopper], workers: [aggregated, decode, disaggregated]}
     serving of a known deployment:
       rows: 1021
-      error: 0.199
+      error: 0.201
       spans: {}
       seen: {}
     serving ttft:
       rows: 1021
-      error: 1.233
+      error: 1.192
       spans: {input tokens: [128, 32768], pipeline stages: [1, 1], ranks in a worker: [1, 48]}
       seen: {arrivals: [burst, closed-loop], engine: [atom, sglang, trtllm, vllm], generation: [ampere, blackwell, cdna, hopper], workers: [aggregated, decode, disaggregated]}
     serving ttft of a known deployment:
       rows: 1021
-      error: 1.179
+      error: 1.130
       spans: {}
       seen: {}
     serving ttft with atom on cdna:
       rows: 58
-      error: 0.743
+      error: 0.473
       spans: {input tokens: [922, 7373], pipeline stages: [1, 1], ranks in a worker: [1, 8]}
       seen: {arrivals: [closed-loop], engine: [atom], generation: [cdna], workers: [aggregated]}
     serving ttft with sglang on blackwell:
       rows: 185
-      error: 1.263
+      error: 1.193
       spans: {input tokens: [496, 7373], pipeline stages: [1, 1], ranks in a worker: [2, 48]}
       seen: {arrivals: [closed-loop], engine: [sglang], generation: [blackwell], workers: [aggregated, disaggregated]}
     serving ttft with sglang on cdna:
       rows: 153
-      error: 1.932
+      error: 1.684
       spans: {input tokens: [496, 7373], pipeline stages: [1, 1], ranks in a worker: [4, 16]}
       seen: {arrivals: [closed-loop], engine: [sglang], generation: [cdna], workers: [aggregated, disaggregated]}
     serving ttft with sglang on hopper:
       rows: 77
-      error: 1.229
+      error: 1.230
       spans: {input tokens: [922, 32000], pipeline stages: [1, 1], ranks in a worker: [4, 32]}
       seen: {arrivals: [burst, closed-loop], engine: [sglang], generation: [hopper], workers: [aggregated, decode, disaggregated]}
     serving ttft with trtllm on blackwell:
       rows: 261
-      error: 2.413
+      error: 2.476
       spans: {input tokens: [922, 32768], pipeline stages: [1, 1], ranks in a worker: [1, 32]}
       seen: {arrivals: [burst, closed-loop], engine: [trtllm], generation: [blackwell], workers: [aggregated, disaggregated]}
     serving ttft with trtllm on hopper:
       rows: 119
-      error: 0.652
+      error: 0.679
       spans: {input tokens: [128, 32768], pipeline stages: [1, 1], ranks in a worker: [1, 16]}
       seen: {arrivals: [burst, closed-loop], engine: [trtllm], generation: [hopper], workers: [aggregated, disaggregated]}
     serving ttft with vllm on ampere:
       rows: 2
-      error: 1.233
+      error: 1.192
       spans: {input tokens: [3998, 32000], pipeline stages: [1, 1], ranks in a worker: [1, 1]}
       seen: {arrivals: [burst], engine: [vllm], generation: [ampere], workers: [aggregated]}
     serving ttft with vllm on blackwell:
       rows: 107
-      error: 0.630
+      error: 0.599
       spans: {input tokens: [922, 7373], pipeline stages: [1, 1], ranks in a worker: [1, 16]}
       seen: {arrivals: [closed-loop], engine: [vllm], generation: [blackwell], workers: [aggregated, disaggregated]}
     serving ttft with vllm on cdna:
       rows: 2
-      error: 1.233
+      error: 1.192
       spans: {input tokens: [7373, 7373], pipeline stages: [1, 1], ranks in a worker: [4, 4]}
       seen: {arrivals: [closed-loop], engine: [vllm], generation: [cdna], workers: [aggregated]}
     serving ttft with vllm on hopper:
       rows: 57
-      error: 0.382
+      error: 0.319
       spans: {input tokens: [922, 32000], pipeline stages: [1, 1], ranks in a worker: [1, 8]}
       seen: {arrivals: [burst, closed-loop], engine: [vllm], generation: [hopper], workers: [aggregated]}
     serving with atom on cdna:
       rows: 58
-      error: 0.167
+      error: 0.175
       spans: {input tokens: [922, 7373], pipeline stages: [1, 1], ranks in a worker: [1, 8]}
       seen: {arrivals: [closed-loop], engine: [atom], generation: [cdna], workers: [aggregated]}
     serving with sglang on blackwell:
@@ -1854,37 +1859,37 @@ calibration:
       seen: {arrivals: [closed-loop], engine: [sglang], generation: [blackwell], workers: [aggregated, disaggregated]}
     serving with sglang on cdna:
       rows: 153
-      error: 0.668
+      error: 0.687
       spans: {input tokens: [496, 7373], pipeline stages: [1, 1], ranks in a worker: [4, 16]}
       seen: {arrivals: [closed-loop], engine: [sglang], generation: [cdna], workers: [aggregated, disaggregated]}
     serving with sglang on hopper:
       rows: 77
-      error: 0.330
+      error: 0.335
       spans: {input tokens: [922, 32000], pipeline stages: [1, 1], ranks in a worker: [4, 32]}
       seen: {arrivals: [burst, closed-loop], engine: [sglang], generation: [hopper], workers: [aggregated, decode, disaggregated]}
     serving with trtllm on blackwell:
       rows: 261
-      error: 0.314
+      error: 0.325
       spans: {input tokens: [922, 32768], pipeline stages: [1, 1], ranks in a worker: [1, 32]}
       seen: {arrivals: [burst, closed-loop], engine: [trtllm], generation: [blackwell], workers: [aggregated, disaggregated]}
     serving with trtllm on hopper:
       rows: 119
-      error: 0.174
+      error: 0.182
       spans: {input tokens: [128, 32768], pipeline stages: [1, 1], ranks in a worker: [1, 16]}
       seen: {arrivals: [burst, closed-loop], engine: [trtllm], generation: [hopper], workers: [aggregated, disaggregated]}
     serving with vllm on ampere:
       rows: 2
-      error: 0.710
+      error: 0.738
       spans: {input tokens: [3998, 32000], pipeline stages: [1, 1], ranks in a worker: [1, 1]}
       seen: {arrivals: [burst], engine: [vllm], generation: [ampere], workers: [aggregated]}
     serving with vllm on blackwell:
       rows: 107
-      error: 0.124
+      error: 0.127
       spans: {input tokens: [922, 7373], pipeline stages: [1, 1], ranks in a worker: [1, 16]}
       seen: {arrivals: [closed-loop], engine: [vllm], generation: [blackwell], workers: [aggregated, disaggregated]}
     serving with vllm on cdna:
       rows: 2
-      error: 0.251
+      error: 0.259
       spans: {input tokens: [7373, 7373], pipeline stages: [1, 1], ranks in a worker: [4, 4]}
       seen: {arrivals: [closed-loop], engine: [vllm], generation: [cdna], workers: [aggregated]}
     serving with vllm on hopper:

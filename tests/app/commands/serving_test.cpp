@@ -47,6 +47,8 @@ TEST_CASE("a bad line of a trace is named") {
             "trace:2:1: this row has no output_length"},
            {good + R"({"timestamp": 1, "input_length": -7, "output_length": 5})",
             "trace:2:1: input_length must be from 0"},
+           {R"({"timestamp": null, "input_length": 7, "output_length": 5})",
+            "trace:1:1: this row has no timestamp"},
            {"arrival_s,input_tokens,output_tokens\n0,70,5\n1,x,5\n", "trace:3:3"},
            {"timestamp,input_tokens,output_tokens\n0,70,5\n", "needs arrival_s or arrival_ms"},
            {"arrival_s,input_tokens,output_tokens\n", "has no request"}}) {

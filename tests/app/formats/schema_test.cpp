@@ -17,6 +17,8 @@ class Prober {
 
   void walk(const Json& schema, const std::string& key) {
     INFO(key);
+    // A pool's is the same schema as the cluster's.
+    if (key.starts_with("serving") && key.ends_with(".topology")) return;
     if (schema.contains("$ref"))
       return walk(root_[Json::json_pointer(schema["$ref"].get<std::string>().substr(1))], key);
     if (schema.contains("anyOf") && key != "search") {
