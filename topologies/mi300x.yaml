@@ -1,6 +1,6 @@
 # Nodes of eight AMD Instinct MI300X, uncalibrated, with one RoCE NIC for each GPU.
 # Figures from AMD's data sheets of the MI300X and of its platform, unless marked.
-# No time of this hardware was fitted, so it takes the constants of NVIDIA's GPUs.
+# No operator's time on this hardware was fitted, so those take the constants of NVIDIA's GPUs.
 version: 1
 gpus_per_node: 8
 gpu:

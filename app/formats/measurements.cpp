@@ -316,6 +316,7 @@ std::vector<sim::Measurement> read_measurements(const std::vector<std::string>& 
     reader.read(file);
   }
   std::vector<InputError> causes;
+  causes.reserve(reader.skipped.size());
   for (const SkippedRow& row : reader.skipped) causes.push_back(row.cause);
   warn_of_skipped(causes, warnings);
   if (skipped != nullptr) *skipped = std::move(reader.skipped);

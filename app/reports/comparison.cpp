@@ -58,7 +58,7 @@ std::string questions_text(const std::vector<Compared>& all) {
   return text;
 }
 
-Cells metric_rows(const std::vector<Compared>& all) {
+Texts metric_names(const std::vector<Compared>& all) {
   Texts names = {"ranks"};
   const auto add = [&](const sim::Metrics& metrics) {
     for (const std::string& name : headline_metrics(metrics)) {
@@ -67,12 +67,16 @@ Cells metric_rows(const std::vector<Compared>& all) {
   };
   for (const Compared& one : all) add(one.metrics);
   if (all[0].metrics.contains("layer.time_us")) add({{"layer.time_us", {}}});
+  return names;
+}
+
+Cells metric_rows(const std::vector<Compared>& all) {
   Cells rows = {{""}};
   for (std::size_t i = 0; i < all.size(); ++i) {
     rows[0].push_back(letter(i));
     if (i > 0) rows[0].push_back(letter(i) + "/A");
   }
-  for (const std::string& name : names) {
+  for (const std::string& name : metric_names(all)) {
     Texts& row = rows.emplace_back(1, metric_label(name));
     const double first = all[0].metrics.contains(name) ? all[0].metrics.at(name).value : 0;
     for (const Compared& one : all) {

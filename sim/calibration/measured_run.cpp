@@ -1,10 +1,12 @@
 #include "sim/calibration/measured_run.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "core/parallel.h"
+#include "sim/ops/exchange/engine_defaults.h"
 
 namespace tokenyard::sim {
 
@@ -39,8 +41,34 @@ Features features_of(const Deployment& deployment, RunFigures::Figure figure) {
                     : load.trace     ? "trace"
                     : load.rate      ? "poisson"
                                      : "burst"}}};
+  std::set<std::string> gpus;
+  std::set<std::string_view> attention;
+  for (const Pool& pool : deployment.pools) gpus.insert(pool.stage.cluster.topology.gpu.name);
+  for (const Attention& kind : stage.model.attention)
+    attention.insert(
+        kind.index_top_k > 0 && kind.kind == Attention::Kind::mla ? "sparse" : name_of(kind.kind));
+  features.categorical["gpu"] = fmt::to_string(fmt::join(gpus, "+"));
+  features.categorical["attention"] = fmt::to_string(fmt::join(attention, "+"));
+  features.categorical["exchange"] = exchange_name(deployment.pools.back().stage);
+  const Topology& topology = stage.cluster.topology;
+  const bool stays_on_a_node = topology.nvlink &&
+                               deployment.pools.back().stage.cluster.nodes == 1 &&
+                               !deployment.is_disaggregated();
+  if (topology.nic && !stays_on_a_node) features.categorical["network"] = topology.nic->kind;
   if (!load.trace) features.numeric["input tokens"] = std::round(load.input_tokens);
   return features;
+}
+
+Confidence confidence_in(const Deployment& deployment, RunFigures::Figure figure,
+                         const Calibration& calibration) {
+  const Features features = features_of(deployment, figure);
+  Confidence confidence = confidence_in(features, calibration);
+  // An engine's runs on one generation may all be much alike.
+  if (confidence.basis != Confidence::Provenance::measured &&
+      !calibration.coverage.contains(features.subjects[0]))
+    confidence.error = std::max(
+        confidence.error, confidence_in(Features{{features.subjects.back()}}, calibration).error);
+  return confidence;
 }
 
 RunFigures predicted_figures(Server& server) {
@@ -78,7 +106,7 @@ std::vector<RunOutcome> predict(const std::vector<MeasuredRun>& runs,
   RunServers servers(runs);
   servers.for_each(false, [&](Index row, Server& server) {
     outcomes[row] = {row, predicted_figures(server),
-                     confidence_in(features_of(runs[row].deployment, RunFigures::tpot_mean),
+                     confidence_in(runs[row].deployment, RunFigures::tpot_mean,
                                    *runs[row].topology().calibration)};
   });
   failures = servers.failures;

@@ -49,6 +49,9 @@ std::string layout_of(const Deployment& deployment);
 /// has its own.
 Features features_of(const Deployment& deployment, RunFigures::Figure figure);
 
+Confidence confidence_in(const Deployment& deployment, RunFigures::Figure figure,
+                         const Calibration& calibration);
+
 RunFigures predicted_figures(Server& server);
 
 /// Predicted over measured. Where that latency's mean or median is missing, the other stands in.

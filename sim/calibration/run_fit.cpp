@@ -338,8 +338,8 @@ void add_left_out(RunFit& result, RunFitter& fitter, const Runs& runs, const Cal
   });
   for (std::size_t i = 0; i < fold_of.size(); ++i) {
     RunOutcome& outcome = result.left_out[i];
-    outcome.confidence = confidence_in(
-        features_of(runs[outcome.row].deployment, RunFigures::tpot_mean), evidence[fold_of[i]]);
+    outcome.confidence =
+        confidence_in(runs[outcome.row].deployment, RunFigures::tpot_mean, evidence[fold_of[i]]);
   }
 }
 
@@ -391,8 +391,8 @@ RunFit calibrate(const Runs& runs, const Calibration& earlier, const Calibration
               : add_own_evidence(result.calibration, runs, result.fitted, figure);
   }
   for (RunOutcome& outcome : result.fitted)
-    outcome.confidence = confidence_in(
-        features_of(runs[outcome.row].deployment, RunFigures::tpot_mean), result.calibration);
+    outcome.confidence =
+        confidence_in(runs[outcome.row].deployment, RunFigures::tpot_mean, result.calibration);
   return result;
 }
 

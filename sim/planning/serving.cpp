@@ -220,9 +220,8 @@ ServingResult simulate(const Deployment& deployment) {
     result.pools.push_back(pool_result(server, pool, result.run));
   result.limit = limit_of(result);
   const Calibration& calibration = *deployment.any_stage().cluster.topology.calibration;
-  result.confidence = confidence_in(features_of(deployment, RunFigures::tpot_mean), calibration);
-  result.ttft_confidence =
-      confidence_in(features_of(deployment, RunFigures::ttft_median), calibration);
+  result.confidence = confidence_in(deployment, RunFigures::tpot_mean, calibration);
+  result.ttft_confidence = confidence_in(deployment, RunFigures::ttft_median, calibration);
   check_workers(result);
   if (const Role role = deployment.pools[0].role;
       role != Role::aggregated && !deployment.is_disaggregated()) {

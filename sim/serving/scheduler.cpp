@@ -89,7 +89,7 @@ void Scheduler::join(Lane& lane, Job job) {
   lane.contexts += job.context;
   ++offset_count(lane, job.context);
   lane.decodes.push_back({job});
-  std::push_heap(lane.decodes.begin(), lane.decodes.end());
+  std::ranges::push_heap(lane.decodes, std::less<>());
 }
 
 /// The caller takes it out of the heap.
@@ -119,7 +119,7 @@ void Scheduler::preempt(Lane& lane) {
       std::ranges::max_element(lane.decodes, {}, [](const Decode& own) { return own.job.turn; });
   Job job = leave(lane, *last);
   lane.decodes.erase(last);
-  std::make_heap(lane.decodes.begin(), lane.decodes.end());
+  std::ranges::make_heap(lane.decodes, std::less<>());
   job.computed = 0;
   waiting_.push_front(job);
   ++counts_.preemptions;
@@ -150,7 +150,7 @@ void Scheduler::finish(Index lane_number) {
   counts_.output_tokens += lane.gain * std::ssize(lane.decodes);
   lane.clock += std::exchange(lane.gain, 0);
   while (!lane.decodes.empty() && lane.decodes.front().job.remaining <= lane.clock) {
-    std::pop_heap(lane.decodes.begin(), lane.decodes.end());
+    std::ranges::pop_heap(lane.decodes, std::less<>());
     const Job job = leave(lane, lane.decodes.back());
     lane.decodes.pop_back();
     counts_.output_tokens += job.remaining;  // What was accepted past its end.

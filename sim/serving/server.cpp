@@ -36,7 +36,12 @@ void Server::calibrate(const std::function<void(Topology&)>& change) {
     model_.pools[pool].time = costs_[pool].under(topologies_[pool], slowdown_);
     model_.pools[pool].lag = value("lag");
   }
-  model_.intake = {value("per_intake")};
+  // Each aggregated worker has its own front end. No measured deployment had more GPUs behind one.
+  constexpr Index gpus_behind_a_router = 96;
+  const Index front_ends = deployment_.is_disaggregated()
+                               ? divide_up(deployment_.gpus(), gpus_behind_a_router)
+                               : deployment_.pools[0].workers;
+  model_.intake = {value("per_intake") / real(front_ends)};
   model_.per_request = {value("per_request")};
   model_.per_prompt_token = {value("per_prompt_token")};
   model_.handoff = transfer_latency_ + Seconds{value("per_handoff")};

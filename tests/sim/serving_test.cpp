@@ -123,6 +123,26 @@ TEST_CASE("skew slows a deployment through its exchange, and replicas win some o
   CHECK(ttft({skew, "placement.redundant=8"}) < ttft({skew}) / 1.15);
 }
 
+TEST_CASE("eight workers serve eight times the rate of one, however short the requests") {
+  const auto most = [](const std::string& gpus) {
+    return served({"cluster.gpus=" + gpus, "serving.max_running_requests=64",
+                   "serving.requests={input_tokens: 20, output_tokens: 2, rate: 10}"})
+        .max_rate.value_or(0);
+  };
+  CHECK(most("8") / most("1") == near(8, 0.1));
+}
+
+TEST_CASE("a deployment unlike any published run says so, and has the range of them all") {
+  const ServingResult alike =
+      served({"cluster.topology=h200", "serving.requests.input_tokens=1024"});
+  const ServingResult unlike =
+      served({"cluster.topology=h200", "serving.requests.input_tokens=1024",
+              "model=qwen3-next-80b-a3b", "serving.parallel={tensor: 2, expert: 1}"});
+  CHECK(alike.confidence.basis == Confidence::Provenance::measured);
+  CHECK(unlike.confidence.basis == Confidence::Provenance::extrapolated);
+  CHECK(unlike.confidence.error > alike.confidence.error);
+}
+
 TEST_CASE("older software is slower, and none is faster than today's") {
   const Seconds today = tpot_of(served({}));
   CHECK(tpot_of(served({"serving.software_date=2025-06-01"})) > today * 1.03);

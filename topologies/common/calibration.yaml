@@ -496,61 +496,59 @@ calibration:
       kernels.pplx.network_proxy: 2.865 us
       kernels.pplx.nic_share: 0.99
       kernels.pplx.nvlink_share: 0.6926
-      kernels.server.arithmetic_factor: 1.578
-      kernels.server.atom.kernel_factor: 1.018
-      kernels.server.atom.lag: 1.22
-      kernels.server.atom.per_draft: 672.1 us
-      kernels.server.atom.per_intake: 597.4 us
-      kernels.server.atom.per_prefill_layer: 385.6 us
-      kernels.server.atom.per_prompt_token: 2.588 us
-      kernels.server.atom.per_request: 5278 us
-      kernels.server.atom.per_sequence: 3.117 us
-      kernels.server.collective_factor: 1.489
-      kernels.server.kernel_factor: 1.003
-      kernels.server.lag: 2.205
-      kernels.server.mori_factor: 4.618
-      kernels.server.per_draft: 723.6 us
-      kernels.server.per_handoff: 1.171e+05 us
-      kernels.server.per_intake: 560.7 us
-      kernels.server.per_iteration: 468.9 us
-      kernels.server.per_prefill_layer: 509.9 us
-      kernels.server.per_prompt_token: 1.729 us
-      kernels.server.per_request: 5104 us
-      kernels.server.per_sequence: 3.375 us
-      kernels.server.sglang.collective_factor: 1.631
-      kernels.server.sglang.kernel_factor: 1.062
-      kernels.server.sglang.lag: 3.965
-      kernels.server.sglang.per_draft: 1349 us
-      kernels.server.sglang.per_handoff: 1.296e+05 us
-      kernels.server.sglang.per_intake: 545.6 us
-      kernels.server.sglang.per_prefill_layer: 1399 us
-      kernels.server.sglang.per_prompt_token: 1.559 us
-      kernels.server.sglang.per_request: 4561 us
-      kernels.server.sglang.per_sequence: 3.119 us
-      kernels.server.sglang.yearly_factor: 1.175
-      kernels.server.trtllm.collective_factor: 1.347
-      kernels.server.trtllm.kernel_factor: 0.9373
-      kernels.server.trtllm.lag: 3.386
-      kernels.server.trtllm.per_draft: 500.7 us
-      kernels.server.trtllm.per_handoff: 8.891e+04 us
-      kernels.server.trtllm.per_intake: 713.8 us
-      kernels.server.trtllm.per_iteration: 442.4 us
-      kernels.server.trtllm.per_prefill_layer: 594 us
-      kernels.server.trtllm.per_prompt_token: 1.331 us
-      kernels.server.trtllm.per_request: 5504 us
-      kernels.server.trtllm.per_sequence: 5.867 us
-      kernels.server.trtllm.yearly_factor: 1.11
-      kernels.server.vllm.collective_factor: 1.512
-      kernels.server.vllm.lag: 2.119
-      kernels.server.vllm.per_handoff: 2.113e+05 us
-      kernels.server.vllm.per_intake: 577.1 us
-      kernels.server.vllm.per_iteration: 463.9 us
-      kernels.server.vllm.per_prefill_layer: 213 us
-      kernels.server.vllm.per_prompt_token: 2.172 us
-      kernels.server.vllm.per_request: 3683 us
-      kernels.server.vllm.per_sequence: 2.94 us
-      kernels.server.vllm.yearly_factor: 1.136
-      kernels.server.yearly_factor: 1.149
+      kernels.server.arithmetic_factor: 1.666
+      kernels.server.atom.kernel_factor: 1.021
+      kernels.server.atom.lag: 1.144
+      kernels.server.atom.per_draft: 670.4 us
+      kernels.server.atom.per_intake: 804.2 us
+      kernels.server.atom.per_prefill_layer: 384.9 us
+      kernels.server.atom.per_prompt_token: 3.001 us
+      kernels.server.atom.per_request: 4868 us
+      kernels.server.atom.per_sequence: 3.058 us
+      kernels.server.collective_factor: 1.444
+      kernels.server.kernel_factor: 1.005
+      kernels.server.lag: 2.146
+      kernels.server.mori_factor: 4.409
+      kernels.server.per_draft: 712.4 us
+      kernels.server.per_handoff: 1.17e+05 us
+      kernels.server.per_intake: 854.2 us
+      kernels.server.per_iteration: 484 us
+      kernels.server.per_prefill_layer: 491.7 us
+      kernels.server.per_prompt_token: 2.462 us
+      kernels.server.per_request: 5331 us
+      kernels.server.per_sequence: 3.292 us
+      kernels.server.sglang.collective_factor: 1.561
+      kernels.server.sglang.kernel_factor: 1.066
+      kernels.server.sglang.lag: 4.006
+      kernels.server.sglang.per_draft: 1304 us
+      kernels.server.sglang.per_handoff: 1.29e+05 us
+      kernels.server.sglang.per_intake: 896.3 us
+      kernels.server.sglang.per_prefill_layer: 1332 us
+      kernels.server.sglang.per_prompt_token: 4.17 us
+      kernels.server.sglang.per_sequence: 3.247 us
+      kernels.server.sglang.yearly_factor: 1.166
+      kernels.server.trtllm.collective_factor: 1.318
+      kernels.server.trtllm.kernel_factor: 0.9404
+      kernels.server.trtllm.lag: 3.475
+      kernels.server.trtllm.per_draft: 491.9 us
+      kernels.server.trtllm.per_handoff: 8.974e+04 us
+      kernels.server.trtllm.per_intake: 1618 us
+      kernels.server.trtllm.per_iteration: 469.3 us
+      kernels.server.trtllm.per_prefill_layer: 531.3 us
+      kernels.server.trtllm.per_prompt_token: 1.773 us
+      kernels.server.trtllm.per_request: 5947 us
+      kernels.server.trtllm.per_sequence: 5.37 us
+      kernels.server.trtllm.yearly_factor: 1.102
+      kernels.server.vllm.collective_factor: 1.47
+      kernels.server.vllm.lag: 1.904
+      kernels.server.vllm.per_handoff: 2.096e+05 us
+      kernels.server.vllm.per_intake: 762.3 us
+      kernels.server.vllm.per_prefill_layer: 212.9 us
+      kernels.server.vllm.per_prompt_token: 2.575 us
+      kernels.server.vllm.per_request: 3846 us
+      kernels.server.vllm.per_sequence: 2.809 us
+      kernels.server.vllm.yearly_factor: 1.129
+      kernels.server.yearly_factor: 1.141
       kernels.sglang.nvlink_share: 0.9073
       kernels.sglang.one-shot.hop: 0.1754 us
       kernels.sglang.overlap: 0.4204
@@ -1082,38 +1080,38 @@ calibration:
       kernels.nccl.simple.nvlink_share: 0.836
       kernels.nccl.simple.sm_copy: 25.74 GB/s
       kernels.nccl.warp_copy: 12.09 GB/s
-      kernels.server.arithmetic_factor: 1.616
-      kernels.server.collective_factor: 1.378
-      kernels.server.kernel_factor: 0.9692
-      kernels.server.lag: 2.725
-      kernels.server.per_draft: 673.8 us
-      kernels.server.per_handoff: 1.187e+05 us
-      kernels.server.per_intake: 572.4 us
-      kernels.server.per_prefill_layer: 536.6 us
-      kernels.server.per_prompt_token: 1.589 us
-      kernels.server.per_request: 4835 us
-      kernels.server.per_sequence: 3.442 us
-      kernels.server.sglang.lag: 16.72
-      kernels.server.sglang.per_draft: 1224 us
-      kernels.server.sglang.per_handoff: 1.296e+05 us
-      kernels.server.sglang.per_prefill_layer: 2080 us
-      kernels.server.sglang.per_prompt_token: 1.382 us
-      kernels.server.sglang.per_request: 4250 us
-      kernels.server.sglang.per_sequence: 3.129 us
-      kernels.server.trtllm.lag: 5.038
-      kernels.server.trtllm.per_draft: 416.3 us
-      kernels.server.trtllm.per_handoff: 8.434e+04 us
-      kernels.server.trtllm.per_intake: 759 us
-      kernels.server.trtllm.per_prefill_layer: 540.4 us
-      kernels.server.trtllm.per_prompt_token: 1.18 us
-      kernels.server.trtllm.per_request: 5033 us
-      kernels.server.trtllm.per_sequence: 6.421 us
-      kernels.server.vllm.lag: 2.275
-      kernels.server.vllm.per_handoff: 2.389e+05 us
-      kernels.server.vllm.per_prefill_layer: 202.8 us
-      kernels.server.vllm.per_prompt_token: 1.824 us
-      kernels.server.vllm.per_request: 3304 us
-      kernels.server.vllm.per_sequence: 2.95 us
+      kernels.server.arithmetic_factor: 1.731
+      kernels.server.collective_factor: 1.32
+      kernels.server.kernel_factor: 0.973
+      kernels.server.lag: 2.664
+      kernels.server.per_draft: 670.1 us
+      kernels.server.per_handoff: 1.193e+05 us
+      kernels.server.per_intake: 887.8 us
+      kernels.server.per_prefill_layer: 510.2 us
+      kernels.server.per_prompt_token: 2.31 us
+      kernels.server.per_request: 5080 us
+      kernels.server.per_sequence: 3.367 us
+      kernels.server.sglang.lag: 16.96
+      kernels.server.sglang.per_draft: 1198 us
+      kernels.server.sglang.per_handoff: 1.294e+05 us
+      kernels.server.sglang.per_intake: 962.4 us
+      kernels.server.sglang.per_prefill_layer: 1959 us
+      kernels.server.sglang.per_prompt_token: 4.255 us
+      kernels.server.trtllm.lag: 5.221
+      kernels.server.trtllm.per_draft: 420.1 us
+      kernels.server.trtllm.per_handoff: 8.701e+04 us
+      kernels.server.trtllm.per_intake: 1781 us
+      kernels.server.trtllm.per_prefill_layer: 461 us
+      kernels.server.trtllm.per_prompt_token: 1.515 us
+      kernels.server.trtllm.per_request: 5412 us
+      kernels.server.trtllm.per_sequence: 5.908 us
+      kernels.server.vllm.lag: 2.099
+      kernels.server.vllm.per_handoff: 2.38e+05 us
+      kernels.server.vllm.per_intake: 780.8 us
+      kernels.server.vllm.per_prefill_layer: 200.4 us
+      kernels.server.vllm.per_prompt_token: 2.155 us
+      kernels.server.vllm.per_request: 3481 us
+      kernels.server.vllm.per_sequence: 2.813 us
       kernels.sglang.sm_copy: 7.197 GB/s
       kernels.triton.fp8.per_block: 0.501 us
       kernels.triton.fp8.per_call: 22.55 us
@@ -1223,21 +1221,21 @@ calibration:
       kernels.trtllm-deepgemm.matmul_share: 0.7707
       kernels.trtllm-gen.matmul_share: 0.5221
     cdna:
-      kernels.server.arithmetic_factor: 1.596
-      kernels.server.collective_factor: 1.665
-      kernels.server.kernel_factor: 1.025
-      kernels.server.lag: 1.885
-      kernels.server.per_draft: 684.8 us
-      kernels.server.per_handoff: 1.104e+05 us
-      kernels.server.per_prefill_layer: 457.4 us
-      kernels.server.per_prompt_token: 1.825 us
-      kernels.server.per_request: 5050 us
-      kernels.server.sglang.lag: 1.767
-      kernels.server.sglang.per_draft: 1162 us
-      kernels.server.sglang.per_handoff: 1.09e+05 us
-      kernels.server.sglang.per_prefill_layer: 1068 us
-      kernels.server.sglang.per_prompt_token: 1.701 us
-      kernels.server.sglang.per_request: 4392 us
+      kernels.server.arithmetic_factor: 1.688
+      kernels.server.collective_factor: 1.601
+      kernels.server.kernel_factor: 1.03
+      kernels.server.lag: 1.824
+      kernels.server.per_draft: 681.2 us
+      kernels.server.per_handoff: 1.106e+05 us
+      kernels.server.per_prefill_layer: 440.7 us
+      kernels.server.per_prompt_token: 2.525 us
+      kernels.server.per_request: 5246 us
+      kernels.server.sglang.lag: 1.75
+      kernels.server.sglang.per_draft: 1155 us
+      kernels.server.sglang.per_handoff: 1.092e+05 us
+      kernels.server.sglang.per_prefill_layer: 1008 us
+      kernels.server.sglang.per_prompt_token: 4.332 us
+      kernels.server.sglang.per_request: 5167 us
       nvlink.efficiency: 0.7935
     efa:
       nic.efficiency: 0.9831
@@ -1557,32 +1555,30 @@ calibration:
       kernels.nccl.simple.nvlink_share: 0.9196
       kernels.nccl.simple.sm_copy: 18.65 GB/s
       kernels.nccl.warp_copy: 9.332 GB/s
-      kernels.server.arithmetic_factor: 1.599
-      kernels.server.collective_factor: 1.458
-      kernels.server.kernel_factor: 1.018
-      kernels.server.lag: 2.153
-      kernels.server.per_draft: 835 us
-      kernels.server.per_handoff: 1.273e+05 us
-      kernels.server.per_prefill_layer: 540.7 us
-      kernels.server.per_prompt_token: 1.825 us
-      kernels.server.per_request: 5280 us
-      kernels.server.per_sequence: 3.414 us
-      kernels.server.sglang.lag: 2.903
-      kernels.server.sglang.per_draft: 1969 us
-      kernels.server.sglang.per_handoff: 1.634e+05 us
-      kernels.server.sglang.per_prompt_token: 1.624 us
-      kernels.server.sglang.per_request: 4827 us
-      kernels.server.trtllm.lag: 3.389
-      kernels.server.trtllm.per_draft: 604.8 us
-      kernels.server.trtllm.per_handoff: 9.823e+04 us
-      kernels.server.trtllm.per_prefill_layer: 749.2 us
-      kernels.server.trtllm.per_prompt_token: 1.39 us
-      kernels.server.trtllm.per_request: 5982 us
-      kernels.server.trtllm.per_sequence: 6.121 us
-      kernels.server.vllm.lag: 2.337
-      kernels.server.vllm.per_prefill_layer: 212.5 us
-      kernels.server.vllm.per_prompt_token: 2.619 us
-      kernels.server.vllm.per_sequence: 2.943 us
+      kernels.server.arithmetic_factor: 1.684
+      kernels.server.kernel_factor: 1.016
+      kernels.server.lag: 2.093
+      kernels.server.per_draft: 805.2 us
+      kernels.server.per_handoff: 1.261e+05 us
+      kernels.server.per_intake: 864.3 us
+      kernels.server.per_prefill_layer: 528.3 us
+      kernels.server.per_prompt_token: 2.667 us
+      kernels.server.per_request: 5523 us
+      kernels.server.sglang.lag: 3.03
+      kernels.server.sglang.per_draft: 1821 us
+      kernels.server.sglang.per_handoff: 1.607e+05 us
+      kernels.server.sglang.per_intake: 879.4 us
+      kernels.server.sglang.per_request: 5588 us
+      kernels.server.trtllm.lag: 3.548
+      kernels.server.trtllm.per_draft: 572 us
+      kernels.server.trtllm.per_intake: 1739 us
+      kernels.server.trtllm.per_prefill_layer: 692.4 us
+      kernels.server.trtllm.per_prompt_token: 1.986 us
+      kernels.server.trtllm.per_request: 6583 us
+      kernels.server.trtllm.per_sequence: 5.476 us
+      kernels.server.vllm.lag: 1.973
+      kernels.server.vllm.per_prefill_layer: 216.1 us
+      kernels.server.vllm.per_prompt_token: 3.153 us
       kernels.sglang.sm_copy: 8.461 GB/s
       kernels.triton.fp8.per_block: 0.6326 us
       kernels.triton.fp8.per_call: 21.71 us
@@ -1779,124 +1775,124 @@ calibration:
       seen: {combine_dtype: [bf16], constants: [fitted], dispatch_dtype: [fp8], generation: [hopper], gpu: [h200], load: [even], network: [efa], nvlink: [switched], pass: [forward], paths: [adaptive], phase: [combine, dispatch]}
     serving:
       rows: 1021
-      error: 0.259
+      error: 0.261
       spans: {input tokens: [128, 32768], pipeline stages: [1, 1], ranks in a worker: [1, 48]}
-      seen: {arrivals: [burst, closed-loop], engine: [atom, sglang, trtllm, vllm], generation: [ampere, blackwell, cdna, hopper], workers: [aggregated, decode, disaggregated]}
+      seen: {arrivals: [burst, closed-loop], attention: [gqa, gqa+linear, gqa+sliding, mla, sparse], engine: [atom, sglang, trtllm, vllm], exchange: [allgather-reducescatter, allreduce, deepep-low-latency, mnnvl-one-sided, mnnvl-two-sided, mori-low-latency, none], generation: [ampere, blackwell, cdna, hopper], gpu: [a100, b200, b300, gb200, gb300, h100, h20, h200, mi300x, mi355x], network: [infiniband, roce], workers: [aggregated, decode, disaggregated]}
     serving of a known deployment:
       rows: 1021
-      error: 0.201
+      error: 0.199
       spans: {}
       seen: {}
     serving ttft:
       rows: 1021
-      error: 1.192
+      error: 1.195
       spans: {input tokens: [128, 32768], pipeline stages: [1, 1], ranks in a worker: [1, 48]}
-      seen: {arrivals: [burst, closed-loop], engine: [atom, sglang, trtllm, vllm], generation: [ampere, blackwell, cdna, hopper], workers: [aggregated, decode, disaggregated]}
+      seen: {arrivals: [burst, closed-loop], attention: [gqa, gqa+linear, gqa+sliding, mla, sparse], engine: [atom, sglang, trtllm, vllm], exchange: [allgather-reducescatter, allreduce, deepep-low-latency, mnnvl-one-sided, mnnvl-two-sided, mori-low-latency, none], generation: [ampere, blackwell, cdna, hopper], gpu: [a100, b200, b300, gb200, gb300, h100, h20, h200, mi300x, mi355x], network: [infiniband, roce], workers: [aggregated, decode, disaggregated]}
     serving ttft of a known deployment:
       rows: 1021
-      error: 1.130
+      error: 1.136
       spans: {}
       seen: {}
     serving ttft with atom on cdna:
       rows: 58
-      error: 0.473
+      error: 0.475
       spans: {input tokens: [922, 7373], pipeline stages: [1, 1], ranks in a worker: [1, 8]}
-      seen: {arrivals: [closed-loop], engine: [atom], generation: [cdna], workers: [aggregated]}
+      seen: {arrivals: [closed-loop], attention: [gqa+sliding, mla], engine: [atom], exchange: [allreduce, none], generation: [cdna], gpu: [mi355x], workers: [aggregated]}
     serving ttft with sglang on blackwell:
       rows: 185
-      error: 1.193
+      error: 1.190
       spans: {input tokens: [496, 7373], pipeline stages: [1, 1], ranks in a worker: [2, 48]}
-      seen: {arrivals: [closed-loop], engine: [sglang], generation: [blackwell], workers: [aggregated, disaggregated]}
+      seen: {arrivals: [closed-loop], attention: [gqa, gqa+linear, mla, sparse], engine: [sglang], exchange: [allgather-reducescatter, allreduce, deepep-low-latency], generation: [blackwell], gpu: [b200, gb200, gb300], network: [infiniband], workers: [aggregated, disaggregated]}
     serving ttft with sglang on cdna:
       rows: 153
-      error: 1.684
+      error: 1.717
       spans: {input tokens: [496, 7373], pipeline stages: [1, 1], ranks in a worker: [4, 16]}
-      seen: {arrivals: [closed-loop], engine: [sglang], generation: [cdna], workers: [aggregated, disaggregated]}
+      seen: {arrivals: [closed-loop], attention: [gqa, gqa+linear, mla, sparse], engine: [sglang], exchange: [allreduce, mori-low-latency], generation: [cdna], gpu: [mi300x, mi355x], network: [roce], workers: [aggregated, disaggregated]}
     serving ttft with sglang on hopper:
       rows: 77
-      error: 1.230
+      error: 1.293
       spans: {input tokens: [922, 32000], pipeline stages: [1, 1], ranks in a worker: [4, 32]}
-      seen: {arrivals: [burst, closed-loop], engine: [sglang], generation: [hopper], workers: [aggregated, decode, disaggregated]}
+      seen: {arrivals: [burst, closed-loop], attention: [gqa, gqa+linear, mla, sparse], engine: [sglang], exchange: [allgather-reducescatter, allreduce, deepep-low-latency], generation: [hopper], gpu: [h100, h20, h200], network: [infiniband], workers: [aggregated, decode, disaggregated]}
     serving ttft with trtllm on blackwell:
       rows: 261
-      error: 2.476
+      error: 2.473
       spans: {input tokens: [922, 32768], pipeline stages: [1, 1], ranks in a worker: [1, 32]}
-      seen: {arrivals: [burst, closed-loop], engine: [trtllm], generation: [blackwell], workers: [aggregated, disaggregated]}
+      seen: {arrivals: [burst, closed-loop], attention: [gqa, gqa+sliding, mla], engine: [trtllm], exchange: [allgather-reducescatter, allreduce, mnnvl-one-sided, mnnvl-two-sided, none], generation: [blackwell], gpu: [b200, gb200, gb300], network: [infiniband], workers: [aggregated, disaggregated]}
     serving ttft with trtllm on hopper:
       rows: 119
-      error: 0.679
+      error: 0.672
       spans: {input tokens: [128, 32768], pipeline stages: [1, 1], ranks in a worker: [1, 16]}
-      seen: {arrivals: [burst, closed-loop], engine: [trtllm], generation: [hopper], workers: [aggregated, disaggregated]}
+      seen: {arrivals: [burst, closed-loop], attention: [gqa, gqa+sliding, mla], engine: [trtllm], exchange: [allgather-reducescatter, allreduce, mnnvl-one-sided, none], generation: [hopper], gpu: [h100, h200], network: [infiniband], workers: [aggregated, disaggregated]}
     serving ttft with vllm on ampere:
       rows: 2
-      error: 1.192
+      error: 1.195
       spans: {input tokens: [3998, 32000], pipeline stages: [1, 1], ranks in a worker: [1, 1]}
-      seen: {arrivals: [burst], engine: [vllm], generation: [ampere], workers: [aggregated]}
+      seen: {arrivals: [burst], attention: [gqa+sliding], engine: [vllm], exchange: [none], generation: [ampere], gpu: [a100], workers: [aggregated]}
     serving ttft with vllm on blackwell:
       rows: 107
-      error: 0.599
+      error: 0.581
       spans: {input tokens: [922, 7373], pipeline stages: [1, 1], ranks in a worker: [1, 16]}
-      seen: {arrivals: [closed-loop], engine: [vllm], generation: [blackwell], workers: [aggregated, disaggregated]}
+      seen: {arrivals: [closed-loop], attention: [gqa+sliding, mla], engine: [vllm], exchange: [allreduce, mnnvl-one-sided, none], generation: [blackwell], gpu: [b200, b300, gb200], network: [infiniband], workers: [aggregated, disaggregated]}
     serving ttft with vllm on cdna:
       rows: 2
-      error: 1.192
+      error: 1.195
       spans: {input tokens: [7373, 7373], pipeline stages: [1, 1], ranks in a worker: [4, 4]}
-      seen: {arrivals: [closed-loop], engine: [vllm], generation: [cdna], workers: [aggregated]}
+      seen: {arrivals: [closed-loop], attention: [mla], engine: [vllm], exchange: [allreduce], generation: [cdna], gpu: [mi355x], workers: [aggregated]}
     serving ttft with vllm on hopper:
       rows: 57
-      error: 0.319
+      error: 0.289
       spans: {input tokens: [922, 32000], pipeline stages: [1, 1], ranks in a worker: [1, 8]}
-      seen: {arrivals: [burst, closed-loop], engine: [vllm], generation: [hopper], workers: [aggregated]}
+      seen: {arrivals: [burst, closed-loop], attention: [gqa, gqa+sliding, mla, sparse], engine: [vllm], exchange: [allreduce, none], generation: [hopper], gpu: [h200], workers: [aggregated]}
     serving with atom on cdna:
       rows: 58
-      error: 0.175
+      error: 0.179
       spans: {input tokens: [922, 7373], pipeline stages: [1, 1], ranks in a worker: [1, 8]}
-      seen: {arrivals: [closed-loop], engine: [atom], generation: [cdna], workers: [aggregated]}
+      seen: {arrivals: [closed-loop], attention: [gqa+sliding, mla], engine: [atom], exchange: [allreduce, none], generation: [cdna], gpu: [mi355x], workers: [aggregated]}
     serving with sglang on blackwell:
       rows: 185
-      error: 0.236
+      error: 0.237
       spans: {input tokens: [496, 7373], pipeline stages: [1, 1], ranks in a worker: [2, 48]}
-      seen: {arrivals: [closed-loop], engine: [sglang], generation: [blackwell], workers: [aggregated, disaggregated]}
+      seen: {arrivals: [closed-loop], attention: [gqa, gqa+linear, mla, sparse], engine: [sglang], exchange: [allgather-reducescatter, allreduce, deepep-low-latency], generation: [blackwell], gpu: [b200, gb200, gb300], network: [infiniband], workers: [aggregated, disaggregated]}
     serving with sglang on cdna:
       rows: 153
       error: 0.687
       spans: {input tokens: [496, 7373], pipeline stages: [1, 1], ranks in a worker: [4, 16]}
-      seen: {arrivals: [closed-loop], engine: [sglang], generation: [cdna], workers: [aggregated, disaggregated]}
+      seen: {arrivals: [closed-loop], attention: [gqa, gqa+linear, mla, sparse], engine: [sglang], exchange: [allreduce, mori-low-latency], generation: [cdna], gpu: [mi300x, mi355x], network: [roce], workers: [aggregated, disaggregated]}
     serving with sglang on hopper:
       rows: 77
       error: 0.335
       spans: {input tokens: [922, 32000], pipeline stages: [1, 1], ranks in a worker: [4, 32]}
-      seen: {arrivals: [burst, closed-loop], engine: [sglang], generation: [hopper], workers: [aggregated, decode, disaggregated]}
+      seen: {arrivals: [burst, closed-loop], attention: [gqa, gqa+linear, mla, sparse], engine: [sglang], exchange: [allgather-reducescatter, allreduce, deepep-low-latency], generation: [hopper], gpu: [h100, h20, h200], network: [infiniband], workers: [aggregated, decode, disaggregated]}
     serving with trtllm on blackwell:
       rows: 261
-      error: 0.325
+      error: 0.326
       spans: {input tokens: [922, 32768], pipeline stages: [1, 1], ranks in a worker: [1, 32]}
-      seen: {arrivals: [burst, closed-loop], engine: [trtllm], generation: [blackwell], workers: [aggregated, disaggregated]}
+      seen: {arrivals: [burst, closed-loop], attention: [gqa, gqa+sliding, mla], engine: [trtllm], exchange: [allgather-reducescatter, allreduce, mnnvl-one-sided, mnnvl-two-sided, none], generation: [blackwell], gpu: [b200, gb200, gb300], network: [infiniband], workers: [aggregated, disaggregated]}
     serving with trtllm on hopper:
       rows: 119
-      error: 0.182
+      error: 0.177
       spans: {input tokens: [128, 32768], pipeline stages: [1, 1], ranks in a worker: [1, 16]}
-      seen: {arrivals: [burst, closed-loop], engine: [trtllm], generation: [hopper], workers: [aggregated, disaggregated]}
+      seen: {arrivals: [burst, closed-loop], attention: [gqa, gqa+sliding, mla], engine: [trtllm], exchange: [allgather-reducescatter, allreduce, mnnvl-one-sided, none], generation: [hopper], gpu: [h100, h200], network: [infiniband], workers: [aggregated, disaggregated]}
     serving with vllm on ampere:
       rows: 2
-      error: 0.738
+      error: 0.781
       spans: {input tokens: [3998, 32000], pipeline stages: [1, 1], ranks in a worker: [1, 1]}
-      seen: {arrivals: [burst], engine: [vllm], generation: [ampere], workers: [aggregated]}
+      seen: {arrivals: [burst], attention: [gqa+sliding], engine: [vllm], exchange: [none], generation: [ampere], gpu: [a100], workers: [aggregated]}
     serving with vllm on blackwell:
       rows: 107
-      error: 0.127
+      error: 0.132
       spans: {input tokens: [922, 7373], pipeline stages: [1, 1], ranks in a worker: [1, 16]}
-      seen: {arrivals: [closed-loop], engine: [vllm], generation: [blackwell], workers: [aggregated, disaggregated]}
+      seen: {arrivals: [closed-loop], attention: [gqa+sliding, mla], engine: [vllm], exchange: [allreduce, mnnvl-one-sided, none], generation: [blackwell], gpu: [b200, b300, gb200], network: [infiniband], workers: [aggregated, disaggregated]}
     serving with vllm on cdna:
       rows: 2
-      error: 0.259
+      error: 0.261
       spans: {input tokens: [7373, 7373], pipeline stages: [1, 1], ranks in a worker: [4, 4]}
-      seen: {arrivals: [closed-loop], engine: [vllm], generation: [cdna], workers: [aggregated]}
+      seen: {arrivals: [closed-loop], attention: [mla], engine: [vllm], exchange: [allreduce], generation: [cdna], gpu: [mi355x], workers: [aggregated]}
     serving with vllm on hopper:
       rows: 57
       error: 0.119
       spans: {input tokens: [922, 32000], pipeline stages: [1, 1], ranks in a worker: [1, 8]}
-      seen: {arrivals: [burst, closed-loop], engine: [vllm], generation: [hopper], workers: [aggregated]}
+      seen: {arrivals: [burst, closed-loop], attention: [gqa, gqa+sliding, mla, sparse], engine: [vllm], exchange: [allreduce, none], generation: [hopper], gpu: [h200], workers: [aggregated]}
     sglang:
       rows: 47
       error: 0.182
