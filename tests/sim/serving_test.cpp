@@ -141,6 +141,8 @@ TEST_CASE("a deployment unlike any published run says so, and has the range of t
   CHECK(alike.confidence.basis == Confidence::Provenance::measured);
   CHECK(unlike.confidence.basis == Confidence::Provenance::extrapolated);
   CHECK(unlike.confidence.error > alike.confidence.error);
+  const Calibration& shipped = *unlike.deployment.any_stage().cluster.topology.calibration;
+  CHECK(unlike.ttft_confidence.error == shipped.coverage.at("serving ttft").error);
 }
 
 TEST_CASE("older software is slower, and none is faster than today's") {

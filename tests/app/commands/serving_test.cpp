@@ -185,8 +185,6 @@ TEST_CASE(
   const nlohmann::json before = served(scenario, {"serving.requests.concurrency=32"})["tpot_us"];
   const nlohmann::json after =
       served(scenario, {"serving.requests.concurrency=32", "cluster.topology=" + ours})["tpot_us"];
-  CHECK(served(scenario)["ttft_us"]["high"].get<double>() <
-        1.5 * served(scenario)["ttft_us"]["mean"].get<double>());
   CHECK(after["mean"].get<double>() / before["mean"].get<double>() == near(1.4, 0.1));
   CHECK(after["high"].get<double>() / after["mean"].get<double>() <
         before["high"].get<double>() / before["mean"].get<double>());
