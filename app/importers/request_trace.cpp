@@ -73,7 +73,11 @@ class TraceReader {
                                                counted(empty_, "request")))
               .what());
     }
-    std::ranges::stable_sort(requests_, {}, &sim::Request::arrival);
+    if (!std::ranges::is_sorted(requests_, std::less<>(), &sim::Request::arrival)) {
+      std::ranges::sort(requests_, {}, [](const sim::Request& own) {
+        return std::tuple(own.arrival.value, own.input_tokens, own.output_tokens);
+      });
+    }
     const Seconds first = requests_.front().arrival;
     for (sim::Request& request : requests_) request.arrival = request.arrival - first;
     return std::move(requests_);

@@ -139,7 +139,7 @@ std::string worst_runs_text(const Runs& runs, RunOutcomes outcomes) {
   const auto ratio_of = [&](const sim::RunOutcome& own, Figures::Figure figure) {
     return ratio_to_measured(runs[own.row], own.figures, figure);
   };
-  std::ranges::stable_sort(outcomes, std::greater<>(), [&](const sim::RunOutcome& own) {
+  std::ranges::sort(outcomes, std::greater<>(), [&](const sim::RunOutcome& own) {
     return std::abs(std::log(ratio_of(own, Figures::tpot_mean)
                                  .value_or(ratio_of(own, Figures::throughput).value_or(1))));
   });
@@ -168,7 +168,7 @@ std::string validation_text(const Runs& runs, const RunOutcomes& outcomes) {
     if (outcome.figures[Figures::throughput])
       (runs[outcome.row].is_measured() ? measured : others).push_back(outcome);
   }
-  const std::string rest = others.empty() ? "" : beside_text("not measured", runs, others);
+  std::string rest = others.empty() ? "" : beside_text("not measured", runs, others);
   if (measured.empty()) return rest;
   if (measured.size() <= few_runs) return beside_text("run", runs, measured) + rest;
   return fmt::format(
