@@ -42,8 +42,8 @@ std::string_view vllm_expert_kernel(const ExpertCase& on, bool is_deepep_v1, boo
                                                                                : "triton";
 }
 
-/// TensorRT-LLM@00458fc: `resolve_moe_backend`. For NVFP4 in a tensor group, NVIDIA's recipes all
-/// set the backend for low latency.
+/// TensorRT-LLM@00458fc: `resolve_moe_backend`. For NVFP4 in a tensor group, its published runs
+/// have the times of the backend for low latency.
 std::string_view trtllm_expert_kernel(const ExpertCase& on, bool shares_tokens) {
   if (on.is(Gpu::Generation::blackwell) && (on.weights == "fp8" || on.is_mxfp4() || on.is_widened ||
                                             (on.weights == "nvfp4" && shares_tokens)))

@@ -13,7 +13,7 @@ namespace {
 constexpr double usable_share = 0.9;
 
 /// From SGLang 1.0's `server_args`, vLLM 0.36's `arg_utils`, and TensorRT-LLM 1.2's `llm_args`.
-/// ATOM's are those of the scheduler that it is derived from, and were not read from its source.
+/// ATOM's are assumed, and were not read from its source.
 SchedulerRules engine_rules(const Pool& pool) {
   const Gpu& gpu = pool.stage.cluster.topology.gpu;
   const double gibibytes = gpu.memory.value_or(Bytes{80e9}).value / 0x1p30;

@@ -21,8 +21,8 @@ NameList preferred_by_engine(const Scenario& scenario, bool is_decode) {
     case Engine::atom:
       break;
   }
-  // Its flag has no default but the gather. Its recipes for wider groups all set it, and AMD's do
-  // for any.
+  // Its flag has no default but the gather. Its recipes for wider groups all set it, and on AMD's
+  // GPUs any group is taken to.
   if (!scenario.cluster.topology.gpu.is_amd() &&
       scenario.expert_group_size() <= std::min<Index>(scenario.cluster.domain_size(), 8))
     return {};
@@ -67,7 +67,7 @@ void choose_exchange(Scenario& scenario) {
 
 Collective engine_collective(Engine engine, Collective::Kind kind, Bytes size) {
   const bool has_own = kind == Collective::Kind::all_reduce && engine != Engine::none;
-  // ATOM's is AITER's, which is derived from vLLM's.
+  // ATOM's is timed as vLLM's.
   if (engine == Engine::atom) engine = Engine::vllm;
   return {has_own ? std::string(name_of(engine)) : "nccl", kind, size};
 }
