@@ -7,6 +7,7 @@
 
 #include "core/parallel.h"
 #include "sim/ops/exchange/engine_defaults.h"
+#include "sim/serving/load_run.h"
 
 namespace tokenyard::sim {
 
@@ -73,11 +74,7 @@ Confidence confidence_in(const Deployment& deployment, RunFigures::Figure figure
 
 RunFigures predicted_figures(Server& server) {
   const Deployment& deployment = server.deployment();
-  const Load& load = deployment.requests;
-  const Index count = count_of(load);
-  const RunSummary summary =
-      summary_of(server.run(server.requests(load, count), load.concurrency.value_or(count)), {},
-                 load.warmup.value_or(0));
+  const RunSummary summary = run_load(server).summary;
   RunFigures figures{{summary.output_tokens_per_second / real(deployment.gpus()),
                       summary.ttft.mean.value * 1e3, summary.ttft.p50.value * 1e3}};
   if (summary.tpot) {

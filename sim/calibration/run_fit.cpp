@@ -18,7 +18,7 @@ namespace tokenyard::sim {
 namespace {
 
 constexpr int max_rounds = 3;
-// Slopes are found anew while the linear figures of a tenth of the runs are further than this from
+// Slopes are found anew while the linear figures of a fifth of the runs are further than this from
 // the real ones.
 constexpr double linear_tolerance = 0.05;
 // Stated as four in five. It is wider, so that this holds on runs that are new.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/planning/simulation.h"
-#include "sim/serving/summary.h"
+#include "sim/serving/load_run.h"
 
 namespace tokenyard::sim {
 
@@ -15,15 +15,9 @@ struct PoolResult {
   std::array<double, op_kinds.size()> shares = {};
 };
 
-struct ServingResult {
+struct ServingResult : LoadRun {
   Deployment deployment;
-  Run run = {};
-  RunSummary summary = {};
   std::vector<PoolResult> pools = {};
-  /// Of requests that arrive whether or not they are served: their mean rate, and the most that the
-  /// deployment can keep up.
-  std::optional<double> offered_rate = {};
-  std::optional<double> max_rate = {};
   std::string limit = {};
   Confidence confidence = {};  ///< Of TPOT and throughput.
   Confidence ttft_confidence = {};

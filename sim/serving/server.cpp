@@ -34,7 +34,7 @@ void Server::calibrate(const std::function<void(Topology&)>& change) {
   slowdown_ = std::pow(value("yearly_factor"), days / 365);
   for (std::size_t pool = 0; pool < costs_.size(); ++pool) {
     model_.pools[pool].time = costs_[pool].under(topologies_[pool], slowdown_);
-    model_.pools[pool].lag = value("lag");
+    model_.pools[pool].lag = system_constant(topologies_[pool], deployment_.engine(), "lag");
   }
   // Each aggregated worker has its own front end. No measured deployment had more GPUs behind one.
   constexpr Index gpus_behind_a_router = 96;

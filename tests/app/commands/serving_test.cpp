@@ -140,6 +140,37 @@ TEST_CASE("validate predicts a row as simulate does, and goes on past one that i
         near(same["output_tokens_per_second_per_gpu"], 1e-5));
 }
 
+TEST_CASE("a row with a rate alone is run to the same steady state as a scenario") {
+  const TempFolder folder;
+  const std::string table = folder.write(
+      "runs.csv",
+      "model,gpu,engine,kv_dtype,worker_count,worker_attn_tp,mean_isl,mean_osl,request_rate\n"
+      "gpt-oss-20b,h100,vllm,auto,1,1,1000,1000,10\n");
+  const auto row =
+      read_csv(folder.write("out.csv", run_program({"validate", table, "--format", "csv"}).out))
+          .at(0);
+  const nlohmann::json same = served(
+      folder.write("own.yaml", small),
+      {"serving.requests={input_tokens: 1000, output_tokens: 1000, spread: 0.1, rate: 10}"});
+  CHECK(std::stod(row.at("predicted_tpot_mean_ms")) * 1e3 == near(same["tpot_us"]["mean"], 1e-5));
+  CHECK(std::stod(row.at("predicted_output_tps_per_gpu")) == near(10 * 1000, 0.01));
+}
+
+TEST_CASE("each pool's lag is that of its own hardware") {
+  const auto ttft = [](const std::string& prefill, const std::string& decode) {
+    const auto pool = [](const std::string& lag) {
+      return "{parallel: {tensor: 1}, topology: {base: h100, kernels: {server: {lag: " + lag +
+             "}}}}";
+    };
+    const TempFolder folder;
+    return served(folder.write("own.yaml", small),
+                  {"cluster.gpus=2", "serving.prefill=" + pool(prefill),
+                   "serving.decode=" + pool(decode)})["ttft_us"]["mean"]
+        .get<double>();
+  };
+  CHECK(ttft("1", "20") > 1.1 * ttft("1", "1"));
+}
+
 /// As the benchmark would write a run of `result` on a stack that is so many times slower.
 std::string benchmark_of(const nlohmann::json& result, double slowdown, const std::string& more) {
   return fmt::format(
