@@ -39,7 +39,7 @@ struct ValueSpec {
   std::string_view what = {};
   std::shared_ptr<const Keys> keys = {};
   std::string_view pattern = {};  ///< Text that matches this is taken too, and is a path or code.
-  bool takes_none = false;
+  std::string_view word = {};  ///< Is taken too, and left to the section's own reader.
   std::vector<ValueSpec> list_of = {};  ///< Its item, if it may be a list.
   /// Is given a number, or the position of a name. If unset, the section's own reader sees to it.
   std::function<void(double)> set = {};
@@ -53,7 +53,8 @@ struct ValueSpec {
     return std::move(*this);
   }
   ValueSpec up_to(const Index& limit) && { return cap = &limit, std::move(*this); }
-  ValueSpec or_none() && { return takes_none = true, std::move(*this); }
+  ValueSpec or_word(std::string_view own) && { return word = own, std::move(*this); }
+  ValueSpec or_none() && { return std::move(*this).or_word("none"); }
   ValueSpec or_matching(std::string_view text) && { return pattern = text, std::move(*this); }
   ValueSpec or_list_of(ValueSpec item) && { return list_of = {std::move(item)}, std::move(*this); }
 

@@ -1,5 +1,5 @@
 # From the bottom up. Small folders share a unit.
-units = [['config', 'fabric', 'engine'], ['routing', 'ops'], ['step', 'serving', 'calibration', 'planning']]
+units = [['config', 'fabric', 'engine'], ['routing', 'ops'], ['step', 'serving'], ['training', 'calibration', 'planning']]
 foreach folders : units
   sources = []
   foreach folder : folders

@@ -10,6 +10,7 @@
 #include "app/formats/calibration.h"
 #include "app/reports/accuracy.h"
 #include "app/reports/run_accuracy.h"
+#include "app/reports/training_accuracy.h"
 #include "core/require.h"
 
 namespace tokenyard::app {
@@ -53,17 +54,27 @@ void write_results(const std::string& output, const std::string& topology,
   if (output.empty()) std::cerr << report;
 }
 
-void calibrate_runs(MeasurementOptions& request, const std::string& output,
+sim::RunFit fit_of(const std::vector<sim::MeasuredRun>& runs, const sim::Calibration& earlier) {
+  return sim::calibrate(runs, earlier, default_calibration(), [](Index passes) {
+    if (isatty(STDERR_FILENO) == 1) std::cerr << fmt::format("pass {}\r", passes) << std::flush;
+  });
+}
+
+sim::TrainingFit fit_of(const std::vector<sim::TrainingRun>& runs, const sim::Calibration& earlier) {
+  return sim::calibrate(runs, earlier, default_calibration());
+}
+
+template <class Run>
+void calibrate_runs(std::vector<Run>& runs, const MeasurementOptions& request, const std::string& output,
                     const std::string& left_out) {
-  std::vector<sim::MeasuredRun>& runs = request.runs;
   const std::size_t unmeasured =
-      std::erase_if(runs, [](const sim::MeasuredRun& run) { return !run.is_measured(); });
+      std::erase_if(runs, [](const Run& run) { return !run.is_measured(); });
   require(!runs.empty(), "{}: no run has a measured figure", printable(request.paths[0]));
   if (unmeasured > 0)
-    std::cerr << fmt::format("warning: passing over {} without a measured figure\n",
+    std::cerr << fmt::format("warning: passing over {} without a measured figure to trust\n",
                              counted(static_cast<Index>(unmeasured), "run"));
   Named<Index> counts;
-  for (const sim::MeasuredRun& run : runs) {
+  for (const Run& run : runs) {
     if (run.fault) throw InputError(*run.fault);
     ++counts[run.topology().name];
   }
@@ -75,10 +86,7 @@ void calibrate_runs(MeasurementOptions& request, const std::string& output,
             quote(base));
   }
   if (!is_preset("topologies", base)) base = path_from(output, base);
-  const sim::RunFit fit = sim::calibrate(
-      runs, *runs[0].topology().calibration, default_calibration(), [](Index passes) {
-        if (isatty(STDERR_FILENO) == 1) std::cerr << fmt::format("pass {}\r", passes) << std::flush;
-      });
+  const auto fit = fit_of(runs, *runs[0].topology().calibration);
   if (!left_out.empty()) write_file(left_out, {outcomes_csv(runs, fit.left_out)});
   write_results(output, calibrated_topology_text({base}, fit.calibration),
                 calibration_text(runs, fit));
@@ -88,7 +96,8 @@ void calibrate_files(MeasurementOptions& request, const std::string& output,
                      const std::string& left_out) {
   std::vector<sim::Measurement> rows = request.read();
   check_outputs({output, left_out}, request.inputs->paths());
-  if (rows.empty()) return calibrate_runs(request, output, left_out);
+  if (!request.training_runs.empty()) return calibrate_runs(request.training_runs, request, output, left_out);
+  if (rows.empty()) return calibrate_runs(request.runs, request, output, left_out);
   for (const sim::Measurement& row : rows) {
     require(!row.is_one_reading,
             "{}: the log leaves the rank count open; give it, as in --set ranks=16",
@@ -107,7 +116,7 @@ void calibrate_files(MeasurementOptions& request, const std::string& output,
   // Rows that have shaped the start cannot be left out of it. If they are all that has, start anew.
   const sim::Calibration& earlier = *rows[0].topology().calibration;
   const bool is_afresh = std::ranges::all_of(earlier.sources, [&](const std::string& source) {
-    return sim::is_source_of_runs(source) ||
+    return sim::serving_system.has_source(source) || sim::training_system.has_source(source) ||
            std::ranges::count(rows, source, &sim::Measurement::source) > 0;
   });
   if (const std::size_t seen = rows_fitted_before(rows, earlier); seen > 0 && !is_afresh) {
@@ -117,8 +126,9 @@ void calibrate_files(MeasurementOptions& request, const std::string& output,
         seen);
   }
   const std::vector<sim::Prediction> predictions = predictions_for(rows);
-  const sim::Calibration start =
-      is_afresh ? with_system_of(default_calibration(), earlier) : earlier;
+  sim::Calibration start = is_afresh ? default_calibration() : earlier;
+  for (const sim::System& system : {sim::serving_system, sim::training_system})
+    start = with_system_of(std::move(start), earlier, system);
   const sim::CalibrationResult result =
       sim::calibrate({rows, predictions, start, is_afresh}, [&](Index done, Index all) {
         if (isatty(STDERR_FILENO) == 1)

@@ -6,6 +6,7 @@
 #include "app/commands/command.h"
 #include "app/formats/measured_runs.h"
 #include "app/formats/measurements.h"
+#include "app/formats/training_runs.h"
 #include "core/require.h"
 
 namespace tokenyard::app {
@@ -18,6 +19,7 @@ struct MeasurementOptions {
   std::shared_ptr<InputFiles> inputs = std::make_shared<InputFiles>();
   std::vector<SkippedRow> skipped;
   std::vector<sim::MeasuredRun> runs;
+  std::vector<sim::TrainingRun> training_runs;
 
   std::vector<Argument> arguments(const std::vector<Argument>& more) {
     std::vector<Argument> all = {
@@ -35,7 +37,7 @@ struct MeasurementOptions {
     return all;
   }
 
-  /// Prints the warnings. Files of whole servers' runs fill `runs`, and give no rows.
+  /// Prints the warnings. Files of whole runs fill `runs` or `training_runs`, and give no rows.
   std::vector<sim::Measurement> read() {
     std::optional<sim::Topology> own;
     if (!topology.empty()) own = read_topology({{"--topology"}, "", topology}, *inputs);
@@ -43,12 +45,15 @@ struct MeasurementOptions {
     std::vector<TextFile> with_runs;
     std::vector<sim::Measurement> rows =
         read_measurements(paths, own, *inputs, warnings, settings, &skipped, &with_runs);
-    if (!with_runs.empty() && !rows.empty())
+    const bool trains = std::ranges::any_of(with_runs, has_training_runs);
+    if (!with_runs.empty() && (!rows.empty() || (trains && std::ranges::any_of(with_runs, has_runs))))
       throw InputError({with_runs[0].path},
-                       "runs of whole servers and times of operators need a command each");
-    require(scenario.empty() || !with_runs.empty(),
+                       "runs of servers, runs of training and times of operators need a command each");
+    require(scenario.empty() || (!with_runs.empty() && !trains),
             "--scenario is for the results of serving benchmarks");
-    runs = read_runs(with_runs, {inputs, scenario, topology, settings}, warnings);
+    const RunContext context{inputs, scenario, own, topology, settings};
+    if (trains) training_runs = read_training_runs(with_runs, context, warnings);
+    else runs = read_runs(with_runs, context, warnings);
     if (own) warnings.insert(own->assumptions.begin(), own->assumptions.end());
     print_warnings(warnings);
     return rows;

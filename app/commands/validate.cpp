@@ -5,6 +5,7 @@
 #include "app/files/output.h"
 #include "app/reports/accuracy.h"
 #include "app/reports/run_accuracy.h"
+#include "app/reports/training_accuracy.h"
 
 namespace tokenyard::app {
 namespace {
@@ -33,9 +34,9 @@ void note_fitted(std::size_t rows) {
       rows);
 }
 
-void validate_runs(const std::vector<sim::MeasuredRun>& runs, bool as_csv) {
-  std::vector<std::optional<InputError>> failures;
-  const std::vector<sim::RunOutcome> outcomes = predict(runs, failures);
+template <class Run, class Outcome>
+void report_runs(const std::vector<Run>& runs, const std::vector<Outcome>& outcomes,
+                 const std::vector<std::optional<InputError>>& failures, bool as_csv) {
   std::vector<InputError> causes;
   for (const std::optional<InputError>& failure : failures) {
     if (failure) causes.push_back(*failure);
@@ -45,13 +46,31 @@ void validate_runs(const std::vector<sim::MeasuredRun>& runs, bool as_csv) {
   std::set<std::string> warnings;
   warn_of_skipped(causes, warnings);
   MeasurementOptions::print_warnings(warnings);
-  const auto sound =
-      std::ranges::find_if(runs, [](const sim::MeasuredRun& run) { return !run.fault; });
+  const auto sound = std::ranges::find_if(runs, [](const Run& run) { return !run.fault; });
   if (!as_csv) note_fitted(rows_fitted_before(runs, *sound->topology().calibration));
+}
+
+void validate_runs(const std::vector<sim::MeasuredRun>& runs, bool as_csv) {
+  std::vector<std::optional<InputError>> failures;
+  const std::vector<sim::RunOutcome> outcomes = predict(runs, failures);
+  report_runs(runs, outcomes, failures, as_csv);
+}
+
+void validate_runs(std::vector<sim::TrainingRun>& runs, bool as_csv) {
+  std::vector<sim::TrainingOutcome> outcomes;
+  std::vector<std::optional<InputError>> failures;
+  for (const std::optional<sim::TimedRun>& timed : time_runs(runs)) {
+    const Index row = std::ssize(outcomes);
+    outcomes.push_back(timed ? outcome_of(row, *timed, *runs[row].topology().calibration)
+                             : sim::TrainingOutcome{row});
+    failures.push_back(runs[row].fault);
+  }
+  report_runs(runs, outcomes, failures, as_csv);
 }
 
 void validate_files(MeasurementOptions& request, bool as_csv) {
   const std::vector<sim::Measurement> rows = request.read();
+  if (!request.training_runs.empty()) return validate_runs(request.training_runs, as_csv);
   if (rows.empty()) return validate_runs(request.runs, as_csv);
   const std::vector<sim::Prediction> predictions = predictions_for(rows);
   std::vector<sim::Outcome> outcomes;

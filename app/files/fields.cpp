@@ -37,7 +37,7 @@ void Field::read(const Keys& keys) const {
         key.fallback.is_required ? (*this)[key.name] : find(key.name);
     const ValueSpec& spec = key.value;
     if (!field && key.fallback.value) spec.set(real(key.fallback.value()));
-    if (!field || !spec.set || (spec.takes_none && field->node().is_none())) continue;
+    if (!field || !spec.set || field->is_word(spec.word)) continue;
     if (spec.list_of.empty() || !field->node().is_list) spec.set(field->value(spec));
   }
 }
@@ -73,6 +73,10 @@ const std::string& Field::text() const {
   }
   if (!node_->text) refuse("has no value");
   return *node_->text;
+}
+
+bool Field::is_word(std::string_view word) const {
+  return node_->entries.empty() && node_->text && !word.empty() && same_name(*node_->text, word);
 }
 
 bool Field::boolean() const {

@@ -46,6 +46,7 @@ class Field {
   void require_key(std::string_view key) const { (*this)[key]; }
 
   const std::string& text() const;
+  bool is_word(std::string_view word) const;
   bool boolean() const;
   double number(double least, double most) const;
   Index integer(Index least, Index most) const;

@@ -7,6 +7,7 @@
 
 #include "app/files/presets.h"
 #include "app/files/source.h"
+#include "sim/config/training.h"
 
 namespace tokenyard::app {
 namespace {
@@ -39,9 +40,12 @@ Named<std::string> constant_names() {
     const auto covers = [&key = name](const Node::Entry& entry) {
       return (key + ".").starts_with("kernels." + entry.value.text.value_or("") + ".");
     };
-    if (std::ranges::none_of(root["by_engine"].node().entries, covers)) continue;
-    for (const std::string_view engine : sim::engines)
-      names[std::string(name).insert(name.rfind('.'), fmt::format(".{}", engine))] = name;
+    for (const auto& [list, owners] : {std::pair{"by_engine", names_in(sim::engines)},
+                                       {"by_framework", names_in(sim::frameworks)}}) {
+      if (std::ranges::none_of(root[list].node().entries, covers)) continue;
+      for (const std::string_view owner : owners)
+        names[std::string(name).insert(name.rfind('.'), fmt::format(".{}", owner))] = name;
+    }
   }
   return names;
 }

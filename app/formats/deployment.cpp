@@ -21,6 +21,8 @@ Keys pool_keys(sim::Pool& pool) {
   for (Key& key : step.keys()) {
     if (key.name == "engine" || std::ranges::count(stage_step_keys, key.name) == 0) continue;
     key.value.set = {};
+    if (key.name == "cuda_graphs")
+      key = {key.name, boolean(), "Without them the host launches each kernel", "as the engine does"};
     if (key.name == "kv_dtype")
       key.fallback = "fp8 with NVFP4 experts, and for sparse attention on Blackwell; else bf16";
     keys.push_back(key);
@@ -184,7 +186,7 @@ class PoolReader {
     Node& workload = stage.child("workload", step.place);
     workload.child("tokens_per_rank", {}) = {step.place, "", "2"};
     if (workload.find("routing") == nullptr)
-      assign(stage, {"workload.routing={kind: power-law, exponent: 0.7}"});
+      assign(stage, {"workload.routing=natural"});
     return stage;
   }
 
@@ -275,10 +277,7 @@ sim::Deployment read_deployment(const ScenarioSource& source, const Node& docume
   if (const auto field = section_of(serving, "speculation"))
     deployment.speculation = read_speculation(*field);
   if (const auto field = section_of(serving, "slo")) field->read(deployment.slo.keys());
-  if (const auto date = serving.find("software_date")) {
-    deployment.software_date = std::chrono::floor<std::chrono::days>(
-        at_place(date->place(), [&] { return parse_date(date->text()); }));
-  }
+  if (const auto date = serving.find("software_date")) deployment.software_date = read_day(*date);
   deployment.requests = read_load(serving["requests"], *source.inputs, warnings);
   return deployment;
 }

@@ -1,19 +1,10 @@
 // Measured runs of servers: tables of them, and the results of vLLM's and SGLang's benchmarks.
 #pragma once
 
-#include "app/formats/scenario.h"
+#include "app/formats/run_table.h"
 #include "sim/calibration/measured_run.h"
 
 namespace tokenyard::app {
-
-struct RunContext {
-  std::shared_ptr<InputFiles> inputs;
-  std::string scenario = {};  ///< Of the deployment that a benchmark ran on.
-  /// In place of the scenario's. Of a table's rows, those of its GPU run on it, and the others take
-  /// its calibration.
-  std::string topology = {};
-  std::vector<std::string> settings = {};  ///< For each row's scenario.
-};
 
 bool has_runs(const TextFile& file);
 

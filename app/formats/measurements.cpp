@@ -8,6 +8,7 @@
 #include "app/formats/measured_runs.h"
 #include "app/formats/scenario.h"
 #include "app/formats/table_kind.h"
+#include "app/formats/training_runs.h"
 #include "app/importers/importer.h"
 
 namespace tokenyard::app {
@@ -305,7 +306,7 @@ std::vector<sim::Measurement> read_measurements(const std::vector<std::string>& 
   Reader reader(context, inputs);
   for (const std::string& path : paths) {
     TextFile file = inputs.read_text(path, {"tokenyard"}, max_input_mebibytes);
-    if (with_runs != nullptr && has_runs(file)) {
+    if (with_runs != nullptr && (has_runs(file) || has_training_runs(file))) {
       with_runs->push_back(std::move(file));
       continue;
     }

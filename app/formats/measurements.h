@@ -23,7 +23,7 @@ struct SkippedRow {
 /// A row's `system` or `gpu` is a topology's name or path. With `own`, rows that name its GPU, a
 /// preset with its GPU and kind of NIC, or no preset run on it, as do those of logs, and the others
 /// take its calibration. `settings` such as "ranks=16" give a column for all rows. Skipped rows get
-/// a warning, unless they are a whole table: that is an InputError. Files of whole servers' runs go
+/// a warning, unless they are a whole table: that is an InputError. Files of whole runs go
 /// to `with_runs`.
 std::vector<sim::Measurement> read_measurements(const std::vector<std::string>& paths,
                                                 const std::optional<sim::Topology>& own,

@@ -3,3 +3,4 @@ sources += files(
   'model.cpp', 'routing.cpp', 'scenario.cpp', 'schema.cpp', 'search.cpp', 'settings.cpp', 'topology.cpp',
 )
 sources += files('communication_tables.cpp', 'deployment.cpp', 'expert_tables.cpp', 'measured_runs.cpp', 'operator_tables.cpp')
+sources += files('run_table.cpp', 'training.cpp', 'training_runs.cpp')

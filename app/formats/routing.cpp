@@ -80,6 +80,20 @@ void read_file(const Field& field, sim::Scenario& scenario, InputFiles& inputs,
   rule.recorded = shown_layer(field, scenario);
 }
 
+/// Benchmarks of training force even loads by random scores, which still go through the model's
+/// groups. The skew of a model's own router is a round figure, chosen on published runs.
+void spell_out_kind(Node& routing, const sim::Model& model) {
+  const std::optional<Field> field = Field(routing, "").find("kind");
+  if (!field || !(field->is_word("forced") || field->is_word("natural"))) return;
+  const Location place = field->place();
+  const bool is_natural = field->is_word("natural");
+  routing.child("kind", place).text = is_natural                       ? "power-law"
+                                      : model.top_groups < model.groups ? "group-limited"
+                                                                        : "uniform";
+  if (is_natural && routing.find("exponent") == nullptr)
+    routing.child("exponent", place) = {place, "", "0.7"};
+}
+
 }  // namespace
 
 void read_fitted_loads(const Field& named, sim::Scenario& scenario, InputFiles& inputs,
@@ -102,8 +116,9 @@ void read_fitted_loads(const Field& named, sim::Scenario& scenario, InputFiles& 
 void read_routing(const Node& node, sim::Scenario& scenario, InputFiles& inputs,
                   Warnings& warnings) {
   const sim::Model& model = scenario.model;
-  const Node whole = in_full(
+  Node whole = in_full(
       node, node.text.value_or("").find_first_of("./") == std::string::npos ? "kind" : "file");
+  spell_out_kind(whole, model);
   const Field field(whole, "workload.routing");
   field.read(scenario.workload.routing_keys(model));
   reference::RoutingRule& rule = scenario.workload.routing;

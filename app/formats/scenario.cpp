@@ -7,13 +7,15 @@
 
 #include "app/formats/deployment.h"
 #include "app/formats/search.h"
-#include "sim/config/groups.h"
+#include "app/formats/training.h"
+#include "app/importers/request_trace.h"
 #include "sim/fabric/fabric.h"
 #include "sim/fabric/faults.h"
 #include "sim/ops/exchange/engine_defaults.h"
 #include "sim/ops/exchange/frameworks.h"
 #include "sim/ops/exchange/protocol.h"
 #include "sim/routing/gates/gate.h"
+#include "sim/step/degrees.h"
 #include "sim/step/layout.h"
 #include "sim/step/validate.h"
 
@@ -63,25 +65,29 @@ void spread_gpus(const Field& field, sim::Cluster& cluster) {
   }
 }
 
-void read_parallel(const Field& field, sim::Scenario& scenario) {
+void read_parallel(const Field& root, sim::Scenario& scenario) {
+  const Field field = root["parallel"];
   sim::Parallelism& parallel = scenario.parallel;
-  field.read(parallel.keys());
-  const auto check = [&](std::string_view key, Index size) {
-    if (const auto degree = field.find(key))
-      at_place<ConfigConflict>(degree->place(), [&] { validate_runs(size, scenario.cluster); });
-  };
-  check("expert", scenario.expert_group_size());
-  check("expert_tensor", scenario.moe_group_size());
-  check("tensor", parallel.tensor);
-  if (!parallel.data) return;
+  field.read(parallel.all_keys());
+  read_layout(root, scenario);
+  const Index others = parallel.pipeline * parallel.context;
   const Index ranks = scenario.cluster.ranks();
-  if (!field.find("tensor")) parallel.tensor = ranks / *parallel.data;
-  if (*parallel.data * parallel.tensor != ranks) {
-    field["data"].refuse<ConfigConflict>(
-        fmt::format("times parallel.tensor must be the cluster's {} ranks, not {} x {}", ranks,
-                    *parallel.data, parallel.tensor));
+  if (parallel.data && !field.find("tensor"))
+    parallel.tensor = std::max<Index>(ranks / (*parallel.data * others), 1);
+  const auto check_data = [&] {
+    if (!parallel.data || *parallel.data * parallel.tensor * others == ranks) return;
+    field["data"].refuse<ConfigConflict>(fmt::format(
+        "times parallel.tensor{} must be the cluster's {} ranks, not {} x {}{}",
+        others > 1 ? ", context and pipeline" : "", ranks, *parallel.data, parallel.tensor,
+        others > 1 ? fmt::format(" x {} x {}", parallel.context, parallel.pipeline) : ""));
+  };
+  if (!field.find("tensor")) check_data();
+  choose_segment(scenario);
+  for (const std::string_view key : sim::degree_keys) {
+    at_place<ConfigConflict>(field.find(key).value_or(field).place(),
+                             [&] { validate_degree(key, scenario); });
   }
-  check("data", parallel.tensor);
+  check_data();
 }
 
 void read_batches(const Field& field, const ValueSpec& count_spec, sim::Workload& workload) {
@@ -113,38 +119,48 @@ void read_step_batch(const Field& field, const sim::Scenario& scenario, sim::Ste
 void read_workload(const Field& root, sim::Scenario& scenario, InputFiles& inputs,
                    Warnings& warnings) {
   const bool has_batch = scenario.step && !scenario.step->batch.empty();
+  const bool counts_sequences = scenario.training().micro_batch_size.has_value();
   const Node nothing{root.place()};
-  const Field field =
-      has_batch && !root.find("workload") ? Field(nothing, "workload") : root["workload"];
+  const Field field = (has_batch || counts_sequences) && !root.find("workload")
+                          ? Field(nothing, "workload")
+                          : root["workload"];
   const Keys keys = scenario.workload.keys(scenario.model, {});
   field.read(keys);
-  const Field tokens = has_batch ? root["step"]["batch"] : field["tokens_per_rank"];
+  const Field tokens = has_batch          ? root["step"]["batch"]
+                       : counts_sequences ? root["step"]
+                                          : field["tokens_per_rank"];
   if (has_batch) {
     at_place<ConfigConflict>(tokens.place(), [&] { validate_losses(scenario); });
-    complete(scenario);
     for (const auto& unused : {field.find("tokens_per_rank"), root["step"].find("context")}) {
       if (unused) warnings.push_back(unused->remark("has no effect beside step.batch"));
     }
+  }
+  if (has_batch || counts_sequences) {
+    complete(scenario);
   } else if (tokens.node().is_list) {
     read_batches(tokens, find_named(keys, "tokens_per_rank", "key").value.list_of[0],
                  scenario.workload);
   }
   at_place<ConfigConflict>(tokens.place(), [&] { validate(scenario); });
-  if (const auto routing = field.find("routing"))
+  if (const auto routing = field.find("routing")) {
     read_routing(routing->node(), scenario, inputs, warnings);
+    if (scenario.training().capacity_factor && !routing->is_word("forced"))
+      warnings.push_back(routing->remark("has no effect beside step.capacity_factor"));
+  } else if (scenario.is_training()) {
+    read_routing({field.place(), "", "forced"}, scenario, inputs, warnings);
+  }
   if (scenario.workload.backward && scenario.step)
     field["pass"].refuse("is for one layer; a training step has both passes");
 }
 
-sim::Step read_step(const Node& node, const sim::Model& model) {
+sim::Step read_step(const Node& node, sim::Model& model) {
   const Node whole = in_full(node, "kind");
   const Field field(whole, "step");
   sim::Step step;
   field.read(step.keys());
   if (const auto batch = field.find("batch"); !batch || batch->node().is_none())
     field.require_key("kind");
-  if (step.accumulation > 1 && step.kind != sim::Step::Kind::training)
-    field["accumulation"].refuse("is for training");
+  read_training(field, step, model);
   if (model.moe_layers == 0) field.refuse("needs model.moe_layers");
   if (model.attention.empty() && !step.attention) {
     field.refuse(
@@ -203,6 +219,11 @@ void read_cluster(const Field& field, sim::Cluster& cluster, InputFiles& inputs)
   if (const auto faults = field.find("faults")) read_faults(faults->node(), cluster);
 }
 
+std::chrono::sys_days read_day(const Field& field) {
+  return std::chrono::floor<std::chrono::days>(
+      at_place(field.place(), [&] { return parse_date(field.text()); }));
+}
+
 std::string_view read_protocol(const Field& field, const sim::Scenario* scenario) {
   const std::string& name = field.text();
   return at_place(field.place(), [&] { return sim::resolve_protocol(name, scenario); });
@@ -214,10 +235,10 @@ const Keys& scenario_keys() {
     sim::Scenario own;
     return Keys{{"model", document("model"), "A preset, a path or a mapping", mandatory},
                 {"cluster", section(own.cluster.keys()), "The hardware", mandatory},
-                {"parallel", section(own.parallel.keys()), "How the model is split"},
+                {"parallel", section(own.parallel.all_keys()), "How the model is split"},
                 {"placement", section(own.placement.keys(), "kind"), "Where the experts lie"},
                 {"workload", section(own.workload.keys(own.model, names_in(sim::built_in_gates()))),
-                 "The tokens", "required without `step.batch` or `serving`"},
+                 "The tokens", "required, but in training and with `step.batch` or `serving`"},
                 {"exchange", section(exchange_keys(own)), "Dispatch and combine", "the engine's"},
                 {"step", section(sim::Step().keys(), "kind").or_none(),
                  "Times a whole step, and not one layer", "none"},
@@ -255,7 +276,9 @@ sim::Scenario read_document(const ScenarioSource& source, Node document,
   scenario.model = read_model(root["model"].node(), has_step, inputs, warnings);
   read_cluster(root["cluster"], scenario.cluster, inputs);
   if (has_step) scenario.step = read_step(step->node(), scenario.model);
-  if (const auto parallel = root.find("parallel")) read_parallel(*parallel, scenario);
+  if (root.find("parallel")) read_parallel(root, scenario);
+  choose_segment(scenario);
+  read_training_batch(root, scenario, warnings);
   if (const auto faults = root["cluster"].find("faults"))
     at_place<ConfigConflict>(faults->place(), [&] { validate_losses(scenario); });
   if (has_step) at_place<ConfigConflict>(step->place(), [&] { validate(scenario); });

@@ -59,6 +59,9 @@ sim::Topology read_topology(const Node& node, InputFiles& inputs);
 
 void read_cluster(const Field& field, sim::Cluster& cluster, InputFiles& inputs);
 
+/// "2026-01-15", perhaps with a time of day.
+std::chrono::sys_days read_day(const Field& field);
+
 /// Our name for it. Without a scenario, a framework's value that depends on one is refused.
 std::string_view read_protocol(const Field& field, const sim::Scenario* scenario);
 

@@ -56,7 +56,7 @@ Json schema_for(const ValueSpec& spec) {
   }
   if (!spec.pattern.empty()) forms.push_back({{"type", "string"}, {"pattern", spec.pattern}});
   for (const ValueSpec& item : spec.list_of) forms.push_back(array_of(schema_for(item)));
-  if (spec.takes_none) forms.push_back(enum_of({"none"}));
+  if (!spec.word.empty()) forms.push_back(enum_of({spec.word}));
   return any_of(forms);
 }
 

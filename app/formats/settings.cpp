@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "app/formats/scenario.h"
+#include "app/formats/training.h"
 
 namespace tokenyard::app {
 namespace {
@@ -39,20 +39,33 @@ std::vector<std::string> settings_of(const sim::Scenario& scenario, bool is_late
   add("exchange.combine_dtype", exchange.combine_format.name);
   if (exchange.states_dispatch_format || !exchange.stated_protocol.empty())
     add("exchange.dispatch_dtype", exchange.dispatch_format.name);
+  if (!exchange.stated_protocol.empty()) add("exchange.protocol", exchange.stated_protocol);
   if (exchange.sms) add("exchange.sms", *exchange.sms);
   add("model.expert_intermediate", model.expert_intermediate);
   add("model.experts", model.experts);
   add(is_latent ? "model.latent" : "model.hidden", model.moe_latent_size);
   add("model.top_k", model.top_k);
-  if (parallel.data) add("parallel.data", cluster.ranks() / parallel.tensor);
+  if (parallel.data) add("parallel.data", scenario.data_ranks());
   if (parallel.expert) add("parallel.expert", *parallel.expert);
   add("parallel.tensor", parallel.tensor);
+  if (step && scenario.is_training()) {
+    const sim::Training& training = step->training;
+    add("parallel.context", parallel.context);
+    add("parallel.pipeline", parallel.pipeline);
+    add("parallel.virtual_stages", parallel.virtual_stages);
+    add("parallel.layout", parallel.layout.empty() ? "none" : layout_text(parallel.layout));
+    add("parallel.sharding", parallel.shardings.at(static_cast<std::size_t>(parallel.sharding)));
+    add("step.recompute", recompute_text(training));
+    if (training.micro_batch_size) add("step.micro_batch_size", *training.micro_batch_size);
+    if (!training.global_batch) add("step.accumulation", step->accumulation);
+  }
   add("placement.kind", placement.name());
   add("placement.redundant", placement.redundant);
   add("workload.routing", fmt::format("{{kind: {}, exponent: {}}}", name_of(workload.routing.kind),
                                       workload.routing.exponent));
   if (step && !step->batch.empty()) return all;
   if (step) add("step.context", step->context);
+  if (scenario.training().micro_batch_size) return all;
   const Index most = workload.tokens_per_rank;
   const std::vector<Index> batches = workload.batches(most, std::ssize(workload.batch_shares), {});
   add("workload.tokens_per_rank",
@@ -68,6 +81,14 @@ std::vector<std::string> settings_between(const sim::Scenario& from, const sim::
   std::vector<std::string> changed = settings_of(to, is_latent);
   std::erase_if(changed,
                 [&](const std::string& own) { return std::ranges::count(given, own) > 0; });
+  // A layout may have given these too.
+  if (from.parallel.layout != to.parallel.layout) {
+    for (const auto& [key, value] : {std::pair{"parallel.virtual_stages", to.parallel.virtual_stages},
+                                     {"step.mtp_layers", to.training().mtp_layers}}) {
+      const std::string setting = fmt::format("{}={}", key, value);
+      if (std::ranges::count(changed, setting) == 0) changed.push_back(setting);
+    }
+  }
   return changed;
 }
 

@@ -95,7 +95,7 @@ class TraceReader {
 std::chrono::sys_time<std::chrono::microseconds> parse_date(const std::string& text) {
   using namespace std::chrono;
   static const RE2 pattern(
-      R"((\d{4})[-/](\d\d)[-/](\d\d)(?:[ Tt]([01]\d|2[0-3]):([0-5]\d):([0-6]\d(?:\.\d+)?)(?:[Zz]|([+-])(\d\d):?(\d\d))?)?)");
+      R"((\d{4})[-/](\d\d)(?:[-/](\d\d)(?:[ Tt]([01]\d|2[0-3]):([0-5]\d):([0-6]\d(?:\.\d+)?)(?:[Zz]|([+-])(\d\d):?(\d\d))?)?)?)");
   std::array<std::string, 9> parts;
   auto& [y, m, d, hour, minute, second, sign, zone_hours, zone_minutes] = parts;
   const bool matches = RE2::FullMatch(text, pattern, &y, &m, &d, &hour, &minute, &second, &sign,
@@ -103,7 +103,7 @@ std::chrono::sys_time<std::chrono::microseconds> parse_date(const std::string& t
   const auto number = [](const std::string& part) { return number_in(part).value_or(0); };
   const year_month_day date(year(static_cast<int>(number(y))),
                             month(static_cast<unsigned>(number(m))),
-                            day(static_cast<unsigned>(number(d))));
+                            day(d.empty() ? 1 : static_cast<unsigned>(number(d))));
   require(matches && date.ok(), "{} is no date; write it as 2026-01-15, or 2026-01-15 18:15:46.68",
           quote(text));
   const double zone = (sign == "-" ? -60 : 60) * (60 * number(zone_hours) + number(zone_minutes));

@@ -62,7 +62,9 @@ std::vector<std::string> headline_metrics(const sim::Metrics& metrics) {
     return {"layer.time_us", "dispatch.time_us", "experts.time_us", "combine.time_us"};
   std::vector<std::string> names = {"step.time_us",
                                     "step.tokens_per_second_per_gpu",
+                                    "step.mfu",
                                     "step.cost_per_million_tokens",
+                                    "step.days",
                                     "memory.total_bytes",
                                     "serving.ttft_us.p50",
                                     "serving.tpot_us.mean",
@@ -78,6 +80,8 @@ std::string metric_label(const std::string& name, bool is_decode) {
       {"step.time_us", "step time"},
       {"step.tokens_per_second_per_gpu", "tokens/s per GPU"},
       {"step.cost_per_million_tokens", "cost per million tokens"},
+      {"step.mfu", "MFU"},
+      {"step.days", "days"},
       {"memory.total_bytes", "memory per GPU"},
       {"serving.ttft_us.p50", "median TTFT"},
       {"serving.tpot_us.mean", "mean TPOT"},

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/error.h"
+#include "core/quantile.h"
 
 namespace tokenyard::app {
 
@@ -47,6 +48,19 @@ std::string settings_text(const std::vector<std::string>& settings) {
   std::string text;
   for (const std::string& setting : settings) text += " --set " + shell_word(setting);
   return text;
+}
+
+std::string errors_cell(const std::vector<double>& ratios) {
+  std::vector<double> sizes;
+  sizes.reserve(ratios.size());
+  for (const double ratio : ratios) sizes.push_back(100 * std::abs(ratio - 1));
+  return ratios.empty() ? ""
+                        : fmt::format("{:.1f} / {:3.0f}% {:+4.0f}%", quantile(sizes, 0.5),
+                                      quantile(sizes, 0.9), 100 * (quantile(ratios, 0.5) - 1));
+}
+
+std::string figure_cell(const std::optional<double>& value) {
+  return value ? fmt::format("{:.6g}", *value) : "";
 }
 
 Json time_json(Seconds time, const sim::Confidence& confidence) {

@@ -21,6 +21,17 @@ std::string columns_text(const Cells& rows);
 std::string settings_text(const std::vector<std::string>& settings);
 std::string shell_word(const std::string& text);
 
+/// So many measured runs are shown one by one.
+constexpr std::size_t few_runs = 10;
+
+/// Of predicted over measured, as the legend says. Empty if there are none.
+std::string errors_cell(const std::vector<double>& ratios);
+constexpr std::string_view errors_legend =
+    "Errors are the median / the 90th percentile, and then the bias.\n\n";
+
+/// For CSV.
+std::string figure_cell(const std::optional<double>& value);
+
 Json time_json(Seconds time, const sim::Confidence& confidence);
 
 /// Of all commands' JSON. Within a version, fields are only added.

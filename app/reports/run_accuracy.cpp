@@ -7,7 +7,6 @@
 
 #include "app/files/csv.h"
 #include "app/reports/parts.h"
-#include "core/quantile.h"
 
 namespace tokenyard::app {
 namespace {
@@ -15,8 +14,6 @@ namespace {
 using Runs = std::vector<sim::MeasuredRun>;
 using RunOutcomes = std::vector<sim::RunOutcome>;
 using Figures = sim::RunFigures;
-
-constexpr std::size_t few_runs = 10;
 
 /// Unset if either TPOT is missing.
 std::optional<bool> is_in_range(const Runs& runs, const sim::RunOutcome& outcome) {
@@ -30,17 +27,12 @@ std::vector<std::string> error_row(const std::string& name, const Runs& runs,
   std::vector<std::string> row = {printable(name), fmt::to_string(outcomes.size())};
   for (const Figures::Figure figure :
        {Figures::tpot_mean, Figures::throughput, Figures::ttft_median}) {
-    std::vector<double> errors;
-    std::vector<double> sizes;
+    std::vector<double> ratios;
     for (const sim::RunOutcome& outcome : outcomes) {
-      if (const auto ratio = ratio_to_measured(runs[outcome.row], outcome.figures, figure)) {
-        errors.push_back(100 * (*ratio - 1));
-        sizes.push_back(std::abs(errors.back()));
-      }
+      if (const auto ratio = ratio_to_measured(runs[outcome.row], outcome.figures, figure))
+        ratios.push_back(*ratio);
     }
-    row.push_back(errors.empty() ? ""
-                                 : fmt::format("{:.1f} / {:3.0f}% {:+4.0f}%", quantile(sizes, 0.5),
-                                               quantile(sizes, 0.9), quantile(errors, 0.5)));
+    row.push_back(errors_cell(ratios));
   }
   std::array<double, 2> counts = {};
   for (const sim::RunOutcome& outcome : outcomes) {
@@ -112,10 +104,6 @@ std::string ranking_text(const Runs& runs, const RunOutcomes& outcomes) {
   return "\n" + columns_text(rows);
 }
 
-std::string figure_cell(const std::optional<double>& value) {
-  return value ? fmt::format("{:.6g}", *value) : "";
-}
-
 std::string beside_text(const std::string& title, const Runs& runs, const RunOutcomes& outcomes) {
   Cells rows = {{title, "", "predicted", "measured", "error", ""}};
   for (const sim::RunOutcome& outcome : outcomes) {
@@ -155,9 +143,6 @@ std::string worst_runs_text(const Runs& runs, RunOutcomes outcomes) {
   }
   return columns_text(rows);
 }
-
-constexpr std::string_view errors_legend =
-    "Errors are the median / the 90th percentile, and then the bias.\n\n";
 
 }  // namespace
 

@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/formats/scenario.h"
+#include "app/reports/training.h"
 #include "core/error.h"
 #include "sim/fabric/faults.h"
 #include "sim/ops/exchange/engine_defaults.h"
@@ -27,14 +28,17 @@ std::string groups_text(const sim::Scenario& scenario) {
   if (scenario.expert_group_size() == ranks && scenario.parallel.tensor == 1 &&
       !scenario.placement.is_by_load)
     return "";
+  const sim::Parallelism& parallel = scenario.parallel;
+  const auto unless_one = [](const char* words, Index degree) {
+    return degree > 1 ? fmt::format("{} {}", words, degree) : "";
+  };
   const std::string& file = scenario.placement.fitted_on.name;
   const std::string fitted = file.empty() ? "" : ", fitted on " + printable(file);
   return fmt::format(
-      "parallel   expert {}{}, tensor {}, data {}{}\n", scenario.expert_group_size(),
-      scenario.expert_tensor_size() > 1
-          ? fmt::format(" x expert tensor {}", scenario.expert_tensor_size())
-          : "",
-      scenario.parallel.tensor, ranks / scenario.parallel.tensor,
+      "parallel   expert {}{}, tensor {}{}, data {}{}{}{}\n", scenario.expert_group_size(),
+      unless_one(" x expert tensor", scenario.expert_tensor_size()), parallel.tensor,
+      unless_one(", context", parallel.context), scenario.data_ranks(),
+      unless_one(", pipeline", parallel.pipeline), unless_one(" x virtual stages", parallel.virtual_stages),
       scenario.placement.is_by_load
           ? "; " +
                 (scenario.placement.function.run ? printable(scenario.placement.function.name)
@@ -169,9 +173,10 @@ std::string question_text(const sim::Simulation& simulation) {
   return fmt::format("model      {}: rows of {}, top-{} of {} experts of width {} in {}\n",
                      printable(model.name), model.moe_latent_size, model.top_k, model.experts,
                      model.expert_intermediate, model.expert_format.name) +
-         fmt::format("cluster    {}: {} of {}, {}\n", printable(cluster.topology.name),
+         fmt::format("cluster    {}: {} of {}, {}{}\n", printable(cluster.topology.name),
                      counted(cluster.nodes, "node"), counted(cluster.ranks_per_node, "GPU"),
-                     counted(cluster.ranks(), "rank")) +
+                     counted(cluster.ranks(), "rank"),
+cluster.segment ? fmt::format(", {} in each NVLink domain", cluster.nvlink_domain_size()) : "") +
          list_text("faults", faults) + groups_text(scenario) +
          fmt::format("workload   {}{} per rank, {}, seed {}{}\n",
                      scenario.workload.batch_shares.empty() ? "" : "up to ",
@@ -186,7 +191,7 @@ std::string simulation_text(const sim::Simulation& simulation) {
   const sim::Scenario& scenario = simulation.scenario;
   const std::optional<sim::StepResult>& step = simulation.step;
   return question_text(simulation) +
-         (step && scenario.step ? step_text(*scenario.step, *step)
+         (step && scenario.step ? step_text(*scenario.step, *step, simulation.training ? training_text(scenario, *step, *simulation.training) : "")
                                 : "\n" + layer_text(simulation.layer)) +
          list_text("upgrade", upgrade_sentences(simulation_json(simulation))) +
          feasibility_text(simulation) +
@@ -204,7 +209,10 @@ Json simulation_json(const sim::Simulation& simulation) {
                 {{"expert", scenario.expert_group_size()},
                  {"expert_tensor", scenario.expert_tensor_size()},
                  {"tensor", scenario.parallel.tensor},
-                 {"data", scenario.cluster.ranks() / scenario.parallel.tensor}}},
+                 {"data", scenario.data_ranks()},
+{"pipeline", scenario.parallel.pipeline},
+{"virtual_stages", scenario.parallel.virtual_stages},
+{"context", scenario.parallel.context}}},
                {"tokens_per_rank", scenario.workload.tokens_per_rank},
                {"protocol", exchange_name(scenario)},
                {"dispatch_dtype", scenario.exchange.dispatch_format.name},
@@ -228,6 +236,8 @@ Json simulation_json(const sim::Simulation& simulation) {
   if (scenario.workload.routing.recorded)
     json["layer"]["id"] = scenario.workload.routing.recorded->id;
   if (simulation.step && scenario.step) json["step"] = step_json(*scenario.step, *simulation.step);
+  if (simulation.step && simulation.training)
+    json["step"].update(training_json(scenario, *simulation.step, *simulation.training));
   if (simulation.feasibility.memory) json["memory"] = memory_json(*simulation.feasibility.memory);
   json["start"] = feasibility_json(simulation);
   for (const sim::UpgradeResult& gain : simulation.upgrades) {

@@ -28,8 +28,8 @@ Json simulation_json(const sim::Simulation& simulation);
 // Its parts on the whole step, and on whether that fits.
 
 std::string step_question_text(const sim::Scenario& scenario, const sim::Step& step);
-/// The verdict, and the parts.
-std::string step_text(const sim::Step& step, const sim::StepResult& result);
+/// The verdict with `more` lines, and the parts.
+std::string step_text(const sim::Step& step, const sim::StepResult& result, const std::string& more);
 Json step_json(const sim::Step& step, const sim::StepResult& result);
 
 /// Nothing for one layer that starts.

@@ -7,11 +7,20 @@
 
 #include "app/formats/scenario.h"
 #include "app/reports/simulation.h"
+#include "app/reports/training.h"
 
 namespace tokenyard::app {
 namespace {
 
-double milliseconds(Seconds time) { return time.value * 1e3; }
+/// An update takes seconds, and an iteration of a server milliseconds.
+struct TimeUnit {
+  explicit TimeUnit(Seconds step) : is_seconds(step >= Seconds{10}) {}
+
+  double operator()(Seconds time) const { return time.value * (is_seconds ? 1 : 1e3); }
+  const char* name() const { return is_seconds ? "s" : "ms"; }
+
+  bool is_seconds;
+};
 
 std::string spaced(std::string_view name) {
   return boost::replace_all_copy(std::string(name), "_", " ");
@@ -23,12 +32,12 @@ std::vector<std::string> nearest_settings(const sim::Simulation& simulation) {
 }
 
 std::string parts_text(const sim::StepResult& result) {
-  std::string text = fmt::format("{:15} {:>12} {:>6}  {:12}  longest call\n", "all layers", "time",
+  const TimeUnit unit(result.time);
+  std::string text = fmt::format("{:17} {:>10} {:>6}  {:12}  longest call\n", "all layers", "time",
                                  "share", "basis");
   const auto add = [&](std::string_view name, Seconds time, std::string_view basis,
                        std::string_view bottleneck) {
-    text += boost::trim_right_copy(fmt::format("{:15} {:9.2f} ms {:5.0f}%  {:12}  {}", spaced(name),
-                                               milliseconds(time), 100 * (time / result.time),
+    text += boost::trim_right_copy(fmt::format("{:17} {:7.2f} {:2} {:5.0f}%  {:12}  {}", spaced(name), unit(time), unit.name(), 100 * (time / result.time),
                                                basis, bottleneck)) +
             "\n";
   };
@@ -43,32 +52,37 @@ std::string parts_text(const sim::StepResult& result) {
 }
 
 std::string step_verdict_text(const sim::Step& step, const sim::StepResult& result) {
+  const TimeUnit unit(result.time);
+  // Even routing gives every update the same time.
+  const bool varies = step.kind != sim::Step::Kind::training || result.worst_time > result.time;
+  const auto at_worst = [&](const std::string& text) { return varies ? "; " + text : ""; };
   std::string text = fmt::format(
-      "step time  {:.2f} ms (range {:.1f} to {:.1f}); the worst of {} takes {:.2f} ms\n",
-      milliseconds(result.time), milliseconds(result.confidence.low(result.time)),
-      milliseconds(result.confidence.high(result.time)), counted(step.draws, "draw"),
-      milliseconds(result.worst_time));
+      "step time  {:.2f} {} (range {:.1f} to {:.1f}){}\n", unit(result.time), unit.name(),
+      unit(result.confidence.low(result.time)), unit(result.confidence.high(result.time)),
+      at_worst(fmt::format("the worst of {} takes {:.2f} {}", counted(step.draws, "draw"),
+                           unit(result.worst_time), unit.name())));
   if (result.chunks > 1) {
     text += fmt::format(
         "           to a prompt's first token: it is longer than the batch, and takes {} steps of "
-        "{:.2f} ms\n",
-        result.chunks, milliseconds(result.time) / real(result.chunks));
+        "{:.2f} {}\n",
+        result.chunks, unit(result.time) / real(result.chunks), unit.name());
   }
-  text += fmt::format("rate       {:.0f} tokens/s per GPU; {:.0f} at worst\n",
-                      result.tokens_per_second_per_gpu(result.time),
-                      result.tokens_per_second_per_gpu(result.worst_time));
+  text += fmt::format(
+      "rate       {:.0f} tokens/s per GPU{}\n", result.tokens_per_second_per_gpu(result.time),
+      at_worst(fmt::format("{:.0f} at worst", result.tokens_per_second_per_gpu(result.worst_time))));
   if (const std::optional<double> price = step.price_per_gpu_hour) {
     text += fmt::format(
-        "cost       {:#.3g} per million tokens, at {} per GPU and hour; {:#.3g} at worst\n",
+        "cost       {:#.3g} per million tokens, at {} per GPU and hour{}\n",
         result.cost_per_million_tokens(result.time, *price), *price,
-        result.cost_per_million_tokens(result.worst_time, *price));
+        at_worst(fmt::format("{:#.3g} at worst", result.cost_per_million_tokens(result.worst_time, *price))));
   }
-  return text + fmt::format("bottleneck {}\n", result.bottleneck);
+  return text;
 }
 
 }  // namespace
 
 std::string step_question_text(const sim::Scenario& scenario, const sim::Step& step) {
+  if (scenario.is_training()) return training_question_text(scenario, step);
   const std::string what =
       step.batch.empty()
           ? fmt::format("{}, {} of {}", name_of(step.kind),
@@ -76,14 +90,13 @@ std::string step_question_text(const sim::Scenario& scenario, const sim::Step& s
                         counted(step.context, "token"))
           : fmt::format("the given batch, {}",
                         scenario.is_decode() ? "all in decode" : "with prefills");
-  return fmt::format(
-      "step       {}{}{}{}\n", what, step.micro_batches > 1 ? ", two micro-batches" : "",
-      step.accumulation > 1 ? fmt::format(", {} batches to an update", step.accumulation) : "",
-      scenario.is_training() ? "" : fmt::format(", on {}", name_of(step.engine)));
+  return fmt::format("step       {}{}, on {}\n", what,
+                     step.micro_batches > 1 ? ", two micro-batches" : "", name_of(step.engine));
 }
 
-std::string step_text(const sim::Step& step, const sim::StepResult& result) {
-  return fmt::format("\n{}\n{}\n", step_verdict_text(step, result), parts_text(result)) +
+std::string step_text(const sim::Step& step, const sim::StepResult& result, const std::string& more) {
+  return fmt::format("\n{}{}bottleneck {}\n\n{}\n", step_verdict_text(step, result), more,
+                     result.bottleneck, parts_text(result)) +
          fmt::format(
              "imbalance  a layer's busiest rank has {:.2f}x the mean load, and {:.2f}x at worst\n",
              result.mean_imbalance, result.worst_imbalance);
@@ -127,6 +140,12 @@ std::string feasibility_text(const sim::Simulation& simulation) {
       if (part.size > Bytes{0})
         lines.push_back(fmt::format("{:>9}  {}", to_text(part.size), spaced(part.name)));
     }
+    if (const std::vector<Bytes>& stages = memory->by_stage; stages.size() > 1) {
+      const auto least = std::ranges::min_element(stages);
+      lines.push_back(fmt::format("that is stage {}; stage {} has least, {}",
+                                  std::ranges::max_element(stages) - stages.begin(),
+                                  least - stages.begin(), to_text(*least)));
+    }
     if (!memory->left_out.empty())
       lines.push_back(fmt::format("not counted: {}", fmt::join(memory->left_out, "; ")));
     text = list_text("memory", lines);
@@ -166,6 +185,8 @@ Json memory_json(const sim::Memory& memory) {
       {"capacity_bytes", memory.capacity ? whole_if_it_is(memory.capacity->value) : Json()}};
   for (const sim::Memory::Part& part : memory.parts)
     json["bytes"][std::string(part.name)] = whole_if_it_is(std::round(part.size.value));
+  for (const Bytes size : memory.by_stage)
+    json["stage_bytes"].push_back(whole_if_it_is(std::round(size.value)));
   json["left_out"] = memory.left_out;
   return json;
 }

@@ -7,6 +7,7 @@
 
 #include "app/reports/page/page.h"
 #include "app/reports/serving.h"
+#include "app/reports/training.h"
 
 namespace tokenyard::app {
 namespace {
@@ -74,6 +75,22 @@ void add_resources(Trace& trace, const sim::LayerDetail& detail) {
   }
 }
 
+void add_pipeline(Trace& trace, const sim::TrainingResult& training) {
+  constexpr Index max_shown = 50'000;
+  const auto [from, to] = steady_middle(training, max_shown);
+  for (std::size_t i = 0; i < training.slots.size(); ++i) {
+    const sim::Slot& slot = training.slots[i];
+    const auto [start, end] = training.times.slots[i];
+    if (start < from || end > to)
+      trace.add("the pipeline", fmt::format("stage {}", slot.stage), slot_kind(slot), start, end,
+                {{"work", slot_text(slot)}});
+  }
+  const sim::UpdateTimes& times = training.times;
+  if (from < to) trace.add("the pipeline", "all stages", "more of the same", from, to);
+  trace.add("the pipeline", "all stages", "reducing gradients", times.pipeline, times.reduced);
+  trace.add("the pipeline", "all stages", "the optimizer", times.reduced, times.end);
+}
+
 }  // namespace
 
 std::string trace_text(const sim::Simulation& simulation, const sim::LayerDetail& detail) {
@@ -92,6 +109,7 @@ std::string trace_text(const sim::Simulation& simulation, const sim::LayerDetail
       trace.add("the step", "parts, summed over the layers", part.name, {}, part.sum.time,
                 {{"basis", part.basis}});
   }
+  if (simulation.training) add_pipeline(trace, *simulation.training);
   add_resources(trace, detail);
   return trace.text();
 }

@@ -1,6 +1,7 @@
 // Measured runs of whole deployments, and their predictions by the loop that `simulate` runs.
 #pragma once
 
+#include "sim/calibration/systems.h"
 #include "sim/serving/summary.h"
 
 namespace tokenyard::sim {
@@ -15,7 +16,7 @@ struct RunFigures : std::array<std::optional<double>, run_figures.size()> {
 
 struct MeasuredRun {
   std::string id;
-  std::string source;  ///< As `source_of_runs` gives it.
+  std::string source;  ///< As a calibration lists it.
   std::string family;  ///< Of models with one shape.
   /// The same for runs that differ only in their load.
   std::string setup;
@@ -30,10 +31,6 @@ struct MeasuredRun {
   bool is_measured() const { return measured != RunFigures{}; }
   const Topology& topology() const { return deployment.any_stage().cluster.topology; }
 };
-
-/// A calibration lists these beside the sources of its operators' times.
-inline std::string source_of_runs(const std::string& name) { return "serving/" + name; }
-inline bool is_source_of_runs(const std::string& source) { return source.starts_with("serving/"); }
 
 struct RunOutcome {
   Index row = 0;

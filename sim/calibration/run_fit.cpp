@@ -29,8 +29,6 @@ constexpr std::size_t enough_runs = 100;
 using Runs = std::vector<MeasuredRun>;
 using Figure = RunFigures::Figure;
 
-bool is_system_constant(std::string_view name) { return name.starts_with("kernels.server."); }
-
 /// Those of the run's engine that can move.
 std::vector<ConstantId> system_constants_of(const MeasuredRun& run) {
   const Constants& constants = run.topology().constants;
@@ -38,7 +36,7 @@ std::vector<ConstantId> system_constants_of(const MeasuredRun& run) {
   std::vector<ConstantId> ids;
   for (ConstantId id = 0; id < constants.size(); ++id) {
     const Constant& constant = constants[id];
-    if (is_system_constant(constant.name) && constant.name.find(own) != std::string_view::npos &&
+    if (constant.name.starts_with(serving_system.constants) && constant.name.find(own) != std::string_view::npos &&
         !constant.is_stated && constant.kind->prior[0] > 0)
       ids.push_back(id);
   }
@@ -345,30 +343,10 @@ void add_left_out(RunFit& result, RunFitter& fitter, const Runs& runs, const Cal
 
 }  // namespace
 
-Calibration with_system_of(Calibration calibration, const Calibration& other) {
-  const auto take = [](auto& to, const auto& from, const auto& is_taken) {
-    std::erase_if(to, is_taken);
-    std::ranges::copy_if(from, std::inserter(to, to.end()), is_taken);
-  };
-  const auto is_constant = [](const auto& value) { return is_system_constant(value.first); };
-  for (auto& scope : calibration.constants) std::erase_if(scope.second, is_constant);
-  for (const auto& [scope, values] : other.constants)
-    take(calibration.constants[scope], values, is_constant);
-  std::erase_if(calibration.constants, [](const auto& scope) { return scope.second.empty(); });
-  take(calibration.coverage, other.coverage,
-       [](const auto& own) { return own.first.starts_with(serving_subject); });
-  take(calibration.sources, other.sources, is_source_of_runs);
-  return calibration;
-}
-
 RunFit calibrate(const Runs& runs, const Calibration& earlier, const Calibration& defaults,
                  const std::function<void(Index)>& progress) {
-  const bool is_afresh = runs.size() >= enough_runs &&
-                         std::ranges::all_of(earlier.sources, [&](const std::string& source) {
-                           return !is_source_of_runs(source) ||
-                                  std::ranges::count(runs, source, &MeasuredRun::source) > 0;
-                         });
-  const Calibration start = is_afresh ? with_system_of(earlier, defaults) : earlier;
+  const bool is_afresh = runs.size() >= enough_runs && cover_the_sources(runs, earlier, serving_system);
+  const Calibration start = is_afresh ? with_system_of(earlier, defaults, serving_system) : earlier;
   RunFitter fitter(runs, start, is_afresh, progress);
   RunFit result{earlier};
   const auto under_the_fit = [&](Index) -> const Calibration& { return result.calibration; };

@@ -12,9 +12,6 @@ struct RunFit {
   std::vector<RunOutcome> left_out = {};
 };
 
-/// `calibration` with the system's constants and their evidence taken from `other`.
-Calibration with_system_of(Calibration calibration, const Calibration& other);
-
 /// Throws InputError for a run that cannot be predicted. If they are many, and all that `earlier`
 /// was fitted to, the fit starts from `defaults`. Otherwise they are one user's, and it goes on
 /// from `earlier`. `progress` is told how many passes over the runs are done.

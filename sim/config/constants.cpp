@@ -59,21 +59,27 @@ std::vector<ConstantKind> declare_constants() {
   // One small kernel. Every measured call has it, so little tells it from the rest of the floor.
   add({"top_k"}, seconds, gpu_work, {0.1, 0, 0, 0});
   // A whole server's. Each engine has its own scheduler, but all run much the same kernels.
-  const auto for_servers = [&](const NameList& names, auto unit, const Prior& prior,
+  const auto for_systems = [&](const NameList& names, auto unit, const Prior& prior,
                                const Prior& by_engine) {
     for (const std::string_view name : names)
       all.push_back({name, unit, nothing, prior, {}, 1e-6, by_engine});
   };
-  for_servers({"kernel_factor"}, factor, {0.03, 0, 0.02, 0}, {1.5, 0, 0, 0});
-  for_servers({"arithmetic_factor"}, factor, {0.08, 0, 0.04, 0}, {0.25, 0, 0, 0});
-  for_servers({"collective_factor"}, factor, {0.2, 0, 0.05, 0}, {0.25, 0, 0, 0});
-  for_servers({"mori_factor"}, factor, {0.5, 0, 0, 0}, {});
-  for_servers({"yearly_factor"}, factor, {0.05, 0, 0, 0}, {0.5, 0, 0, 0});
-  for_servers({"lag"}, factor, {0.7, 0, 0.2, 0}, {1, 0, 0.7, 0});
-  for_servers({"per_iteration"}, seconds, {0.1, 0, 0, 0}, {1, 0, 0, 0});
-  for_servers({"per_prefill_layer", "per_sequence", "per_draft", "per_intake", "per_request",
+  for_systems({"kernel_factor"}, factor, {0.03, 0, 0.02, 0}, {1.5, 0, 0, 0});
+  for_systems({"arithmetic_factor"}, factor, {0.08, 0, 0.04, 0}, {0.25, 0, 0, 0});
+  for_systems({"collective_factor"}, factor, {0.2, 0, 0.05, 0}, {0.25, 0, 0, 0});
+  for_systems({"mori_factor"}, factor, {0.5, 0, 0, 0}, {});
+  for_systems({"yearly_factor"}, factor, {0.05, 0, 0, 0}, {0.5, 0, 0, 0});
+  for_systems({"lag"}, factor, {0.7, 0, 0.2, 0}, {1, 0, 0.7, 0});
+  for_systems({"per_iteration"}, seconds, {0.1, 0, 0, 0}, {1, 0, 0, 0});
+  for_systems({"per_prefill_layer", "per_sequence", "per_draft", "per_intake", "per_request",
                "per_prompt_token", "per_handoff"},
               seconds, {0.7, 0, 0.15, 0}, {0.7, 0, 0.3, 0});
+  // A training framework's.
+  for_systems({"matmul_factor", "attention_factor"}, factor, {0.15, 0, 0.07, 0}, {0.2, 0, 0, 0});
+  for_systems({"pass_factor", "exchange_factor"}, factor, {0.4, 0, 0.15, 0}, {0.3, 0, 0, 0});
+  for_systems({"per_operator"}, seconds, {0.5, 0, 0.2, 0}, {0.2, 0, 0, 0});
+  for_systems({"per_update"}, seconds, {0.5, 0, 0, 0}, {});
+  for_systems({"contention"}, share, {0.5, 0, 0, 0}, {});
   return all;
 }
 

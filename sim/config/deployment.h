@@ -1,7 +1,6 @@
 // A scenario with `serving`: pools of workers, and the requests that come to them.
 #pragma once
 
-#include <chrono>
 #include <memory>
 
 #include "sim/config/scenario.h"
@@ -114,13 +113,10 @@ struct Pool {
 
   Keys keys() {
     using namespace value;
-    Keys degrees = Parallelism().keys();
-    degrees.push_back(
-        {"pipeline", integer(1, max_layers), "PP: stages that split the layers", "1"});
     return {
         {"workers", integer(1, max_ranks).into(workers), "Copies of the model",
          "1 in a pool; aggregated, as many as fit"},
-        {"parallel", section(degrees),
+        {"parallel", section(Parallelism().keys()),
          "How one worker is split; it has data x tensor x pipeline GPUs", "the scenario's"},
         {"max_batch_tokens", integer(1, max_context).into(max_batch_tokens),
          "The most tokens in an iteration, for each data-parallel rank", "the engine's"},
@@ -136,11 +132,6 @@ struct Pool {
          "no cost is shown"}};
   }
 };
-
-/// The newest runs that the shipped constants were fitted to. Later software is taken to be as
-/// fast.
-inline constexpr std::chrono::sys_days current_software =
-    std::chrono::year_month_day(std::chrono::year(2026), std::chrono::June, std::chrono::day(1));
 
 struct Deployment {
   Load requests;

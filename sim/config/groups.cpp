@@ -1,23 +1,22 @@
 #include "sim/config/groups.h"
 
-#include <algorithm>
+#include <fmt/format.h>
 
-#include "core/require.h"
+#include <algorithm>
 
 namespace tokenyard::sim {
 
-void validate_runs(Index size, const Cluster& cluster) {
+std::string fault_of_runs(Index size, const Cluster& cluster) {
   const Index ranks = cluster.ranks();
-  require(ranks % size == 0, "{} ranks do not divide into groups of {}", ranks, size);
-  const auto lies_alike_on = [&](Index run) {
-    return size == ranks || run % size == 0 || size % run == 0;
-  };
-  require(lies_alike_on(cluster.ranks_per_node),
-          "a group of {} ranks is neither whole nodes of {} nor an equal part of one", size,
-          cluster.ranks_per_node);
-  require(lies_alike_on(cluster.nvlink_domain_size()),
-          "a group of {} ranks is neither whole NVLink domains of {} nor an equal part of one",
-          size, cluster.nvlink_domain_size());
+  if (ranks % size != 0)
+    return fmt::format("{} ranks do not divide into groups of {}", ranks, size);
+  for (const auto& [name, run] : {std::pair{"nodes", cluster.ranks_per_node},
+                                  {"NVLink domains", cluster.nvlink_domain_size()}}) {
+    if (size != ranks && run % size != 0 && size % run != 0)
+      return fmt::format("a group of {} ranks is neither whole {} of {} nor an equal part of one",
+                         size, name, run);
+  }
+  return "";
 }
 
 std::vector<Index> sums_of_runs(const std::vector<Index>& by_rank, Index size) {
@@ -35,6 +34,7 @@ Cluster cluster_of(Groups groups, Cluster cluster) {
   const Index in_domain = members_in(cluster.nvlink_domain_size());
   cluster.ranks_per_node = members_in(cluster.ranks_per_node);
   cluster.nodes = groups.size / cluster.ranks_per_node;
+  cluster.segment.reset();
   if (std::optional<Nvlink>& nvlink = cluster.topology.nvlink) {
     const Index nodes = in_domain / cluster.ranks_per_node;
     nvlink->domain = nodes == 0 ? in_domain : nodes * cluster.topology.gpus_per_node;

@@ -10,8 +10,8 @@ struct Groups {
   Index stride = 1;  ///< From one rank of a group to the next.
 };
 
-/// Throws InputError unless runs of `size` consecutive ranks all lie alike on nodes and NVLink.
-void validate_runs(Index size, const Cluster& cluster);
+/// Empty if runs of `size` consecutive ranks all lie alike on nodes and NVLink.
+std::string fault_of_runs(Index size, const Cluster& cluster);
 
 /// By group, for runs of `size` consecutive ranks.
 std::vector<Index> sums_of_runs(const std::vector<Index>& by_rank, Index size);

@@ -28,6 +28,8 @@ constexpr Index default_ranks_for_max_min = 32;
 constexpr Index default_ranks_for_sharing_in_a_step = 128;
 /// Of a step, which may take a few minutes: draws x MoE layers x pairs of ranks that exchange.
 constexpr Index max_step_work = Index{1} << 32;
+/// In one update: micro-batches x chunks of the pipeline.
+constexpr Index max_chunk_passes = Index{1} << 20;
 constexpr Index max_requests = 10'000'000;  ///< In one run of a deployment.
 constexpr Index max_gate_steps = 100'000;
 constexpr double max_scores = 0x1p34;

@@ -1,33 +1,70 @@
 // A scenario file: one struct for each of its sections.
 #pragma once
 
+#include <numeric>
+
 #include "sim/config/step.h"
 #include "sim/config/topology.h"
 #include "sim/config/workload.h"
 
 namespace tokenyard::sim {
 
+/// Ranks are in Megatron's order: by tensor, context, data and pipeline. Within a stage, the experts
+/// lie on the same ranks by expert tensor, expert, and copy.
 struct Parallelism {
+  /// What the ranks that hold the same weights split between them.
+  enum class Sharding : std::uint8_t { none, optimizer, fsdp };
+  static constexpr std::array<std::string_view, 3> shardings = {"none", "optimizer", "fsdp"};
+
   std::optional<Index> expert;
   std::optional<Index> expert_tensor;
   Index tensor = 1;
-  std::optional<Index> data;  ///< As stated. It follows from the ranks and `tensor`.
+  std::optional<Index> data;  ///< As stated. It follows from the ranks and the other degrees.
+  Index pipeline = 1;
+  Index virtual_stages = 1;
+  Index context = 1;
+  /// If stated, each chunk's letters: E, t, m and L.
+  std::vector<std::string> layout;
+  Sharding sharding = Sharding::optimizer;
+
+  Index chunks() const { return pipeline * virtual_stages; }
 
   bool operator==(const Parallelism&) const = default;
 
+  /// Those that a worker of a server has too.
   Keys keys() {
     using namespace value;
     return {
         {"expert", integer(1, max_ranks).into(expert),
-         "EP: the parts into which the experts are dealt", "all ranks, over `expert_tensor`"},
+         "EP: the parts into which the experts are dealt",
+         "all ranks of a stage, over `expert_tensor`"},
         {"expert_tensor", integer(1, max_ranks).into(expert_tensor),
          "Consecutive ranks that split each expert",
          "in serving, what `expert` leaves of a tensor group; else 1"},
         {"tensor", integer(1, max_ranks).into(tensor),
          "TP: consecutive ranks that split attention's heads, the dense layers and the vocabulary"},
         {"data", integer(1, max_ranks).into(data),
-         "DP: the count of tensor groups. Either of `tensor` and `data` gives the other",
-         "all ranks"}};
+         "DP: the copies of attention. Either of `tensor` and `data` gives the other",
+         "what the other degrees leave"},
+        {"pipeline", integer(1, max_layers).into(pipeline),
+         "PP: stages that split the layers, in training and in `serving`"}};
+  }
+  Keys training_keys() {
+    using namespace value;
+    return {{"virtual_stages", integer(1, max_layers).into(virtual_stages),
+             "VPP: in training, the chunks of layers on each stage"},
+            {"layout", text().or_none(),
+             "Each chunk's layers, in Megatron's letters, as Et*3|(tttt|)*14ttmL", "equal chunks"},
+            {"context", integer(1, max_ranks).into(context),
+             "CP: in training, tensor groups that split each sequence"},
+            {"sharding", name(shardings, "sharding", sharding),
+             "In training, what the ranks that hold the same weights split between them: Adam's "
+             "state, or with `fsdp` also weights and gradients"}};
+  }
+  Keys all_keys() {
+    Keys all = keys();
+    std::ranges::copy(training_keys(), std::back_inserter(all));
+    return all;
   }
 };
 
@@ -102,9 +139,12 @@ struct Scenario {
 
   /// With their replicas.
   Index physical_experts() const { return model.experts + placement.redundant; }
+  Index stage_ranks() const { return std::max<Index>(cluster.ranks() / parallel.pipeline, 1); }
+  Index data_ranks() const { return stage_ranks() / (parallel.tensor * parallel.context); }
   Index expert_group_size() const {
-    return parallel.expert.value_or(
-        std::max<Index>(cluster.ranks() / parallel.expert_tensor.value_or(1), 1));
+    const Index most = std::max<Index>(stage_ranks() / parallel.expert_tensor.value_or(1), 1);
+    // A job that is given by its global batch may have more ranks than a layer has experts.
+    return parallel.expert.value_or(training().global_batch ? std::gcd(most, model.experts) : most);
   }
   /// An engine keeps one copy of the experts in a tensor group. An all-to-all needs them whole.
   Index expert_tensor_size() const {
@@ -138,7 +178,19 @@ struct Scenario {
   /// The iterations that one prompt takes, and the share of the batch that each then fills.
   Index chunks() const;
   double chunk_fill() const;
+  /// Of a rank, as the exchange sees them: with a capacity, as many as would fill it.
   Index micro_batch_tokens() const;
+  /// The defaults, without a step.
+  const Training& training() const {
+    static const Training none;
+    return step ? step->training : none;
+  }
+  /// That a data-parallel rank trains on in one update.
+  Index micro_batches() const { return step ? step->accumulation * step->micro_batches : 1; }
+  bool overlaps_exchange() const {
+    return training().overlap_exchange || training().schedule == Training::Schedule::dualpipe ||
+           (step && step->micro_batches > 1);
+  }
   bool is_decode() const { return step && step->kind == Step::Kind::decode; }
   bool is_training() const { return step && step->kind == Step::Kind::training; }
   Engine engine() const {

@@ -5,6 +5,7 @@
 #include "sim/config/batch.h"
 #include "sim/config/inference_engine.h"
 #include "sim/config/model.h"
+#include "sim/config/training.h"
 
 namespace tokenyard::sim {
 
@@ -29,7 +30,7 @@ struct BatchEntry {
   }
 };
 
-/// One pass through the whole model, or in training two and an update.
+/// One pass through the whole model, or in training all passes of one update.
 struct Step {
   enum class Kind : std::uint8_t { decode, prefill, training };
 
@@ -45,12 +46,13 @@ struct Step {
   Bytes reserve{4e9};
   Index draws = 5;
   std::optional<double> price_per_gpu_hour;
+  Training training;
 
   bool operator==(const Step&) const = default;
 
   Keys keys() {
     using namespace value;
-    return {{"kind", name(step_kinds, "kind of step", kind), "What the step does",
+    Keys all = {{"kind", name(step_kinds, "kind of step", kind), "What the step does",
              "required without `batch`"},
             {"engine", name(engines, "engine", engine),
              "Whose kernels and default exchange serve the model"},
@@ -63,12 +65,13 @@ struct Step {
              "A list of requests that may mix decodes and prefills, in place of `context` and "
              "`workload.tokens_per_rank`",
              "none"},
-            {"cuda_graphs", boolean().into(cuda_graphs),
-             "Without them the host launches each kernel", "as the engine does"},
+            {"cuda_graphs", boolean().into(cuda_graphs).or_word("partial"),
+             "Without them the host launches each kernel. In training, `partial` leaves it the "
+             "experts and their exchange", "as the engine does; none in training"},
             {"micro_batches", integer(1, 2).into(micro_batches),
              "With 2, one half computes while the other is exchanged"},
             {"accumulation", integer(1, 1 << 16).into(accumulation),
-             "In training, the batches of one update"},
+             "In training, the micro-batches of one update, in place of `global_batch`"},
             {"attention", quantity(parse_time, "0 s", "1000 s").into(attention),
              "One layer's attention with its projections, forward, for the whole batch",
              "from its shape"},
@@ -79,6 +82,8 @@ struct Step {
              "Draws of the routing. The report is of the median one, and gives the worst"},
             {"price_per_gpu_hour", number(0, 1e9).into(price_per_gpu_hour), "In any currency",
              "no cost is shown"}};
+    std::ranges::copy(training.keys(), std::back_inserter(all));
+    return all;
   }
 };
 

@@ -11,7 +11,8 @@ Index nodes_in_rack(const Topology& topology) {
 }
 
 Index nodes_used_in_rack(const Cluster& cluster) {
-  return divide_up(cluster.nodes, divide_up(cluster.nodes, nodes_in_rack(cluster.topology)));
+  return cluster.segment.value_or(
+      divide_up(cluster.nodes, divide_up(cluster.nodes, nodes_in_rack(cluster.topology))));
 }
 
 }  // namespace

@@ -243,6 +243,8 @@ struct Cluster {
   Index nodes = 1;
   Index ranks_per_node = 8;  ///< The first GPUs of each node.
   std::vector<Fault> faults = {};
+  /// If set, the job takes only so many nodes of each NVLink domain, as with Slurm's `--segment`.
+  std::optional<Index> segment = {};
 
   Index ranks() const { return nodes * ranks_per_node; }
   bool has_lost(Fault::Part part, Index rank) const;

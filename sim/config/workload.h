@@ -52,8 +52,12 @@ struct Workload {
 
   Keys routing_keys(const Model& model) {
     using namespace value;
-    return {{"kind", name(reference::routing_kinds, "routing", routing.kind),
-             "How tokens pick experts", "what `file` holds"},
+    ValueSpec kinds = name(reference::routing_kinds, "routing", routing.kind);
+    // The reader spells these two out first.
+    kinds.names.insert(kinds.names.end(), {"forced", "natural"});
+    return {{"kind", kinds,
+             "How tokens pick experts. `forced` is uniform, or group-limited if the model is; "
+             "`natural` is power-law with an exponent of 0.7", "what `file` holds"},
             {"exponent", number(0, reference::max_zipf_exponent).into(routing.exponent),
              "Of zipf and power-law"},
             {"groups", integer(1, max_experts).into(routing.groups), "Groups of experts",
@@ -73,9 +77,9 @@ struct Workload {
          integer(1, max_slots).into(tokens_per_rank).or_list_of(integer(0, max_slots)),
          "Tokens that each rank brings to a layer; in decode, its requests. A list gives uneven "
          "batches, and repeats over an expert group",
-         "required without `step.batch`"},
+         "required, but in training and with `step.batch`"},
         {"routing", section(routing_keys(model), "kind").or_matching("[./]"),
-         "Which experts the tokens pick", "uniform"},
+"Which experts the tokens pick", "uniform; in training, forced; in `serving`, natural"},
         {"gate", section(gate.keys(gates), "kind"), "Picks again, from the tokens' scores", "none"},
         {"seed", integer(0, max_seed).into(routing.seed),
          "Seed of the routing and of hashed paths"},

@@ -4,6 +4,7 @@
 
 #include "sim/ops/exchange/protocol.h"
 #include "sim/step/layout.h"
+#include "sim/training/stage_memory.h"
 
 namespace tokenyard::sim {
 namespace {
@@ -63,8 +64,17 @@ std::vector<std::string> violated_constraints(const Scenario& scenario) {
             {"a GPU for ATOM", "AMD's", std::string(name_of(gpu.generation)),
              scenario.engine() != Engine::atom || gpu.is_amd()}});
   if (scenario.is_training()) {
+    const Parallelism& parallel = scenario.parallel;
+    const Training& training = scenario.training();
     step.add({reference::at_most("a sequence, which one micro-batch of a tensor group holds,",
-                                 scenario.step->context, longest_sequence(scenario))});
+                                 scenario.step->context, longest_sequence(scenario)),
+              reference::multiple("the number of experts, which an expert group splits,",
+                                  scenario.physical_experts(), scenario.expert_group_size())});
+    if (training.framework.is_megatron() && training.overlap_exchange && parallel.pipeline > 1 &&
+        training.schedule != Training::Schedule::dualpipe) {
+      step.add({reference::at_least("parallel.virtual_stages, for Megatron to overlap the exchange,",
+                                    parallel.virtual_stages, 2)});
+    }
   }
   // Kinds of attention may have the same heads.
   for (const std::string& sentence : step.broken()) {
@@ -73,14 +83,19 @@ std::vector<std::string> violated_constraints(const Scenario& scenario) {
   return broken;
 }
 
+double peak_load(const Scenario& scenario, const TrafficCache& draws) {
+  return scenario.is_training() ? peak_stage_load(scenario, draws) : peak_rank_load(draws);
+}
+
 Feasibility feasibility_of(const Scenario& scenario, const TrafficCache& draws) {
   Feasibility fit{.memory = std::nullopt,
                   .violations = violated_constraints(scenario),
                   .unchecked = unchecked_in(scenario),
                   .other_protocols = protocols_for(scenario)};
   if (scenario.step) {
-    fit.load = peak_rank_load(scenario, draws);
-    const Memory& memory = fit.memory.emplace(memory_of(scenario, *scenario.step, fit.load));
+    fit.load = peak_load(scenario, draws);
+    const Memory& memory = fit.memory.emplace(
+(scenario.is_training() ? training_memory : memory_of)(scenario, *scenario.step, fit.load));
     if (memory.overflows()) {
       fit.violations.push_back(fmt::format("a GPU needs {} of memory, and has {}",
                                            to_text(memory.total()),

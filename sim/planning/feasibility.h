@@ -20,16 +20,22 @@ struct Feasibility {
   std::optional<Scenario> nearest = {};
   /// If the protocol's limits are broken, the protocols whose limits are known and are not.
   std::vector<std::string> other_protocols = {};
-  double load = 1;  ///< As from `peak_rank_load`.
+  double load = 1;  ///< As from `peak_load`.
 };
 
 /// A sentence for each limit of the library, or of the parallel degrees, that is broken.
 std::vector<std::string> violated_constraints(const Scenario& scenario);
 
+/// How far the rows of the hottest GPU are above the mean, as far as its memory feels that.
+double peak_load(const Scenario& scenario, const TrafficCache& draws);
+
 /// All but `nearest`, which is slow to find.
 Feasibility feasibility_of(const Scenario& scenario, const TrafficCache& draws);
 
-/// Searches for a feasible scenario near one that is not. `load` is as from `peak_rank_load`.
+/// Searches for a feasible scenario near one that is not. `load` is as from `peak_load`.
 std::optional<Scenario> nearest_feasible(const Scenario& scenario, double load);
+
+/// Its search in training, which keeps the model, the sequence length and the global batch.
+std::optional<Scenario> nearest_training(const Scenario& scenario, double load);
 
 }  // namespace tokenyard::sim

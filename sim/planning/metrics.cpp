@@ -52,6 +52,21 @@ void add_step(Metrics& all, const Step& step, const StepResult& result) {
   all["step.imbalance.worst"] = {result.worst_imbalance};
 }
 
+void add_training(Metrics& all, const Scenario& scenario, const StepResult& step,
+                  const TrainingResult& training) {
+  const double error = all["step.time_us"].error;
+  all["step.tflops_per_gpu"] = {training.flops(step).value / 1e12, error};
+  all["step.mfu"] = {training.mfu(step), error};
+  all["step.bubble"] = {training.bubble};
+  all["step.flops_per_token"] = {training.flops_per_token};
+  all["step.global_batch"] = {global_batch_of(scenario)};
+  all["step.accumulation"] = {real(scenario.micro_batches())};
+  for (const auto& [name, time] : training.exposed)
+    all[fmt::format("step.exposed_us.{}", name)] = {microseconds(time), error};
+  if (training.days) all["step.days"] = {*training.days, error};
+  if (training.total_cost) all["step.total_cost"] = {*training.total_cost, error};
+}
+
 }  // namespace
 
 Metrics metrics_of(const Simulation& simulation) {
@@ -66,7 +81,10 @@ Metrics metrics_of(const Simulation& simulation) {
                          {"parallel.expert", scenario.expert_group_size()},
                          {"parallel.expert_tensor", scenario.expert_tensor_size()},
                          {"parallel.tensor", scenario.parallel.tensor},
-                         {"parallel.data", scenario.cluster.ranks() / scenario.parallel.tensor},
+                         {"parallel.data", scenario.data_ranks()},
+{"parallel.pipeline", scenario.parallel.pipeline},
+{"parallel.virtual_stages", scenario.parallel.virtual_stages},
+{"parallel.context", scenario.parallel.context},
                          {"tokens_per_rank", scenario.workload.tokens_per_rank}};
   if (model.moe_latent_size != model.hidden_size) counts["model.latent"] = model.moe_latent_size;
   if (const auto& layer = scenario.workload.routing.recorded) counts["layer.id"] = layer->id;
@@ -74,6 +92,8 @@ Metrics metrics_of(const Simulation& simulation) {
   for (const auto& [name, count] : counts) all[name] = {real(count)};
   add_layer(all, simulation.layer);
   if (scenario.step && simulation.step) add_step(all, *scenario.step, *simulation.step);
+  if (simulation.step && simulation.training)
+    add_training(all, scenario, *simulation.step, *simulation.training);
   if (const std::optional<Memory>& memory = simulation.feasibility.memory) {
     all["memory.total_bytes"] = {std::round(memory->total().value)};
     if (memory->capacity) all["memory.capacity_bytes"] = {memory->capacity->value};

@@ -3,9 +3,9 @@
 #include <functional>
 
 #include "core/error.h"
-#include "sim/config/groups.h"
 #include "sim/ops/exchange/protocol.h"
 #include "sim/planning/feasibility.h"
+#include "sim/step/degrees.h"
 #include "sim/step/layout.h"
 #include "sim/step/validate.h"
 
@@ -61,12 +61,6 @@ void fill_ranks_with_experts(Scenario& scenario) {
   scenario.placement.is_by_load |= scenario.placement.redundant > 0;
 }
 
-void set_tokens(Scenario& scenario, Index tokens) {
-  scenario.workload.tokens_per_rank = tokens;
-  if (!scenario.step || !scenario.is_training()) return;
-  scenario.step->context = std::clamp<Index>(longest_sequence(scenario), 1, scenario.step->context);
-}
-
 /// One expert group over so many nodes.
 void spread_over(Scenario& scenario, Index nodes) {
   scenario.cluster.nodes = nodes;
@@ -93,6 +87,7 @@ std::vector<Knob> knobs_of(const Scenario& from) {
     return from.step && !from.step->batch.empty() ? std::vector<Index>{} : std::move(values);
   };
   const auto set_group = [](Scenario& to, Index value) { to.parallel.expert = value; };
+  const auto set_tokens = [](Scenario& to, Index value) { to.workload.tokens_per_rank = value; };
   const Step step = from.step.value_or(Step{});
   return {
       {exchange, around(from.exchange.sms.value_or(1), cluster.topology.gpu.sms),
@@ -105,8 +100,7 @@ std::vector<Knob> knobs_of(const Scenario& from) {
       {exchange, from.workload.backward ? std::vector<Index>{} : formats,
        [](Scenario& to, Index value) { to.exchange.dispatch_format = quant_formats.at(value); }},
       {deployment, {0}, [](Scenario& to, Index /*value*/) { fill_ranks_with_experts(to); }},
-      {deployment, unless_batch(going(tokens, divide_up(tokens, 8))),
-       [](Scenario& to, Index value) { to.workload.tokens_per_rank = value; }},
+      {deployment, unless_batch(going(tokens, divide_up(tokens, 8))), set_tokens},
       {deployment, from.parallel.expert ? around(group, cluster.ranks()) : std::vector<Index>{},
        set_group},
       {deployment, around(cluster.nodes, max_nodes),
@@ -144,8 +138,8 @@ struct Violations {
 
 /// Completes it first. A scenario that its reader would refuse has no end of them.
 Violations violations_of(Scenario& scenario, double load) {
+  if (!degrees_divide(scenario)) return {SIZE_MAX};
   try {
-    validate_runs(scenario.parallel.tensor, scenario.cluster);
     complete(scenario);
     validate(scenario);
   } catch (const InputError&) {
@@ -185,6 +179,7 @@ std::optional<Scenario> turn_knobs(Scenario scenario, double load) {
 std::optional<Scenario> search(Scenario scenario, double load) {
   // It has no say in a limit, and is slow to copy.
   scenario.cluster.topology.constants = {};
+  if (scenario.is_training()) return nearest_training(scenario, load);
   for (int doublings = 0; doublings <= 4 && scenario.cluster.ranks() <= max_ranks; ++doublings) {
     if (std::optional<Scenario> found = turn_knobs(scenario, load)) return found;
     if (!scenario.step) break;
@@ -203,19 +198,19 @@ bool lacks_hardware(const Scenario& scenario) {
 }  // namespace
 
 std::optional<Scenario> nearest_feasible(const Scenario& scenario, double load) {
-  if (lacks_hardware(scenario)) return {};
+  if (!scenario.is_training() && lacks_hardware(scenario)) return {};
   // Drawing a load is slow, so the search takes it as given, and only what it finds is drawn.
   for (int tries = 0; tries < 6; ++tries) {
     std::optional<Scenario> found = search(scenario, load);
     if (!found) break;
-    double own = load;
+    Feasibility fit;
     try {
-      if (found->step) own = peak_rank_load(*found, TrafficCache(traffic_spec(*found)));
+      fit = feasibility_of(*found, TrafficCache(traffic_spec(*found)));
     } catch (const InputError&) {
       break;  // The gate does not take that shape.
     }
-    if (violations_of(*found, own) != Violations{}) {
-      load = 1.02 * own;
+    if (!fit.violations.empty()) {
+      load = 1.02 * fit.load;
       continue;
     }
     found->cluster.topology.constants = scenario.cluster.topology.constants;

@@ -12,14 +12,17 @@ namespace {
 
 std::vector<std::string> left_out_of(const Scenario& scenario) {
   std::vector<std::string> parts = {"attention, the gate and shared experts; `step` adds them"};
-  if (scenario.step)
-    parts = {scenario.is_training() ? "the framework's own work between steps"
-                                    : "the scheduler and its queues; `serving` adds them"};
+  if (scenario.is_training()) {
+    parts = {"loading data, checkpoints, evaluation and restarts"};
+    if (scenario.placement.redundant > 0)
+      parts.emplace_back("summing the gradients of an expert's copies");
+    if (scenario.training().schedule == Training::Schedule::dualpipe)
+      parts.emplace_back("summing the gradients of a chunk's two copies");
+    return parts;
+  }
+  if (scenario.step) parts = {"the scheduler and its queues; `serving` adds them"};
   if (const std::string_view own = protocol_of(scenario.exchange).leaves_out; !own.empty()) {
     parts.emplace_back(own);
-  }
-  if (scenario.is_training() && scenario.placement.redundant > 0) {
-    parts.emplace_back("summing the gradients of an expert's copies");
   }
   return parts;
 }
@@ -52,6 +55,12 @@ StepLayers retimed(const StepLayers& layers, const Scenario& other) {
   return all;
 }
 
+Seconds step_time(const Scenario& scenario, const Step& step, const ClusterModel& cluster_model,
+                  const StepLayers& layers) {
+  if (!scenario.is_training()) return sum_step(scenario, step, cluster_model, layers).time;
+  return median_update(scenario, cluster_model, layers).first.run(TrainingCosts(scenario)).end;
+}
+
 /// The layer and the step, and what the same loads would take on each of the `faster` ones.
 Simulation times_of(const Scenario& scenario, const TrafficCache& draws,
                     std::vector<WhatIf> faster) {
@@ -64,14 +73,18 @@ Simulation times_of(const Scenario& scenario, const TrafficCache& draws,
   Simulation result{scenario, Layer(call, cluster_model).simulate(*traffic), traffic};
   StepLayers layers;
   if (scenario.step) {
-    cluster_model.solver = solver_for(scenario, fabric, default_ranks_for_sharing_in_a_step);
+    cluster_model = step_cluster_model(scenario, fabric);
     layers = simulate_layers(scenario, *scenario.step, cluster_model, draws);
-    result.step = sum_step(scenario, *scenario.step, cluster_model, layers);
+    if (scenario.is_training()) {
+      std::tie(result.step, result.training) = train(scenario, cluster_model, layers);
+    } else {
+      result.step = sum_step(scenario, *scenario.step, cluster_model, layers);
+    }
   }
   for (WhatIf& change : faster) {
     const Scenario& other = change.scenario;
     const Seconds time =
-        other.step ? sum_step(other, *other.step, cluster_model, retimed(layers, other)).time
+        other.step ? step_time(other, *other.step, cluster_model, retimed(layers, other))
                    : retimed(result.layer, other).time();
     result.upgrades.push_back({std::move(change), time});
   }

@@ -9,6 +9,7 @@
 #include "sim/planning/what_if.h"
 #include "sim/step/layer.h"
 #include "sim/step/step.h"
+#include "sim/training/training_result.h"
 
 namespace tokenyard::sim {
 
@@ -23,6 +24,7 @@ struct Simulation {
   LayerResult layer;                                       ///< For one micro-batch.
   std::shared_ptr<const reference::Traffic> traffic = {};  ///< Of that layer.
   std::optional<StepResult> step = {};
+  std::optional<TrainingResult> training = {};
   Feasibility feasibility = {};
   /// What a real layer or step also does, and the times do not hold.
   std::vector<std::string> left_out = {};

@@ -81,7 +81,7 @@ std::vector<WhatIf> risks_of(const Scenario& scenario) {
   const Workload& workload = scenario.workload;
   WhatIfs worse{scenario};
   const bool has_batch = scenario.step && !scenario.step->batch.empty();
-  if (workload.batch_shares.empty() && !has_batch)
+  if (workload.batch_shares.empty() && !has_batch && !scenario.training().micro_batch_size)
     worse.add("a quarter more tokens").workload.tokens_per_rank =
         divide_up(5 * workload.tokens_per_rank, 4);
   if (scenario.step && !has_batch)

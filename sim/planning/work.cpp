@@ -59,7 +59,8 @@ WorkEstimate estimate_work(const Scenario& scenario) {
   const TrafficSpec spec = traffic_spec(scenario);
   const double group = real(scenario.expert_group_size());
   double layers = scenario.step ? real(scenario.step->draws * scenario.model.moe_layers) : 0;
-  if (has_alike_layers(spec)) layers = std::min(layers, real(layers_worth_drawing(spec)));
+  if (has_alike_layers(spec) || spec.trains)
+    layers = std::min(layers, real(layers_worth_drawing(spec)));
 
   const bool draws_for_eplb = spec.placement.is_by_load && !spec.workload.routing.recorded;
   const double slots =

@@ -21,6 +21,11 @@ TrafficSpec traffic_spec(const Scenario& scenario) {
                    scenario.workload,
                    scenario.placement};
   spec.workload.tokens_per_rank = scenario.micro_batch_tokens();
+  spec.trains = scenario.is_training();
+  if (scenario.training().capacity_factor) {
+    spec.workload.routing = {.seed = scenario.workload.routing.seed};
+    spec.workload.recording = {};
+  }
   if (slices > 1) {
     spec.workload.set_batches(sums_of_runs(
         spec.workload.batches(spec.workload.tokens_per_rank, group.ranks(), {}), slices));
@@ -41,14 +46,18 @@ bool has_alike_layers(const TrafficSpec& spec) {
 }
 
 Index layers_worth_drawing(const TrafficSpec& spec) {
+  constexpr Index skewed_layers = 32;
+  if (spec.trains && !spec.workload.recording.layers.empty()) return spec.moe_layers;
+  if (spec.trains) return has_alike_layers(spec) ? 1 : skewed_layers;
   return std::max<Index>(
       max_slots_in_a_step / (spec.workload.tokens_per_rank * spec.ranks * spec.top_k), 8);
 }
 
 std::pair<Index, Index> drawn_as(const TrafficSpec& spec, Index layer, Index draw) {
+  if (spec.trains && !spec.workload.recording.layers.empty()) return {layer, 0};
   const Index pool = layers_worth_drawing(spec);
   Index number = draw * spec.moe_layers + layer;
-  if (number >= pool && has_alike_layers(spec)) {
+  if (number >= pool && (has_alike_layers(spec) || spec.trains)) {
     number = draw == 0
                  ? number % pool
                  : Random(spec.workload.routing.seed, Purpose::layers, draw, layer).below(pool);
@@ -62,7 +71,12 @@ TrafficSpec in_layer(TrafficSpec spec, Index layer, Index draw) {
   const auto& recorded = spec.workload.recording.layers;
   if (!recorded.empty())
     routing.recorded = recorded[layer * std::ssize(recorded) / spec.moe_layers];
-  return sampled(std::move(spec));
+  // The noise of a sample is added to the busiest rank. Training draws one even layer, and so can
+  // make it large; and under skew the noise hardly counts.
+  const Index slots = !spec.trains            ? max_slots_in_a_step
+                      : has_alike_layers(spec) ? 8 * max_slots_in_a_step
+                                               : max_slots_in_a_step / 4;
+  return sampled(std::move(spec), slots);
 }
 
 double scores_in(const Scenario& scenario) {

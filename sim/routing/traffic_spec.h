@@ -19,6 +19,8 @@ struct TrafficSpec {
   ExpertPlacement placement = {};
   /// Of a rank's tokens only so many are drawn, and their traffic is scaled up.
   Index sample_tokens = max_slots;
+  /// An update has many micro-batches, which average chance out. Only what is popular lasts.
+  bool trains = false;
 
   Index physical_experts() const { return experts + placement.redundant; }
   Index drawn_tokens() const { return std::min(workload.tokens_per_rank, sample_tokens); }
@@ -42,11 +44,12 @@ TrafficSpec sampled(TrafficSpec spec, Index slots = max_slots_in_a_step);
 bool has_alike_layers(const TrafficSpec& spec);
 
 /// So many layers have about `max_slots_in_a_step` slots in all, but they are 8 at least. Small
-/// batches vary most, and cost least.
+/// batches vary most, and cost least. Training draws one even layer, 32 skewed ones, or each recorded one.
 Index layers_worth_drawing(const TrafficSpec& spec);
 
 /// The layer and the draw that stand for these. Of alike layers only the first few are drawn. The
 /// first draw goes round those, and later draws pick among them at random, so that they still vary.
+/// Training does that with skewed layers too.
 std::pair<Index, Index> drawn_as(const TrafficSpec& spec, Index layer, Index draw);
 
 /// In one layer of one draw of a step. Popular experts differ from layer to layer.

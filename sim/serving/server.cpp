@@ -30,8 +30,7 @@ void Server::calibrate(const std::function<void(Topology&)>& change) {
   const auto value = [&](std::string_view name) {
     return system_constant(topologies_[0], deployment_.engine(), name);
   };
-  const double days = std::max(0.0, real((current_software - deployment_.software_date).count()));
-  slowdown_ = std::pow(value("yearly_factor"), days / 365);
+  slowdown_ = std::pow(value("yearly_factor"), years_before_now(deployment_.software_date));
   for (std::size_t pool = 0; pool < costs_.size(); ++pool) {
     model_.pools[pool].time = costs_[pool].under(topologies_[pool], slowdown_);
     model_.pools[pool].lag = system_constant(topologies_[pool], deployment_.engine(), "lag");

@@ -19,7 +19,7 @@ class BlockBuilder {
     } else {
       add_grouped();
     }
-    if (gate_ > 0) pass(3 * gate_);
+    if (gate_ > 0) pass(3 * gate_, 2 * gate_);
     project(values_, block.hidden_size);
   }
 
@@ -32,14 +32,16 @@ class BlockBuilder {
     nodes.push_back({Gemm{outputs, inputs, block_.format}, "projections", over});
   }
 
-  /// So many BF16 values are read or written for each token.
-  void pass(Index values, double launches = 1, Extent over = Extent::tokens) {
+  /// So many BF16 values are read or written for each token, and `kept` are needed backward.
+  void pass(Index values, Index kept, double launches = 1, Extent over = Extent::tokens) {
     nodes.push_back({Elementwise{bf16_format.row(values), launches}, "elementwise", over});
+    nodes.back().kept = bf16_format.row(kept);
   }
 
   void attend(AttentionOp op, bool is_decode) {
     op.is_decode = is_decode;
     nodes.push_back({op, "attention", Extent::sequences, !is_decode});
+    nodes.back().module = Module::core_attn;
   }
 
   void attend(const AttentionOp& op) {
@@ -50,7 +52,9 @@ class BlockBuilder {
   void add_grouped() {
     const Index rotated = (heads_ + kv_heads_) * shape_.head_dim;
     project(block_.hidden_size, rotated + kv_heads_ * shape_.value_dim + gate_);
-    pass(2 * rotated);
+    pass(2 * rotated, 0);
+    // Most models also norm their queries and keys, which engines fuse with rope.
+    if (block_.trains) pass(2 * rotated, rotated, 4);
     attend({shape_.kind == Attention::Kind::sliding ? Kind::sliding : Kind::gqa, true, heads_,
             kv_heads_, shape_.head_dim, shape_.value_dim, shape_.window, block_.kv_format});
   }
@@ -61,9 +65,9 @@ class BlockBuilder {
     project(block_.hidden_size, convolved + values_);
     // Each head's decay and step size.
     nodes.push_back({Gemm{2 * heads_, block_.hidden_size}, "projections"});
-    pass(2 * convolved);
+    pass(2 * convolved, convolved);
     attend({Kind::linear, true, heads_, kv_heads_, shape_.head_dim, shape_.value_dim});
-    pass(3 * values_);
+    pass(3 * values_, 2 * values_);
   }
 
   /// What MLA's heads share is on each GPU of a tensor group.
@@ -74,7 +78,9 @@ class BlockBuilder {
     const bool has_query_rank = shape_.query_rank > 0;
     project(block_.hidden_size,
             (has_query_rank ? shape_.query_rank : heads_ * key) + latent + gate_);
-    pass(2 * (shape_.query_rank + shape_.kv_rank), has_query_rank ? 2 : 1);
+    const Index normed = shape_.query_rank + shape_.kv_rank;
+    pass(2 * normed, normed, has_query_rank ? 2 : 1);
+    const std::size_t up_projections = nodes.size();
     if (has_query_rank) project(shape_.query_rank, heads_ * key);
     if (is_sparse) add_indexer();
 
@@ -100,7 +106,10 @@ class BlockBuilder {
 
     project(shape_.kv_rank, heads_ * shape_.head_dim + values_, Extent::prefill_keys);
     // Each head's key is joined with the rotary part.
-    pass(heads_ * (shape_.head_dim + key), 1, Extent::prefill_keys);
+    pass(heads_ * (shape_.head_dim + key), 0, 1, Extent::prefill_keys);
+    // Training also rotates the queries, and copies the values out, in passes of their own.
+    if (block_.trains) pass(2 * (heads_ * key + values_), 0, 2);
+    for (OpNode& node : std::span(nodes).subspan(up_projections)) node.module = Module::mla_up_proj;
     attend({Kind::mla, false, heads_, heads_, key, shape_.value_dim, 0, block_.kv_format}, false);
   }
 

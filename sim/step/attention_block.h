@@ -13,6 +13,7 @@ struct AttentionBlock {
   Index tensor = 1;  ///< The GPUs that split its heads.
   QuantFormat format = bf16_format;
   QuantFormat kv_format = bf16_format;
+  bool trains = false;
 };
 
 /// One GPU's operators, for decodes and prefills alike. Their parts are "projections", "attention"

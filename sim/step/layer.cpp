@@ -79,6 +79,7 @@ Confidence LayerResult::confidence() const {
 LayerResult LayerResult::under(const Rates& rates, const Constants& constants) const {
   const Rates no_network = without_network(rates, constants);
   LayerResult other;
+  other.rank_imbalance = rank_imbalance;
   for (const auto phase : {&LayerResult::dispatch, &LayerResult::experts, &LayerResult::combine}) {
     (other.*phase).timeline = order_in_time(*(this->*phase).loads, rates);
     (other.*phase).without_network = duration_of(*(this->*phase).loads, no_network);

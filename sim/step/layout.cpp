@@ -6,6 +6,8 @@
 
 #include "sim/config/groups.h"
 #include "sim/ops/exchange/engine_defaults.h"
+#include "sim/ops/exchange/protocol.h"
+#include "sim/step/degrees.h"
 
 namespace tokenyard::sim {
 namespace {
@@ -30,9 +32,22 @@ void take_tokens_from_batch(Scenario& scenario, Step& step) {
       std::span(tokens).subspan(first, std::min(group, std::ssize(tokens) - first)));
 }
 
+void take_tokens_from_sequences(Scenario& scenario, Step& step) {
+  const Parallelism& parallel = scenario.parallel;
+  const std::optional<Index> sequences = step.training.micro_batch_size;
+  if (!sequences) return;
+  scenario.workload.batch_shares.clear();
+  scenario.workload.tokens_per_rank =
+      divide_up(*sequences * step.context, parallel.tensor * parallel.context);
+  if (const std::optional<Index> batch = step.training.global_batch)
+    step.accumulation = divide_up(*batch, std::max<Index>(scenario.data_ranks(), 1) * *sequences);
+}
+
 }  // namespace
 
 void complete(Scenario& scenario) {
+  choose_segment(scenario);
+  if (scenario.step) take_tokens_from_sequences(scenario, *scenario.step);
   if (scenario.step && !scenario.step->batch.empty())
     take_tokens_from_batch(scenario, *scenario.step);
   choose_exchange(scenario);
@@ -69,7 +84,8 @@ Batch batch_of(const Scenario& scenario, const Step& step) {
     std::vector<Sequences>& own = batch.by_data_rank.emplace_back();
     if (most == 0) continue;
     const double tokens = std::max(real(most) * fill, 1.0);
-    const double length = step.kind == Step::Kind::decode ? 1 : std::min(tokens, context);
+    const double piece = context / real(scenario.parallel.context);
+    const double length = step.kind == Step::Kind::decode ? 1 : std::min(tokens, piece);
     own.push_back({tokens / length, length,
                    step.kind == Step::Kind::decode ? context - 1 : (context - length) / 2});
   }
@@ -77,7 +93,23 @@ Batch batch_of(const Scenario& scenario, const Step& step) {
 }
 
 Index longest_sequence(const Scenario& scenario) {
-  return scenario.tp_group_tokens() / (scenario.step ? scenario.step->micro_batches : 1);
+  return scenario.tp_group_tokens() * scenario.parallel.context /
+         (scenario.step ? scenario.step->micro_batches : 1);
+}
+
+Graphs graphs_in_training(const Scenario& scenario) {
+  const bool wants_all = scenario.step && scenario.step->cuda_graphs.value_or(false);
+  const bool needs_no_counts = scenario.training().capacity_factor ||
+                               scenario.moe_group_size() == 1 ||
+                               protocol_of(scenario.exchange).keeps_counts_on_gpu;
+  if (wants_all && needs_no_counts) return Graphs::full;
+  return wants_all || scenario.training().has_partial_graphs ? Graphs::partial : Graphs::none;
+}
+
+bool fuses_experts(const Scenario& scenario) {
+  const Training& training = scenario.training();
+  return training.fused_experts.value_or(graphs_in_training(scenario) == Graphs::full &&
+                                         !training.capacity_factor);
 }
 
 }  // namespace tokenyard::sim

@@ -33,19 +33,7 @@ void for_each_holder(const Chains& chains,
   }
 }
 
-/// One GPU's slice of an expert.
-std::array<Gemm, 2> one_expert(const Scenario& scenario) {
-  const Model& model = scenario.model;
-  const Index width = divide_up(model.expert_intermediate, scenario.expert_tensor_size());
-  return {Gemm{width * (model.gated ? 2 : 1), model.moe_latent_size, model.expert_format},
-          Gemm{model.moe_latent_size, width, model.expert_format}};
-}
-
 Weights weights_in(const Chains& chains, const Scenario& scenario) {
-  // Training keeps its weights in BF16, whatever it multiplies in.
-  const auto size_of = [&](const Gemm& gemm) {
-    return scenario.is_training() ? bf16_format.row(1) * gemm.weights() : gemm.weight_size();
-  };
   const double layers = real(scenario.model.moe_layers);
   const double replicas = real(scenario.placement.redundant) / real(scenario.live_expert_ranks());
   const double experts = real(scenario.max_local_experts()) - replicas;
@@ -53,12 +41,12 @@ Weights weights_in(const Chains& chains, const Scenario& scenario) {
   for (const Gemm& gemm : one_expert(scenario)) {
     weights.experts += gemm.weights() * experts * layers;
     weights.replicas += gemm.weights() * replicas * layers;
-    weights.expert_size += size_of(gemm) * (experts * layers);
-    weights.replica_size += size_of(gemm) * (replicas * layers);
+    weights.expert_size += gemm.weight_size() * (experts * layers);
+    weights.replica_size += gemm.weight_size() * (replicas * layers);
   }
   for_each_holder<Gemm>(chains, [&](const Gemm& gemm, double repeat) {
     weights.others += gemm.weights() * repeat;
-    weights.other_size += size_of(gemm) * repeat;
+    weights.other_size += gemm.weight_size() * repeat;
   });
   return weights;
 }
@@ -100,11 +88,10 @@ Bytes expert_activations(const Scenario& scenario, double load) {
          rows;
 }
 
-/// The rows into and out of each GEMM: of the largest chain, or in training of all.
+/// The rows into and out of each GEMM: of the largest chain.
 Bytes activations(const Chains& chains, const Scenario& scenario, const Batch& batch, double load) {
   const RankBatch fullest = std::ranges::max(reduced(batch), {}, &RankBatch::tokens);
   Bytes largest = expert_activations(scenario, load);
-  Bytes all = largest * real(scenario.model.moe_layers);
   for (const OpChain& chain : chains) {
     Bytes size;
     for (const OpNode& node : chain.ops) {
@@ -112,9 +99,8 @@ Bytes activations(const Chains& chains, const Scenario& scenario, const Batch& b
       if (const Gemm* gemm = op ? std::get_if<Gemm>(&*op) : nullptr) size += gemm->activations();
     }
     largest = std::max(largest, size);
-    all += size * real(chain.repeat);
   }
-  return scenario.is_training() ? all : largest;
+  return largest;
 }
 
 }  // namespace
@@ -139,52 +125,43 @@ Bytes Memory::total() const {
   return sum;
 }
 
-double peak_rank_load(const Scenario& scenario, const TrafficCache& draws) {
+double peak_rank_load(const TrafficCache& draws) {
   const TrafficSpec& spec = draws.spec();
   const Index layers = has_alike_layers(spec)
                            ? std::min(spec.moe_layers, layers_worth_drawing(spec))
                            : spec.moe_layers;
-  std::vector<std::vector<Index>> loads(layers);
-  for_each_index(layers, [&](Index layer) { loads[layer] = draws.of(layer, 0)->rank_loads(); });
-  // Training keeps the rows of every layer, and the busiest rank is not the same in each.
-  std::vector<double> held(spec.ranks);
-  for (const std::vector<Index>& layer : loads) {
-    std::ranges::transform(held, layer, held.begin(), [&](double so_far, Index rows) {
-      return scenario.is_training() ? so_far + real(rows) / real(layers)
-                                    : std::max(so_far, real(rows));
-    });
-  }
-  return std::ranges::max(held) / real(spec.workload.tokens_per_rank * spec.top_k);
+  std::vector<Index> most(layers);
+  for_each_index(layers,
+                 [&](Index layer) { most[layer] = std::ranges::max(draws.of(layer, 0)->rank_loads()); });
+  return real(std::ranges::max(most)) / real(spec.workload.tokens_per_rank * spec.top_k);
 }
 
-Memory memory_of(const Scenario& scenario, const Step& step, double load) {
+Memory with_buffers(std::vector<Memory::Part> parts, Bytes activations, const Scenario& scenario,
+                    const Step& step) {
   const Model& model = scenario.model;
-  const Chains chains = chains_for_memory(scenario, step);
-  const Weights weights = weights_in(chains, scenario);
-  const Batch batch = batch_of(scenario, step);
   const reference::Requirements requirements = requirements_of(ExchangeCall(scenario));
-  const bool trains = step.kind == Step::Kind::training;
-  const double experts = trains ? weights.experts + weights.replicas : 0;
-  const double others = trains ? weights.others : 0;
-  const double updated =
-      (experts * real(scenario.moe_group_size()) + others * real(scenario.parallel.tensor)) /
-      real(scenario.cluster.ranks());
-
-  Memory memory{{{"expert_weights", weights.expert_size},
-                 {"replicas", weights.replica_size},
-                 {"other_weights", weights.other_size},
-                 {"kv_cache", trains ? Bytes{} : kv_cache({caches_in(chains)}, step, batch)},
-                 {"gradients", gradient_size * (experts + others)},
-                 {"optimizer", optimizer_size * updated},
-                 {"library_buffers", {real(requirements.bytes())}},
-                 {"activations", activations(chains, scenario, batch, load)},
-                 {"reserve", step.reserve}},
-                scenario.cluster.topology.gpu.memory};
+  parts.insert(parts.end(), {{"library_buffers", {real(requirements.bytes())}},
+                             {"activations", activations},
+                             {"reserve", step.reserve}});
+  Memory memory{std::move(parts), scenario.cluster.topology.gpu.memory};
   if (requirements.buffers.empty() && scenario.moe_group_size() > 1)
     memory.left_out.push_back("the buffers of " + exchange_name(scenario));
   if (model.attention.empty()) memory.left_out.emplace_back("attention's weights and cache");
   if (model.vocabulary == 0) memory.left_out.emplace_back("the embedding and the output head");
   return memory;
+}
+
+Memory memory_of(const Scenario& scenario, const Step& step, double load) {
+  const Chains chains = chains_for_memory(scenario, step);
+  const Weights weights = weights_in(chains, scenario);
+  const Batch batch = batch_of(scenario, step);
+  return with_buffers({{"expert_weights", weights.expert_size},
+                       {"replicas", weights.replica_size},
+                       {"other_weights", weights.other_size},
+                       {"kv_cache", kv_cache({caches_in(chains)}, step, batch)},
+                       {"gradients", {}},
+                       {"optimizer", {}}},
+                      activations(chains, scenario, batch, load), scenario, step);
 }
 
 }  // namespace tokenyard::sim

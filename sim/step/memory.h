@@ -1,4 +1,4 @@
-// What the fullest GPU holds during a step.
+// What the fullest GPU holds during a step of serving.
 #pragma once
 
 #include <optional>
@@ -10,10 +10,6 @@
 #include "sim/routing/traffic_cache.h"
 
 namespace tokenyard::sim {
-
-// Of each weight in training: an FP32 gradient; and Adam's FP32 copy and two moments.
-constexpr Bytes gradient_size{4};
-constexpr Bytes optimizer_size{12};
 
 /// How many one GPU has, and their size with their scales.
 struct Weights {
@@ -44,13 +40,18 @@ struct Memory {
   std::vector<Part> parts;
   std::optional<Bytes> capacity;
   std::vector<std::string> left_out = {};
+  std::vector<Bytes> by_stage = {};  ///< In training, the total of each.
 
   Bytes total() const;
   bool overflows() const { return capacity && total() > *capacity; }
 };
 
+/// Those parts, and the ones that every step has.
+Memory with_buffers(std::vector<Memory::Part> parts, Bytes activations, const Scenario& scenario,
+                    const Step& step);
+
 /// The rows that the fullest GPU gets in a layer of the first draw, over the most that a GPU sends.
-double peak_rank_load(const Scenario& scenario, const TrafficCache& draws);
+double peak_rank_load(const TrafficCache& draws);
 
 /// `load` is as from `peak_rank_load`.
 Memory memory_of(const Scenario& scenario, const Step& step, double load);

@@ -5,6 +5,7 @@
 #include "sim/ops/exchange/protocol.h"
 #include "sim/step/attention_block.h"
 #include "sim/step/compressed_attention.h"
+#include "sim/step/layout.h"
 
 namespace tokenyard::sim {
 namespace {
@@ -27,6 +28,19 @@ OpNode pass_over(Index values, double launches = 1) {
   return {Elementwise{bf16_format.row(values), launches}, "elementwise"};
 }
 
+OpNode keeping(Bytes row, OpNode node) {
+  node.kept = row;
+  return node;
+}
+
+/// Those that are in none yet.
+Ops in_module(Module module, Ops ops) {
+  for (OpNode& node : ops) {
+    if (node.module == Module::none) node.module = module;
+  }
+  return ops;
+}
+
 class GraphBuilder {
  public:
   GraphBuilder(const Scenario& scenario, const Step& step)
@@ -45,6 +59,15 @@ class GraphBuilder {
     repeat_ = 1;
     then("head", [&] { return lm_head(); });
     return std::move(graph_);
+  }
+
+  Ops operators(const Unit& unit) const {
+    if (unit.kind == Unit::Kind::embedding) return embedding();
+    if (unit.kind == Unit::Kind::loss) return losses();
+    const auto [mixer, mlp] = unit.layer;
+    Ops ops = unit.kind == Unit::Kind::mtp ? join_with_next_token() : Ops{};
+    if (mixer || model_.attention.empty()) ops = ops + enter() + attention(mixer) + leave();
+    return ops + (mlp == Mlp::dense ? dense_mlp() : mlp == Mlp::moe ? trained_moe() : Ops{});
   }
 
  private:
@@ -69,13 +92,14 @@ class GraphBuilder {
 
   /// With the residual add. Engines fuse both into the all-reduce before them.
   Ops norm() const {
-    Ops ops = {pass_over(4 * model_.hidden_size, is_replicated_ ? 0 : 1)};
+    Ops ops = {keeping(bf16_format.row(model_.hidden_size),
+                       pass_over(4 * model_.hidden_size, is_replicated_ ? 0 : 1))};
     if (const Index streams = model_.residual_streams; streams > 1) {
       // Hyper-connections weigh the streams by a small GEMM, and mix them before and after.
       ops.push_back({Gemm{(2 + streams) * streams, streams * model_.hidden_size}, "projections"});
       ops.push_back(pass_over(3 * streams * model_.hidden_size, 2));
     }
-    return on_share(own_share_, ops);
+    return in_module(Module::layernorm, on_share(own_share_, ops));
   }
 
   // Around what a tensor group splits.
@@ -92,15 +116,20 @@ class GraphBuilder {
   Ops feed_forward(Index intermediate, std::string_view part) const {
     const Index first = intermediate * (model_.gated ? 2 : 1);
     return {{Gemm{first, model_.hidden_size, model_.format}, part},
-            {pass_over(first + intermediate).op, part},
+            keeping(bf16_format.row(first), {pass_over(first + intermediate).op, part}),
             {Gemm{model_.hidden_size, intermediate, model_.format}, part}};
+  }
+
+  OpNode embedding_table(bool is_held_elsewhere) const {
+    return {Gemm{divide_up(model_.vocabulary, tensor_), model_.hidden_size}, "output_head",
+            Extent::nothing, is_held_elsewhere};
   }
 
   Ops embedding() const {
     if (model_.vocabulary == 0) return {};
-    const OpNode table{Gemm{divide_up(model_.vocabulary, tensor_), model_.hidden_size},
-                       "output_head", Extent::nothing, model_.tied_embeddings};
-    return Ops{table, pass_over(2 * model_.hidden_size)} + leave();
+    return Ops{embedding_table(model_.tied_embeddings && !is_pipelined_),
+               pass_over(2 * model_.hidden_size)} +
+           leave();
   }
 
   Ops attention(std::optional<std::size_t> kind) const {
@@ -108,10 +137,41 @@ class GraphBuilder {
       return {{GivenTime{*step_.attention / real(step_.micro_batches)}, "attention"}};
     if (!kind) return {};
     const AttentionBlock block{model_.attention[*kind], model_.hidden_size, tensor_,
-                               model_.attention_format, step_.kv_format};
+                               model_.attention_format, step_.kv_format, trains_};
     Ops ops = block.shape.is_compressed_family() ? compressed_nodes_of(block) : nodes_of(block);
     std::get<Gemm>(ops.back().op).format = model_.attention_output_format;
+    return trains_ ? without_a_cache(ops) : ops;
+  }
+
+  /// Each GPU works on its own tokens. The others' keys and values come from its context group.
+  Ops without_a_cache(const Ops& served) const {
+    Ops ops;
+    for (OpNode node : served) {
+      const auto* core = std::get_if<AttentionOp>(&node.op);
+      if (node.over == Extent::decode_tokens || (core != nullptr && core->is_decode)) continue;
+      if (node.over == Extent::prefill_keys) node.over = Extent::tokens;
+      if (core != nullptr && core->kind != AttentionOp::Kind::top_k)
+        ops = ops + in_module(Module::core_attn, across_context(*core));
+      ops.push_back(node);
+    }
     return ops;
+  }
+
+  /// Keys and values go round a ring. A state cannot, so linear attention trades tokens for heads.
+  Ops across_context(const AttentionOp& core) const {
+    const Groups groups{scenario_.parallel.context, tensor_};
+    if (groups.size == 1) return {};
+    const Index width = core.qk_dim + core.v_dim;
+    if (core.kind == AttentionOp::Kind::linear) {
+      return {{CollectiveOp{Collective::Kind::all_to_all, groups,
+                            bf16_format.row(2 * (core.kv_heads * core.qk_dim +
+                                                 core.heads * core.v_dim))},
+               "context_parallel"}};
+    }
+    return on_share(
+        real(groups.size) / real(core.compression),
+        {{CollectiveOp{Collective::Kind::all_gather, groups, bf16_format.row(core.kv_heads * width)},
+          "context_parallel"}});
   }
 
   /// In decode it is cut in two, so that it covers both of the other micro-batch's exchanges.
@@ -129,8 +189,8 @@ class GraphBuilder {
   }
 
   Ops dense_mlp() const {
-    return enter() + feed_forward(divide_up(model_.dense_intermediate, tensor_), "dense_layers") +
-           leave();
+    const Ops mlp = feed_forward(divide_up(model_.dense_intermediate, tensor_), "dense_layers");
+    return in_module(Module::mlp, enter() + mlp + leave());
   }
 
   /// A latent MoE's projection down, or up.
@@ -142,7 +202,10 @@ class GraphBuilder {
   Ops gate() const {
     Ops ops = {{Gemm{model_.experts, model_.hidden_size}, "gate"}};
     // An operator that is handed all tokens picks their experts itself.
-    if (!gathers_) ops.push_back({pass_over(2 * model_.experts).op, "gate"});
+    // In training, scores, top-k, counts and the balancing loss are many small kernels.
+    if (!gathers_ || trains_)
+      ops.push_back(keeping(bf16_format.row(4 * model_.experts),
+                            {pass_over(2 * model_.experts, trains_ ? 15 : 1).op, "gate"}));
     ops = ops + latent(model_.moe_latent_size, model_.hidden_size);
     // The low-latency kernels cast their tokens as they send them.
     const QuantFormat& sent = scenario_.exchange.dispatch_format;
@@ -197,16 +260,84 @@ class GraphBuilder {
     ++moe_layer_;
   }
 
+  /// What a server fuses into its experts' kernel, a framework runs as passes of their own.
+  Ops trained_moe() const {
+    const auto routed = [&](OpNode node, Module module = Module::moe) {
+      node.over = Extent::routed;
+      node.rows_per_token = own_share_ * real(model_.top_k * scenario_.expert_tensor_size()) *
+                            step_.training.capacity_factor.value_or(1);
+      node.module = module;
+      return Ops{node};
+    };
+    const bool is_in_library = protocol_.fused != nullptr;
+    const auto pass = [](Bytes moved, bool runs, std::string_view part) {
+      return OpNode{runs ? Elementwise{moved} : Elementwise{{}, 0}, part};
+    };
+    const bool is_apart = !is_in_library && !fuses_experts(scenario_);
+    const QuantFormat operand = operand_format(scenario_.cluster.topology.gpu, model_.expert_format);
+    // A narrow copy is made for the product, and a transposed one for the weights' gradient.
+    const auto cast = [&](Index width, bool runs) {
+      return keeping(operand.row(width),
+                     pass(bf16_format.row(width) + operand.row(width) * 2,
+                          runs && operand.arithmetic != "bf16", "experts"));
+    };
+    const auto [up, down] = one_expert(scenario_);
+    const Bytes row = bf16_format.row(up.k);
+    const bool sorts = !is_in_library && !protocol_.permutes;
+    const Ops sort = routed(pass(row * 2, sorts, "permute"));
+    // NCCL's all-to-all needs the rows in order on both sides, and counts from the host.
+    const Ops order =
+        sorts && protocol_.delivery == Protocol::Delivery::rows_by_expert
+            ? on_share(own_share_, {{Elementwise{row * real(1 + model_.top_k), 4}, "permute"}})
+            : Ops{};
+    const OpNode activation = keeping(
+        bf16_format.row(up.n), pass(bf16_format.row(up.n + down.k), is_apart, "experts"));
+    const Ops experts = routed(cast(up.k, !is_in_library)) +
+                        routed({LayerPart::experts, "experts"}) +
+                        routed(activation, Module::moe_act) + routed(cast(down.k, is_apart));
+    return in_module(Module::moe,
+                     gate() + order + routed({LayerPart::dispatch, "dispatch"}) + sort + experts +
+                         sort + routed({LayerPart::combine, "combine"}) + order +
+                         trained_shared_experts() + moe_output());
+  }
+
+  /// Megatron splits them as it does a dense MLP.
+  Ops trained_shared_experts() const {
+    if (model_.shared_experts == 0) return {};
+    const Index width = divide_up(model_.shared_experts * model_.shared_intermediate, tensor_);
+    return in_module(Module::shared_experts,
+                     collective(Collective::Kind::all_gather, model_.hidden_size) +
+                         feed_forward(width, "shared_experts") + leave());
+  }
+
+  /// An MTP layer's input: the hidden state and the next token's embedding, each normed.
+  Ops join_with_next_token() const {
+    const Index hidden = model_.hidden_size;
+    return norm() + norm() + collective(Collective::Kind::all_gather, 2 * hidden) +
+           Ops{{Gemm{divide_up(hidden, tensor_), 2 * hidden, model_.format}, "projections"}};
+  }
+
   Ops lm_head() const {
     if (model_.vocabulary == 0) return {};
     const Index own = divide_up(model_.vocabulary, tensor_);
     // The logits are widened to FP32 and passed over twice. A loss needs no other rank's.
-    const bool trains = scenario_.is_training();
-    Ops ops = Ops{{Gemm{own, model_.hidden_size}, "output_head"}} +
-              (trains ? Ops{} : collective(Collective::Kind::all_gather, model_.vocabulary)) +
-              Ops{{pass_over(7 * (trains ? own : model_.vocabulary), 3).op, "sampling"}};
-    for (OpNode& node : ops) node.over = trains ? Extent::tokens : Extent::sampled;
+    Ops ops = {{Gemm{own, model_.hidden_size}, "output_head"}};
+    if (trains_)
+      return enter() + ops + Ops{keeping({4 * real(own)}, {pass_over(7 * own, 3).op, "sampling"})};
+    ops = ops + collective(Collective::Kind::all_gather, model_.vocabulary) +
+          Ops{{pass_over(7 * model_.vocabulary, 3).op, "sampling"}};
+    for (OpNode& node : ops) node.over = Extent::sampled;
     return enter() + ops;
+  }
+
+  /// Each MTP layer has a loss of its own, through the same head and the same embedding.
+  Ops losses() const {
+    Ops ops = lm_head();
+    Ops again = ops;
+    for (OpNode& node : again) node.shares_memory = true;
+    for (Index layer = 0; layer < step_.training.mtp_layers; ++layer)
+      ops = ops + again + Ops{embedding_table(layer > 0 || !is_pipelined_ || model_.tied_embeddings)};
+    return ops;
   }
 
   const Scenario& scenario_;
@@ -214,6 +345,8 @@ class GraphBuilder {
   const Step& step_;
   const Protocol protocol_ = protocol_of(scenario_.exchange);
   const Index tensor_ = scenario_.parallel.tensor;
+  const bool trains_ = scenario_.is_training();
+  const bool is_pipelined_ = scenario_.parallel.pipeline > 1;
   const bool gathers_ = protocol_.delivery == Protocol::Delivery::all_tokens;
   /// Between layers each GPU of a tensor group has all of its tokens, and else a share of them.
   const bool is_replicated_ = gathers_ && scenario_.experts_share_tokens();
@@ -229,10 +362,21 @@ class GraphBuilder {
 
 }  // namespace
 
+std::array<Gemm, 2> one_expert(const Scenario& scenario) {
+  const Model& model = scenario.model;
+  const Index width = divide_up(model.expert_intermediate, scenario.expert_tensor_size());
+  return {Gemm{width * (model.gated ? 2 : 1), model.moe_latent_size, model.expert_format},
+          Gemm{model.moe_latent_size, width, model.expert_format}};
+}
+
 OpGraph forward_graph(const Scenario& scenario, const Step& step) {
   Layers layers;
   for (const LayerKind& layer : layers_of(scenario.model)) layers.emplace_back(layer, 1);
   return GraphBuilder(scenario, step).build(layers);
+}
+
+std::vector<OpNode> operators_of(const Unit& unit, const Scenario& scenario, const Step& step) {
+  return GraphBuilder(scenario, step).operators(unit);
 }
 
 OpGraph condensed_graph(const Scenario& scenario, const Step& step) {

@@ -18,6 +18,7 @@ enum class Extent : std::uint8_t {
   prefill_keys,   ///< Those of its prefills, and the cached tokens before them.
   sampled,        ///< Those that go through the LM head.
   sequences,      ///< For attention: its decodes or its prefills.
+  routed,         ///< In training, the rows that a rank's experts get under even routing.
   nothing,        ///< For what only holds memory, as the embedding's matrix does.
 };
 
@@ -53,6 +54,9 @@ struct OpNode {
   bool shares_memory = false;
   /// Below 1 if a tensor group deals its tokens out, and above if more are gathered.
   double rows_per_token = 1;
+  Module module = Module::none;
+  /// What its backward pass needs of each row, if it is no GEMM or attention, whose shapes say.
+  Bytes kept = {};
 };
 
 double rows_of(Extent extent, const RankBatch& batch);

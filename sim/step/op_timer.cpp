@@ -3,6 +3,7 @@
 #include <boost/algorithm/string/erase.hpp>
 
 #include "sim/ops/collectives/nccl_choice.h"
+#include "sim/ops/collectives/patterns.h"
 #include "sim/ops/exchange/engine_defaults.h"
 
 namespace tokenyard::sim {
@@ -59,6 +60,19 @@ OpTime OpTimer::time_of(const CollectiveOp& op) const {
                                cluster_, topology_.constants);
   return {cost_of_call(OpKind::collective, phase, 1),
           confidence_in(features_of(call, group), *topology_.calibration), phase.bottleneck};
+}
+
+OpTime OpTimer::time_to_next_stage(Bytes size) const {
+  const Groups groups{scenario_.parallel.pipeline, scenario_.stage_ranks()};
+  Leg leg{.payload = size};
+  for (Index stage = 0; stage < groups.size; ++stage)
+    add_flow(leg.flows, stage, (stage + 1) % groups.size, 1);
+  const Phase phase = phase_of(
+      in_every_group(
+          in_sequence(nccl_send_receive(cluster_of(groups, scenario_.cluster), std::move(leg))),
+          groups, cluster_.fabric.ranks()),
+      cluster_, topology_.constants);
+  return {cost_of_call(OpKind::collective, phase, 1), {}, phase.bottleneck};
 }
 
 OpTime OpTimer::time_of(const GivenTime& given) const {

@@ -22,6 +22,10 @@ class OpTimer {
   /// Of one of those, as if nothing overlapped; and as the graph runs it.
   OpCost cost_of(const Phase& phase, LayerPart part) const;
   OpCost cost_of(const LayerResult& layer, LayerPart part) const;
+  /// Of each rank's sending so much to its like in the next stage of the pipeline.
+  OpTime time_to_next_stage(Bytes size) const;
+  /// Of the SMs, if the exchange has some of its own; else 0.
+  double exchange_share() const { return exchange_share_; }
   /// For a step whose busiest data-parallel rank has so many tokens.
   StreamRules rules(const Step& step, double tokens, const SystemCosts& system) const;
 
@@ -37,7 +41,6 @@ class OpTimer {
   ClusterModel cluster_;
   ClusterModel one_gpu_;
   Protocol protocol_;
-  /// Of the SMs, if the exchange has some of its own; else 0.
   double exchange_share_;
 };
 

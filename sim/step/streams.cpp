@@ -21,7 +21,7 @@ Seconds run_streams(const OpGraph& graph, std::span<const Span> spans, const Str
       const Stream stream = graph.chains[task.chain].stream;
       const double ready = std::max(end_of[task.after[0]], end_of[task.after[1]]);
       const double gaps = span.launches * rules.gap.value;
-      host += span.launches * rules.launch.value;
+      host = std::max(host, end_of[task.host_waits_for]) + span.launches * rules.launch.value;
       if (stream == Stream::compute) {
         gpu = std::max(std::max(ready, gpu) + span.time.value * rules.slowdown + gaps, host);
         end_of[at] = gpu;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <numeric>
 
 #include "sim/config/topology.h"
 #include "sim/engine/timeline.h"
@@ -27,6 +28,7 @@ struct OpCost {
   OpCost() = default;
   OpCost(OpKind kind, const Timeline& timeline);
 
+  Seconds total() const { return std::accumulate(time.begin(), time.end(), given); }
   OpCost& add(const OpCost& other, double times = 1) {
     for (std::size_t kind = 0; kind < op_kinds.size(); ++kind) {
       time[kind] += other.time[kind] * times;

@@ -5,9 +5,9 @@
 #include "core/memory.h"
 #include "core/parallel.h"
 #include "core/require.h"
-#include "sim/config/groups.h"
 #include "sim/fabric/fabric.h"
 #include "sim/routing/traffic_spec.h"
+#include "sim/step/degrees.h"
 
 namespace tokenyard::sim {
 namespace {
@@ -44,6 +44,8 @@ void validate_size(const Scenario& scenario) {
   if (!scenario.step) return;
   require(scenario.tp_group_tokens() != 1 || scenario.step->micro_batches == 1,
           "one token does not split into two micro-batches");
+  // Training draws few layers, however many the model has.
+  if (scenario.is_training() && scenario.workload.recording.layers.empty()) return;
   const Index group = scenario.expert_group_size();
   const Index pairs = ranks * group * (scenario.simulation.solver == Solver::max_min ? group : 1);
   const Index draws =
@@ -73,19 +75,23 @@ void validate_losses(const Scenario& scenario) {
 void validate(const Scenario& scenario) {
   const Index group = scenario.moe_group_size();
   validate(scenario.cluster);
-  validate_runs(group, scenario.cluster);
-  validate_runs(scenario.parallel.tensor, scenario.cluster);
+  for (const std::string_view key : degree_keys) validate_degree(key, scenario);
+  validate_chunks(scenario);
+  validate_sequence(scenario);
+  validate_batch(scenario);
   validate(scenario.workload.routing, scenario.model.experts, scenario.model.top_k);
   require(scenario.workload.batch_shares.empty() ||
               group % std::ssize(scenario.workload.batch_shares) == 0,
           "a list of {} batches does not repeat evenly over an expert group of {}",
           scenario.workload.batch_shares.size(), counted(group, "rank"));
   validate_losses(scenario);
-  require(scenario.expert_tensor_size() == 1 || scenario.exchange.protocol.empty() ||
-              scenario.exchange.protocol == gather_protocol,
+  const std::string& protocol = scenario.exchange.protocol;
+  const std::string_view for_slices = scenario.is_training() ? "alltoall" : gather_protocol;
+  require(scenario.expert_tensor_size() == 1 || protocol.empty() || protocol == gather_protocol ||
+              protocol == for_slices,
           "{} sends a token to whole experts; with parallel.expert_tensor, leave the protocol out "
           "or name {}",
-          scenario.exchange.protocol, gather_protocol);
+          protocol, for_slices);
   require(
       !scenario.placement.is_by_load || scenario.placement.redundant == scenario.even_redundancy(),
       "{} gives every rank as many experts, but {} and {} redundant ones do not divide among "

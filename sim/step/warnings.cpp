@@ -6,6 +6,7 @@
 #include "sim/fabric/faults.h"
 #include "sim/ops/exchange/engine_defaults.h"
 #include "sim/ops/exchange/protocol.h"
+#include "sim/step/layout.h"
 #include "sim/step/validate.h"
 
 namespace tokenyard::sim {
@@ -69,6 +70,12 @@ std::vector<std::string> protocol_warnings(const Scenario& scenario) {
         "balanced routing sends a token to consecutive ranks, and so to the fewest nodes: the best "
         "case for {}, unlike a real gate",
         protocol.name));
+  }
+  if (scenario.is_training() && scenario.step && scenario.step->cuda_graphs.value_or(false) &&
+      graphs_in_training(scenario) != Graphs::full) {
+    warnings.push_back(scenario.exchange.protocol +
+                       " makes the host read its counts, so the CUDA graphs are taken to be "
+                       "partial; hybridep or a step.capacity_factor would allow whole ones");
   }
   if (scenario.step && scenario.step->micro_batches > 1 && protocol.fused != nullptr) {
     warnings.push_back(scenario.exchange.protocol +

@@ -27,6 +27,9 @@ by_engine:
   - attention.indexer-input
   - attention.top-k
   - attention.linear.prefill
+# And those under these by training framework.
+by_framework:
+  - training
 calibration:
   constants:
     all:
@@ -154,6 +157,10 @@ calibration:
           {kernel_factor: 1, arithmetic_factor: 1.3, collective_factor: 1.2, mori_factor: 1.5, yearly_factor: 1.25,
            per_iteration: 0.5 ms, per_prefill_layer: 0.5 ms, per_sequence: 2 us, per_draft: 0.5 ms, lag: 1.5,
            per_intake: 0.3 ms, per_request: 10 ms, per_prompt_token: 1 us, per_handoff: 50 ms}
+        # Fitted to runs of training. docs/training.md says what each stands for.
+        training:
+          {matmul_factor: 1.2, attention_factor: 1.2, pass_factor: 2, exchange_factor: 1.2, contention: 0.3,
+           per_operator: 50 us, per_update: 50 ms, yearly_factor: 1.2}
         mscclpp:
           {startup: 5 us, network_hop: 5 us, sm_copy: 20 GB/s, nic_share: 0.95, overlap: 0.7,
            nvlink_share: 0.9, proxy: {nvlink_share: 0.9}}

@@ -10,10 +10,11 @@ function caution({ result }) {
   const { basis, basis_reasons } = result.step ?? result.layer;
   const list = (items) => html("ul", {}, items.map((item) => html("li", {}, item)));
   const words = {
-    measured: "Exchanges like this one are among the measurements that the simulator was fitted to.",
+    measured: result.step?.kind === "training" ? "Training runs like this one are among those that the simulator was fitted to."
+      : "Exchanges like this one are among the measurements that the simulator was fitted to.",
     extrapolated: "The simulator was fitted to other sizes or hardware than these.",
     unmeasured: result.step
-      ? "The operators are fitted to measurements, but no whole step is."
+      ? "Some of this step is unlike all that the simulator was fitted to."
       : "Nothing like this is among the measurements that the simulator was fitted to.",
   };
   const warnings = result.warnings.filter((text) => !result.start.obstacles.includes(text));
@@ -202,4 +203,4 @@ function memorySection({ result: { memory } }) {
 }
 
 const deploymentSections = (simulation) =>
-  [stepSection, timelineSection, trafficSection, linksSection, loadsSection, memorySection].map((draw) => draw(simulation));
+  [pipelineSection, stepSection, exposedSection, timelineSection, trafficSection, linksSection, loadsSection, memorySection, stagesSection].map((draw) => draw(simulation));

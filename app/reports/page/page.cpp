@@ -12,6 +12,7 @@
 #include "app/reports/route.h"
 #include "app/reports/serving.h"
 #include "app/reports/simulation.h"
+#include "app/reports/training.h"
 
 namespace tokenyard::app {
 namespace {
@@ -25,7 +26,7 @@ std::string page_of(const Json& data) {
   boost::replace_first(page, "/* style */", file("page.css"));
   boost::replace_first(page, "/* script */",
                        file("parts.js") + file("layer.js") + file("plan.js") + file("route.js") +
-                           file("serving.js") + file("page.js"));
+                           file("serving.js") + file("training.js") + file("page.js"));
   // With no "<" in it, nothing in a user's text can end the element. The script sets it as text.
   const std::string json = data.dump(-1, ' ', false, Json::error_handler_t::replace);
   boost::replace_first(page, "/* data */", boost::replace_all_copy(json, "<", "\\u003c"));
@@ -88,6 +89,20 @@ Json tiles_json(const sim::Metrics& metrics, bool is_decode) {
   return tiles;
 }
 
+Json pipeline_json(const sim::TrainingResult& training, Index stages) {
+  const auto [from, to] = steady_middle(training, std::min<Index>(256 * stages, 20'000));
+  Json json = {{"cut", {microseconds(from), microseconds(to)}},
+               {"reducing", microseconds(training.times.pipeline)},
+               {"updating", microseconds(training.times.reduced)}};
+  for (std::size_t i = 0; i < training.slots.size(); ++i) {
+    const sim::Slot& slot = training.slots[i];
+    const auto [start, end] = training.times.slots[i];
+    if (start < from || end > to)
+      json["slots"].push_back({slot.stage, microseconds(start), microseconds(end), slot_text(slot)});
+  }
+  return json;
+}
+
 Json simulation_data(const sim::Simulation& simulation, const sim::LayerDetail& detail) {
   const sim::Scenario& scenario = simulation.scenario;
   const Json result = simulation_json(simulation);
@@ -106,6 +121,7 @@ Json simulation_data(const sim::Simulation& simulation, const sim::LayerDetail& 
       {"upgrades", upgrade_sentences(result)},
       {"result", result},
       {"timeline", timeline_json(detail)},
+      {"pipeline", simulation.training ? pipeline_json(*simulation.training, scenario.parallel.pipeline) : Json()},
       {"sent", sent},
       {"ranks_per_bin", detail.ranks_per_bin},
       {"cluster", cluster_json(scenario.cluster, detail)},

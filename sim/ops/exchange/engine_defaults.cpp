@@ -9,7 +9,8 @@ namespace {
 
 /// The best first. Each engine gathers all tokens if none of these runs.
 NameList preferred_by_engine(const Scenario& scenario, bool is_decode) {
-  if (scenario.expert_tensor_size() > 1 || scenario.experts_share_tokens()) return {};
+  const bool is_split = scenario.expert_tensor_size() > 1 || scenario.experts_share_tokens();
+  if (is_split && !scenario.is_training()) return {};
   switch (scenario.engine()) {
     case Engine::none:
       return {"alltoall"};

@@ -70,7 +70,7 @@ std::vector<FlagValue> open_values() {
        megatron_inference},
       {"flex",
        "leaves the choice to --moe-flex-dispatcher-backend; name that: deepep (its default), "
-       "deepepv2 or ncclep"},
+       "deepepv2, hybridep or ncclep"},
       {"normal", "is a mode of both DeepEP and MoRI; for DeepEP's, name deepep-normal"},
       {"low_latency", "is a mode of both DeepEP and MoRI; for DeepEP's, name deepep-low-latency"},
       {"LocalTokenDispatcher", "exchanges nothing; for that, give parallel.expert: 1"},
@@ -82,7 +82,6 @@ std::vector<FlagValue> unmodelled_values() {
       {"NIXL EP", {"nixl", "nixl_ep"}},
       {"Mooncake EP", {"mooncake", "mooncake_ep"}},
       {"MoonEP", {"moonep"}},
-      {"HybridEP", {"hybridep", "HybridEPTokenDispatcher"}},
       {"SGLang's exchange on Ascend", {"ascend_fuseep", "ascend_ops"}},
       {"an all-gather of uneven batches by NVLS", {"nvls"}},
       {"an all-to-all that is padded to the largest batch", {"alltoall_batched"}},

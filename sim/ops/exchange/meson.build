@@ -2,8 +2,8 @@ sources += files('engine_defaults.cpp', 'flows.cpp', 'frameworks.cpp', 'hardware
 
 names = [
   'alltoall', 'allgather_reducescatter', 'deepep_low_latency', 'nccl_ep_low_latency',
-  'uccl_efa_low_latency', 'pplx', 'deepep_normal', 'deepep_v2', 'nccl_ep_high_throughput', 'mnnvl',
-  'mindspeed', 'mega_moe', 'mori',
+  'uccl_efa_low_latency', 'pplx', 'deepep_normal', 'deepep_v2', 'nccl_ep_high_throughput', 'hybridep',
+  'mnnvl', 'mindspeed', 'mega_moe', 'mori',
 ]
 foreach name : names
   sources += files(name + '.cpp')

@@ -94,7 +94,8 @@ std::vector<Protocol> protocols() {
            .requirements = reference::mindspeed::alltoall_requirements,
            .delivery = Protocol::Delivery::rows_by_expert,
            .has_backward = true,
-           .is_built_on_nccl = true},
+           .is_built_on_nccl = true,
+.permutes = true},
           {.name = "mindspeed-mc2",
            .prepare = gather_counts<4>,
            .dispatch = mc2_dispatch,
@@ -104,7 +105,8 @@ std::vector<Protocol> protocols() {
            .delivery = Protocol::Delivery::rows_by_expert,
            .has_backward = true,
            .hardware = runs_on<Hardware{.gpus = Hardware::Gpus::ascend}>,
-           .is_built_on_nccl = true}};
+           .is_built_on_nccl = true,
+.permutes = true}};
 }
 
 }  // namespace tokenyard::sim::mindspeed

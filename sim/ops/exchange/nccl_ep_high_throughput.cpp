@@ -32,7 +32,8 @@ std::vector<Protocol> protocols() {
                            .requirements = requirements,
                            .hardware = runs_on<Hardware{}>,
                            .sms = 16,
-                           .leaves_out = "copies to and from memory that is not an NCCL window"})};
+                           .leaves_out = "copies to and from memory that is not an NCCL window",
+.keeps_counts_on_gpu = true})};
 }
 
 }  // namespace tokenyard::sim::nccl_ep_high_throughput

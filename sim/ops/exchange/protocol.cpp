@@ -20,7 +20,10 @@ const std::vector<Protocol>& protocols() {
 
 Index sms_of(const Protocol& protocol, const ExchangeCall& call) {
   const Index all = call.cluster.topology.gpu.sms;
-  const Index budget = protocol.sms ? call.config.sms.value_or(*protocol.sms) : 0;
+  const std::optional<Index> own = call.cluster.needs_network() && protocol.sms_across_domains
+                                       ? protocol.sms_across_domains
+                                       : protocol.sms;
+  const Index budget = own ? call.config.sms.value_or(*own) : 0;
   return budget == 0 ? all : std::min(budget, all);
 }
 

@@ -41,12 +41,16 @@ struct Protocol {
   std::vector<reference::Constraint> (*hardware)(const Cluster& cluster) = nullptr;
   /// The library's default budget: unset if it takes none, and 0 for all SMs.
   std::optional<Index> sms = {};
+  std::optional<Index> sms_across_domains = {};  ///< If that is another.
   /// The budget of its benchmark, for measurements that give none, if that is another.
   std::optional<Index> benchmark_sms = {};
   /// What a user of the library also pays, and the schedules do not hold. May be empty.
   std::string_view leaves_out = {};
 
   bool is_built_on_nccl = false;  ///< Its rows travel by NCCL's own calls.
+  bool permutes = false;          ///< Its schedules hold sorting the rows by expert, and back.
+  /// It can do without telling the host how many rows came, as a CUDA graph must.
+  bool keeps_counts_on_gpu = false;
 };
 
 /// The SMs that the exchange runs on.

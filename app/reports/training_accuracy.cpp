@@ -1,0 +1,133 @@
+#include "app/reports/training_accuracy.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "app/files/csv.h"
+#include "app/reports/parts.h"
+
+namespace tokenyard::app {
+namespace {
+
+using TrainingRuns = std::vector<sim::TrainingRun>;
+using TrainingOutcomes = std::vector<sim::TrainingOutcome>;
+
+double gibibytes(Bytes size) { return size.value / 0x1p30; }
+
+/// Predicted over measured, if there are both.
+std::optional<double> rate_ratio(const TrainingRuns& runs, const sim::TrainingOutcome& outcome) {
+  const std::optional<double> measured = runs[outcome.row].tokens_per_second_per_gpu;
+  if (!measured || !outcome.tokens_per_second_per_gpu) return std::nullopt;
+  return *outcome.tokens_per_second_per_gpu / *measured;
+}
+
+std::vector<std::string> group_row(const std::string& name, const TrainingRuns& runs,
+                                   const TrainingOutcomes& outcomes) {
+  std::vector<double> rates;
+  std::vector<double> sizes;
+  Index in_range = 0;
+  for (const sim::TrainingOutcome& outcome : outcomes) {
+    const double ratio = rates.emplace_back(rate_ratio(runs, outcome).value_or(1));
+    if (std::max(ratio, 1 / ratio) <= 1 + outcome.confidence.error) ++in_range;
+    if (const auto measured = runs[outcome.row].peak_memory) sizes.push_back(outcome.peak_memory / *measured);
+  }
+  return {printable(name), fmt::to_string(outcomes.size()), errors_cell(rates),
+          fmt::format("{:.0f}%", 100 * real(in_range) / real(std::ssize(outcomes))), errors_cell(sizes),
+          fmt::to_string(std::ranges::count(outcomes, false, &sim::TrainingOutcome::fits))};
+}
+
+/// By the way of leaving them out, if any; and unless `is_brief`, by model, GPU and framework.
+std::string groups_table(const std::string& title, const TrainingRuns& runs,
+                         const TrainingOutcomes& outcomes, bool is_brief) {
+  std::array<Named<TrainingOutcomes>, 4> groupings;
+  for (const sim::TrainingOutcome& own : outcomes) {
+    const sim::TrainingRun& run = runs[own.row];
+    groupings[0]["all"].push_back(own);
+    if (!own.left_out_by.empty()) groupings[0][fmt::format("left out by {}", own.left_out_by)].push_back(own);
+    groupings[1][run.family].push_back(own);
+    groupings[2][run.topology().gpu.name].push_back(own);
+    groupings[3][std::string(run.scenario.training().framework.name)].push_back(own);
+  }
+  Cells rows = {{title, "runs", "tokens/s", "in range", "peak memory", "do not fit"}};
+  for (const auto& groups : std::span(groupings).first(is_brief ? 1 : groupings.size())) {
+    if (rows.size() > 1) rows.emplace_back(rows[0].size());
+    for (const auto& [name, members] : groups) rows.push_back(group_row(name, runs, members));
+  }
+  return columns_text(rows);
+}
+
+std::string runs_table(const std::string& title, const TrainingRuns& runs,
+                       const TrainingOutcomes& outcomes) {
+  Cells rows = {{title, "tokens/s per GPU", "measured", "error", "peak GiB", "measured", "", ""}};
+  for (const sim::TrainingOutcome& own : outcomes) {
+    const sim::TrainingRun& run = runs[own.row];
+    const std::optional<double> ratio = rate_ratio(runs, own);
+    const bool is_outside = ratio && std::max(*ratio, 1 / *ratio) > 1 + own.confidence.error;
+    rows.push_back({printable(run.id), fmt::format("{:.0f}", own.tokens_per_second_per_gpu.value_or(0)),
+                    ratio ? fmt::format("{:.0f}", run.tokens_per_second_per_gpu.value_or(0)) : "",
+                    ratio ? fmt::format("{:+.0f}%", 100 * (*ratio - 1)) : "",
+                    fmt::format("{:.1f}", gibibytes(own.peak_memory)),
+                    run.peak_memory ? fmt::format("{:.1f}", gibibytes(*run.peak_memory)) : "",
+                    printable(run.topology().gpu.name + ", " + run.layout()),
+                    !own.fits ? "does not fit" : is_outside ? "outside the range" : ""});
+  }
+  return columns_text(rows);
+}
+
+std::string worst_table(const TrainingRuns& runs, TrainingOutcomes outcomes) {
+  std::ranges::sort(outcomes, std::greater<>(), [&](const sim::TrainingOutcome& own) {
+    return std::abs(std::log(rate_ratio(runs, own).value_or(1)));
+  });
+  outcomes.resize(std::min(outcomes.size(), few_runs));
+  return runs_table("worst runs", runs, outcomes);
+}
+
+}  // namespace
+
+std::string validation_text(const TrainingRuns& runs, const TrainingOutcomes& outcomes) {
+  TrainingOutcomes measured;
+  TrainingOutcomes others;
+  for (const sim::TrainingOutcome& own : outcomes) {
+    if (own.tokens_per_second_per_gpu)
+      (runs[own.row].is_measured() ? measured : others).push_back(own);
+  }
+  std::string rest = others.empty() ? "" : runs_table("not counted", runs, others);
+  if (measured.empty()) return rest;
+  if (!rest.empty()) rest.insert(0, "\n");
+  if (measured.size() <= few_runs) return runs_table("run", runs, measured) + rest;
+  return fmt::format("{}{}\n{}{}", errors_legend, groups_table("error", runs, measured, false),
+                     worst_table(runs, measured), rest);
+}
+
+std::string outcomes_csv(const TrainingRuns& runs, const TrainingOutcomes& outcomes) {
+  std::string text =
+      "id,predicted_tokens_per_s_per_gpu,predicted_peak_memory_gib,tokens_low,tokens_high,basis,fits,"
+      "tokens_per_s_per_gpu,peak_memory_gib,left_out_by\n";
+  for (const sim::TrainingOutcome& own : outcomes) {
+    const sim::TrainingRun& run = runs[own.row];
+    const std::optional<double> rate = own.tokens_per_second_per_gpu;
+    const double factor = 1 + own.confidence.error;
+    text += fmt::format(
+        "{},{},{},{},{}\n", csv_cell(run.id),
+        rate ? fmt::format("{:.6g},{:.6g},{:.6g},{:.6g},{},{}", *rate, gibibytes(own.peak_memory),
+                           *rate / factor, *rate * factor, name_of(own.confidence.basis), own.fits)
+             : ",,,,,",
+        figure_cell(run.tokens_per_second_per_gpu),
+        run.peak_memory ? figure_cell(gibibytes(*run.peak_memory)) : "", own.left_out_by);
+  }
+  return text;
+}
+
+std::string calibration_text(const TrainingRuns& runs, const sim::TrainingFit& fit) {
+  const bool are_few = runs.size() <= few_runs;
+  const std::string fitted = are_few ? runs_table("after the fit", runs, fit.fitted)
+                                     : groups_table("error on the fitted runs", runs, fit.fitted, true);
+  if (fit.left_out.empty()) return fitted + "\nThe runs are too much alike to leave any out.\n";
+  return fmt::format("{}{}\n{}{}", errors_legend, fitted,
+                     groups_table("cross-validated error", runs, fit.left_out, are_few),
+                     are_few ? "" : "\n" + worst_table(runs, fit.left_out));
+}
+
+}  // namespace tokenyard::app
