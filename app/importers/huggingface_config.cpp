@@ -302,6 +302,7 @@ void read_experts(ConfigKeys& keys, ModelConfig& config) {
       activation && same_name(activation->text(), "relu2")) {
     model.child("gated", activation->place()).text = "false";
   }
+  if (config.family == "gpt_oss") model.child("expert_bias", model.place).text = "true";
   const Index shared_width =
       keys.integer_or({"moe_shared_expert_intermediate_size", "shared_expert_intermediate_size",
                        "shared_intermediate_size"},

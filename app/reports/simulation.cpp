@@ -12,6 +12,7 @@
 #include "core/error.h"
 #include "sim/fabric/faults.h"
 #include "sim/ops/exchange/engine_defaults.h"
+#include "sim/step/layout.h"
 
 namespace tokenyard::app {
 namespace {
@@ -57,7 +58,8 @@ std::string exchange_text(const sim::Simulation& simulation) {
     text += text == "none" ? ", as each GPU has all experts"
                            : ", as a tensor group's GPUs all have its tokens";
   }
-  return fmt::format("exchange   {}, experts by {}\n", text, simulation.layer.expert_kernel);
+  return fmt::format("exchange   {}, experts by {}\n", text,
+has_a_gemm_for_each_expert(simulation.scenario) ? "a GEMM for each" : simulation.layer.expert_kernel);
 }
 
 std::string time_text(std::string_view name, Seconds time, const sim::Confidence& confidence) {

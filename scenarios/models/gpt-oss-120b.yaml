@@ -5,6 +5,7 @@ experts: 128
 top_k: 4
 expert_intermediate: 2880
 expert_dtype: mxfp4
+expert_bias: true
 moe_layers: 36
 vocabulary: 201088
 attention:

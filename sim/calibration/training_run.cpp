@@ -14,7 +14,7 @@ TimedRun time_run(const TrainingRun& run) {
   const TrafficCache draws(traffic_spec(scenario));
   const double load = peak_stage_load(scenario, draws);
   Memory memory = training_memory(scenario, step, load);
-  for (const std::set<Module>& more : {cheap_to_recompute(scenario.model), {Module::full}}) {
+  for (const std::set<Module>& more : recompute_levels(scenario.model)) {
     if (run.knows_recompute || !memory.overflows()) break;
     step.training.recompute = more;
     memory = training_memory(scenario, step, load);

@@ -78,6 +78,7 @@ struct Model {
   Index expert_intermediate = 0;
   QuantFormat expert_format = bf16_format;
   bool gated = true;
+  bool expert_bias = false;
   Index groups = 1;
   Index top_groups = 1;
 
@@ -133,6 +134,7 @@ struct Model {
          "An expert's intermediate size", mandatory},
         {"expert_dtype", weight_dtype_name(expert_format), "Type of the experts' weights"},
         {"gated", boolean().into(gated), "Three matrices to an expert, or else two"},
+        {"expert_bias", boolean().into(expert_bias), "Whether the experts add biases, which slows training"},
         {"groups", integer(1, max_experts).into(groups), "Groups of consecutive experts"},
         {"top_groups", integer(1, max_experts).up_to(groups).into(top_groups),
          "Groups that a token may use", Fallback("all", [this] { return groups; })},

@@ -17,7 +17,7 @@ std::string_view gemm_family(const Gemm& gemm, const Gpu& gpu) {
 
 /// A kernel library's benchmark starts from an input that has been cast.
 bool casts_input(const Gemm& gemm, const Device& device) {
-  return compute_dtype(device.gpu(), gemm.format) != "bf16" &&
+  return !gemm.is_cast && compute_dtype(device.gpu(), gemm.format) != "bf16" &&
          (!device.is_benchmark || device.engine != Engine::none);
 }
 

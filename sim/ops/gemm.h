@@ -18,6 +18,7 @@ struct Gemm {
   QuantFormat format = bf16_format;
   Index batch = 1;  ///< So many matrices in one call, such as one for each head.
   double m = 0;
+  bool is_cast = false;  ///< Its input, by the kernel before it.
 
   double weights() const { return real(n) * real(k) * real(batch); }
   Bytes weight_size() const { return format.weight_matrix(n, k) * real(batch); }

@@ -122,11 +122,13 @@ class TrainingAdvisor {
   std::vector<Changes> memory_savings() const {
     using Sharding = Parallelism::Sharding;
     Changes recompute(1);
-    if (!step_.training.recomputes(Module::full)) {
-      recompute.push_back({4, [](Scenario& to) {
-                             step_of(to).training.recompute.merge(cheap_to_recompute(to.model));
-                           }});
-      recompute.push_back({30, [](Scenario& to) { step_of(to).training.recompute = {Module::full}; }});
+    constexpr std::array losses = {4.0, 20.0, 30.0};
+    for (std::set<Module> modules : recompute_levels(from_.model)) {
+      if (step_.training.recomputes(Module::full)) break;
+      if (!modules.contains(Module::full))
+        modules.insert(step_.training.recompute.begin(), step_.training.recompute.end());
+      recompute.push_back({losses.at(recompute.size() - 1),
+                           [=](Scenario& to) { step_of(to).training.recompute = modules; }});
     }
     const auto shard = [](Sharding sharding) {
       return [=](Scenario& to) {

@@ -106,6 +106,11 @@ Graphs graphs_in_training(const Scenario& scenario) {
   return wants_all || scenario.training().has_partial_graphs ? Graphs::partial : Graphs::none;
 }
 
+bool has_a_gemm_for_each_expert(const Scenario& scenario) {
+  return scenario.is_training() && scenario.exchange.expert_kernel.empty() &&
+         protocol_of(scenario.exchange).fused == nullptr;
+}
+
 bool fuses_experts(const Scenario& scenario) {
   const Training& training = scenario.training();
   return training.fused_experts.value_or(graphs_in_training(scenario) == Graphs::full &&

@@ -23,5 +23,7 @@ enum class Graphs : std::uint8_t { none, partial, full };
 /// What CUDA graphs hold. They cannot hold an exchange whose counts the host must read.
 Graphs graphs_in_training(const Scenario& scenario);
 bool fuses_experts(const Scenario& scenario);
+/// Frameworks multiply each expert as a dense GEMM, unless the scenario or its library has a kernel.
+bool has_a_gemm_for_each_expert(const Scenario& scenario);
 
 }  // namespace tokenyard::sim

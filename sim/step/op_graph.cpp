@@ -274,14 +274,8 @@ class GraphBuilder {
       return OpNode{runs ? Elementwise{moved} : Elementwise{{}, 0}, part};
     };
     const bool is_apart = !is_in_library && !fuses_experts(scenario_);
-    const QuantFormat operand = operand_format(scenario_.cluster.topology.gpu, model_.expert_format);
-    // A narrow copy is made for the product, and a transposed one for the weights' gradient.
-    const auto cast = [&](Index width, bool runs) {
-      return keeping(operand.row(width),
-                     pass(bf16_format.row(width) + operand.row(width) * 2,
-                          runs && operand.arithmetic != "bf16", "experts"));
-    };
-    const auto [up, down] = one_expert(scenario_);
+    auto [up, down] = one_expert(scenario_);
+    const QuantFormat operand = operand_format(scenario_.cluster.topology.gpu, up.format);
     const Bytes row = bf16_format.row(up.k);
     const bool sorts = !is_in_library && !protocol_.permutes;
     const Ops sort = routed(pass(row * 2, sorts, "permute"));
@@ -290,13 +284,28 @@ class GraphBuilder {
         sorts && protocol_.delivery == Protocol::Delivery::rows_by_expert
             ? on_share(own_share_, {{Elementwise{row * real(1 + model_.top_k), 4}, "permute"}})
             : Ops{};
-    const OpNode activation = keeping(
-        bf16_format.row(up.n), pass(bf16_format.row(up.n + down.k), is_apart, "experts"));
-    const Ops experts = routed(cast(up.k, !is_in_library)) +
-                        routed({LayerPart::experts, "experts"}) +
-                        routed(activation, Module::moe_act) + routed(cast(down.k, is_apart));
+    const Ops activation = routed(
+        keeping(bf16_format.row(up.n), pass(bf16_format.row(up.n + down.k), is_apart, "experts")),
+        Module::moe_act);
+    // With biases Megatron clamps and joins the first output in passes of their own. It adds the
+    // last bias in FP32, expert by expert, times a weight that it keeps.
+    const double experts = real(scenario_.max_local_experts());
+    const Ops biases = model_.expert_bias && is_apart
+                           ? routed(keeping({4}, pass_over(4 * up.n + 14 * down.n, experts)))
+                           : Ops{};
+    Ops products;
+    if (has_a_gemm_for_each_expert(scenario_)) {
+      up.batch = down.batch = scenario_.max_local_experts();
+      down.is_cast = !is_apart;
+      products = routed({up, "experts", Extent::routed, true}) + activation +
+                 routed({down, "experts", Extent::routed, true});
+      products.front().rows_per_token = products.back().rows_per_token /= experts;
+    } else {
+      products = routed(keeping(operand.row(up.k), {LayerPart::experts, "experts"})) + activation +
+                 routed(keeping(operand.row(down.k), pass({}, false, "experts")));
+    }
     return in_module(Module::moe,
-                     gate() + order + routed({LayerPart::dispatch, "dispatch"}) + sort + experts +
+                     gate() + order + routed({LayerPart::dispatch, "dispatch"}) + sort + products + biases +
                          sort + routed({LayerPart::combine, "combine"}) + order +
                          trained_shared_experts() + moe_output());
   }

@@ -19,9 +19,10 @@ Seconds run_streams(const OpGraph& graph, std::span<const Span> spans, const Str
       const Task& task = graph.tasks[at];
       const Span& span = spans[at];
       const Stream stream = graph.chains[task.chain].stream;
-      const double ready = std::max(end_of[task.after[0]], end_of[task.after[1]]);
       const double gaps = span.launches * rules.gap.value;
       host = std::max(host, end_of[task.host_waits_for]) + span.launches * rules.launch.value;
+      const double ready = std::max(
+          {end_of[task.after[0]], end_of[task.after[1]], rules.has_lone_operators ? host : 0});
       if (stream == Stream::compute) {
         gpu = std::max(std::max(ready, gpu) + span.time.value * rules.slowdown + gaps, host);
         end_of[at] = gpu;

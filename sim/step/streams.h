@@ -24,6 +24,9 @@ struct StreamRules {
   double slowdown = 1;  ///< Of computing, which does without the exchange's SMs.
   Seconds launch = {};  ///< The host's time for a kernel. It runs ahead of the GPU if it can.
   Seconds gap = {};     ///< The GPU's, between two kernels.
+  /// Whether a task is one operator, which cannot start before the host is done with it. A chain of
+  /// them starts with its first launch.
+  bool has_lone_operators = false;
 };
 
 /// `spans` has one micro-batch's for each task. The order of launches is fixed, so the result never

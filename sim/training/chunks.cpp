@@ -109,7 +109,7 @@ double flops_per_token(const Scenario& scenario) {
     double& sum = multiplications.emplace_back();
     for (const OpNode& node : real_operators_of(unit, whole, step)) {
       const auto* gemm = std::get_if<Gemm>(&node.op);
-      if (gemm != nullptr && node.over != Extent::nothing &&
+      if (gemm != nullptr && node.over == Extent::tokens &&
           (node.part != "gate" || gemm->n != whole.model.experts))
         sum += gemm->weights();
       if (const auto* attention = std::get_if<AttentionOp>(&node.op))

@@ -11,8 +11,8 @@
 namespace tokenyard::sim {
 namespace {
 
-constexpr std::array<std::string_view, 8> training_constants = {
-    "matmul_factor", "attention_factor", "pass_factor", "exchange_factor",
+constexpr std::array<std::string_view, 9> training_constants = {
+    "matmul_factor", "attention_factor", "pass_factor", "row_factor", "exchange_factor",
     "contention",    "per_operator",     "per_update",  "yearly_factor"};
 
 ConstantId training_constant(const Scenario& scenario, std::string_view name) {
@@ -26,7 +26,7 @@ ConstantId training_constant(const Scenario& scenario, std::string_view name) {
 // The host's work, as so many calls of one small kernel. A module of Transformer Engine and an
 // exchange each go through layers of Python, and a grouped GEMM is launched expert by expert.
 constexpr double calls_of_a_gemm = 2;
-constexpr double calls_of_attention = 6;
+constexpr double calls_of_attention = 3;
 constexpr double calls_of_an_exchange = 6;
 constexpr double calls_of_a_grouped_gemm = 3;
 constexpr double calls_for_an_expert = 0.2;
@@ -78,10 +78,15 @@ class PassBuilder {
   TimedOp timed(const OpNode& node, const Op& op) const {
     TimedOp own = timed(node.part, TimeKind::pass, op);
     own.is_routed = node.over == Extent::routed;
+    if (node.part == "permute" || node.part == "experts") own.cost = TimeKind::rows;
     if (std::holds_alternative<GivenTime>(op)) own.cost = TimeKind::fixed;
-    if (std::holds_alternative<Gemm>(op)) own.cost = TimeKind::matmul, own.calls *= calls_of_a_gemm;
+    if (const auto* gemm = std::get_if<Gemm>(&op)) {
+      const double experts = own.is_routed && !fuses_experts(scenario_) ? real(gemm->batch) : 0;
+      own.cost = TimeKind::matmul;
+      own.calls *= (own.is_routed ? calls_of_a_grouped_gemm : calls_of_a_gemm) + calls_for_an_expert * experts;
+    }
     if (std::holds_alternative<AttentionOp>(op))
-      own.cost = TimeKind::attention, own.calls = calls_of_attention;
+      own.cost = TimeKind::attention, own.calls *= calls_of_attention;
     if (const auto* collective = std::get_if<CollectiveOp>(&op)) {
       own.cost = node.part == "tensor_parallel" ? TimeKind::tensor : TimeKind::context;
       if (own.cost == TimeKind::context && collective->kind == Collective::Kind::all_gather)
@@ -96,10 +101,8 @@ class PassBuilder {
   void describe_phase(TimedOp& own, LayerPart phase) const {
     own.phase = phase;
     if (phase == LayerPart::experts) {
-      const double experts = fuses_experts(scenario_) ? 0 : real(scenario_.max_local_experts());
       own.cost = TimeKind::matmul;
-      own.calls = 2 * (calls_of_a_grouped_gemm + calls_for_an_expert * experts) *
-                  (scenario_.model.expert_format == bf16_format ? 1 : 2);
+      own.calls = 2 * calls_of_a_grouped_gemm;
       return;
     }
     own.cost = TimeKind::expert;
@@ -122,8 +125,8 @@ class PassBuilder {
       return own;
     };
     if (const auto* gemm = std::get_if<Gemm>(&op)) {
-      const Gemm inputs{gemm->k, gemm->n, gemm->format, gemm->batch, gemm->m};
-      const Gemm weights{gemm->n, std::llround(gemm->m), gemm->format, gemm->batch, real(gemm->k)};
+      const Gemm inputs{gemm->k, gemm->n, gemm->format, gemm->batch, gemm->m, gemm->is_cast};
+      const Gemm weights{gemm->n, std::llround(gemm->m), gemm->format, gemm->batch, real(gemm->k), gemm->is_cast};
       return {timed(node, inputs), as_weight_gradient(timed(node, weights)),
               accumulation(node.part, gemm->weights())};
     }
@@ -227,6 +230,7 @@ TrainingCosts::TrainingCosts(const Scenario& scenario,
   factor(TimeKind::matmul) = value("matmul_factor");
   factor(TimeKind::attention) = value("attention_factor");
   factor(TimeKind::pass) = value("pass_factor") * age;
+  factor(TimeKind::rows) = value("row_factor") * age;
   per_operator = {value("per_operator") * age};
   per_update = {value("per_update")};
   contention = value("contention");

@@ -13,6 +13,7 @@ enum class TimeKind : std::uint8_t {
   matmul,
   attention,
   pass,
+  rows,
   expert,
   tensor,
   context,
@@ -29,7 +30,7 @@ struct TrainingCosts {
   double& factor(TimeKind cost) { return factors.at(static_cast<std::size_t>(cost)); }
   double factor(TimeKind cost) const { return factors[static_cast<std::size_t>(cost)]; }
 
-  std::array<double, 9> factors = {};
+  std::array<double, 10> factors = {};
   Seconds per_operator;
   Seconds per_update;
   /// The share of its time that communication takes from the computing beside it.
@@ -73,7 +74,7 @@ struct UnitPasses {
   // Once in an update. With FSDP the passes hold the first two.
   TimedOp reduce = {"data_parallel", TimeKind::data};
   TimedOp gather = {"data_parallel", TimeKind::data};
-  TimedOp optimizer = {"optimizer"};
+  TimedOp optimizer = {"optimizer", TimeKind::rows};
 };
 
 /// With no times yet for dispatch, experts and combine.

@@ -88,7 +88,7 @@ Seconds SlotWork::time(const TrainingCosts& costs) const {
     const double taken = op->cost == TimeKind::expert ? sms_ : 0;
     spans.push_back({time, time * (taken + (1 - taken) * costs.contention), op->calls});
   }
-  return run_streams(graph_, spans, {.launch = costs.per_operator});
+  return run_streams(graph_, spans, {.launch = costs.per_operator, .has_lone_operators = true});
 }
 
 }  // namespace tokenyard::sim

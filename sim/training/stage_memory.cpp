@@ -175,11 +175,14 @@ double peak_stage_load(const Scenario& scenario, const TrafficCache& draws) {
   return peak / real(spec.workload.tokens_per_rank * spec.top_k);
 }
 
-std::set<Module> cheap_to_recompute(const Model& model) {
-  std::set<Module> modules = {Module::layernorm, Module::moe_act};
+std::array<std::set<Module>, 3> recompute_levels(const Model& model) {
+  std::set<Module> cheap = {Module::layernorm};
   if (std::ranges::count(model.attention, Attention::Kind::mla, &Attention::kind) > 0)
-    modules.insert(Module::mla_up_proj);
-  return modules;
+    cheap.insert(Module::mla_up_proj);
+  std::array<std::set<Module>, 3> levels = {cheap, cheap, {Module::full}};
+  levels[0].insert(Module::moe_act);
+  levels[1].insert(Module::moe);
+  return levels;
 }
 
 Memory training_memory(const Scenario& scenario, const Step& step, double load) {

@@ -11,7 +11,7 @@ double peak_stage_load(const Scenario& scenario, const TrafficCache& draws);
 /// Of the fullest stage. `load` is as from `peak_stage_load`.
 Memory training_memory(const Scenario& scenario, const Step& step, double load);
 
-/// Those of the model's modules that free much memory for little time.
-std::set<Module> cheap_to_recompute(const Model& model);
+/// What is usually recomputed, as memory gets shorter: the cheap modules, the experts too, and all.
+std::array<std::set<Module>, 3> recompute_levels(const Model& model);
 
 }  // namespace tokenyard::sim
