@@ -13,5 +13,6 @@ step:
   mtp_layers: 1
   recompute: [layernorm, mla_up_proj, moe_act]
   optimizer_dtype: bf16
+  activation_dtype: fp8
   total_tokens: 14.8e12
   price_per_gpu_hour: 2

@@ -76,7 +76,7 @@ std::vector<ConstantKind> declare_constants() {
               seconds, {0.7, 0, 0.15, 0}, {0.7, 0, 0.3, 0});
   // A training framework's.
   for_systems({"matmul_factor", "attention_factor"}, factor, {0.15, 0, 0.07, 0.05}, {0.2, 0, 0, 0});
-  for_systems({"pass_factor", "row_factor", "exchange_factor"}, factor, {0.4, 0, 0.15, 0}, {0.3, 0, 0, 0});
+  for_systems({"pass_factor"}, factor, {0.4, 0, 0.15, 0}, {0.3, 0, 0, 0});
   for_systems({"per_operator"}, seconds, {0.5, 0, 0.2, 0}, {0.2, 0, 0, 0});
   for_systems({"per_update"}, seconds, {0.5, 0, 0, 0}, {});
   for_systems({"contention"}, share, {0.5, 0, 0, 0}, {});

@@ -71,6 +71,7 @@ struct Training {
   std::optional<double> capacity_factor;
   bool has_bf16_gradients = false;
   bool has_bf16_moments = false;
+  QuantFormat activation_format = bf16_format;
   std::optional<double> total_tokens;
   std::chrono::sys_days software_date = current_software;
 
@@ -127,6 +128,8 @@ struct Training {
          "In which gradients are summed", as_framework(framework.has_bf16_gradients)},
         {"optimizer_dtype", name(widths, "dtype", has_bf16_moments), "Of Adam's two moments",
          as_framework(framework.has_bf16_moments)},
+        {"activation_dtype", name(std::array{bf16_format, quant_formats[2]}, "dtype", activation_format),
+         "In which an MLP keeps its activation's input for the backward pass"},
         {"total_tokens", number(1, 1e18).into(total_tokens),
          "Of the whole training run, for its days and its cost", "those are not shown"},
         {"software_date", text(), "For a training run of the past, as 2026-01-15", "today's"}};

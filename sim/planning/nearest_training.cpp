@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 
+#include "sim/ops/exchange/protocol.h"
 #include "sim/planning/feasibility.h"
 #include "sim/step/degrees.h"
 #include "sim/step/layout.h"
@@ -101,8 +102,8 @@ class TrainingAdvisor {
     if (parallel.virtual_stages == 1)
       chunks.back().make = [=](Scenario& to) { to.parallel.virtual_stages = 2, drop_layout(to); };
     Changes protocols(1);
-    if (!from_.exchange.stated_protocol.empty())
-      protocols.push_back({40, [](Scenario& to) { to.exchange.stated_protocol = "alltoall"; }});
+    if (!requirements_of(ExchangeCall(from_)).broken().empty())
+      protocols.push_back({15, [](Scenario& to) { to.exchange.stated_protocol = "alltoall"; }});
     // A shorter piece of a sequence leaves attention's kernel too little to do.
     constexpr Index least_piece = 4096;
     return {more_nodes,
@@ -164,9 +165,10 @@ class TrainingAdvisor {
         round_up(divide_up(step_.accumulation * tokens_of(from_), tokens_of(scenario)), multiple), least);
   }
 
-  /// Completed, if it does: with room for the estimate's error and the allocator's fragments.
+  /// Completed, if it does: with room for the estimate's error, the allocator's fragments and a
+  /// router's bad days.
   std::optional<Scenario> starts(Scenario scenario) const {
-    constexpr double headroom = 1.08;
+    constexpr double headroom = 1.15;
     keep_the_batch(scenario);
     try {
       complete(scenario);

@@ -14,6 +14,8 @@ std::vector<std::string> left_out_of(const Scenario& scenario) {
   std::vector<std::string> parts = {"attention, the gate and shared experts; `step` adds them"};
   if (scenario.is_training()) {
     parts = {"loading data, checkpoints, evaluation and restarts"};
+    if (has_alike_layers(traffic_spec(scenario)) && !scenario.training().capacity_factor)
+      parts.emplace_back("a router's uneven loads; `workload.routing: natural` adds them");
     if (scenario.placement.redundant > 0)
       parts.emplace_back("summing the gradients of an expert's copies");
     if (scenario.training().schedule == Training::Schedule::dualpipe)

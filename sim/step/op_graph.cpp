@@ -116,7 +116,7 @@ class GraphBuilder {
   Ops feed_forward(Index intermediate, std::string_view part) const {
     const Index first = intermediate * (model_.gated ? 2 : 1);
     return {{Gemm{first, model_.hidden_size, model_.format}, part},
-            keeping(bf16_format.row(first), {pass_over(first + intermediate).op, part}),
+            keeping(step_.training.activation_format.row(first), {pass_over(first + intermediate).op, part}),
             {Gemm{model_.hidden_size, intermediate, model_.format}, part}};
   }
 
@@ -127,7 +127,7 @@ class GraphBuilder {
 
   Ops embedding() const {
     if (model_.vocabulary == 0) return {};
-    return Ops{embedding_table(model_.tied_embeddings && !is_pipelined_),
+    return Ops{embedding_table(model_.tied_embeddings && !has_ends_apart_),
                pass_over(2 * model_.hidden_size)} +
            leave();
   }
@@ -285,7 +285,7 @@ class GraphBuilder {
             ? on_share(own_share_, {{Elementwise{row * real(1 + model_.top_k), 4}, "permute"}})
             : Ops{};
     const Ops activation = routed(
-        keeping(bf16_format.row(up.n), pass(bf16_format.row(up.n + down.k), is_apart, "experts")),
+        keeping(step_.training.activation_format.row(up.n), pass(bf16_format.row(up.n + down.k), is_apart, "experts")),
         Module::moe_act);
     // With biases Megatron clamps and joins the first output in passes of their own. It adds the
     // last bias in FP32, expert by expert, times a weight that it keeps.
@@ -345,7 +345,7 @@ class GraphBuilder {
     Ops again = ops;
     for (OpNode& node : again) node.shares_memory = true;
     for (Index layer = 0; layer < step_.training.mtp_layers; ++layer)
-      ops = ops + again + Ops{embedding_table(layer > 0 || !is_pipelined_ || model_.tied_embeddings)};
+      ops = ops + again + Ops{embedding_table(layer > 0 || !has_ends_apart_ || model_.tied_embeddings)};
     return ops;
   }
 
@@ -355,7 +355,8 @@ class GraphBuilder {
   const Protocol protocol_ = protocol_of(scenario_.exchange);
   const Index tensor_ = scenario_.parallel.tensor;
   const bool trains_ = scenario_.is_training();
-  const bool is_pipelined_ = scenario_.parallel.pipeline > 1;
+  /// Otherwise one GPU has the embedding and the head, as both ends of DualPipe do.
+  const bool has_ends_apart_ = scenario_.parallel.pipeline > 1 && step_.training.schedule != Training::Schedule::dualpipe;
   const bool gathers_ = protocol_.delivery == Protocol::Delivery::all_tokens;
   /// Between layers each GPU of a tensor group has all of its tokens, and else a share of them.
   const bool is_replicated_ = gathers_ && scenario_.experts_share_tokens();

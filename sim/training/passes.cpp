@@ -11,8 +11,8 @@
 namespace tokenyard::sim {
 namespace {
 
-constexpr std::array<std::string_view, 9> training_constants = {
-    "matmul_factor", "attention_factor", "pass_factor", "row_factor", "exchange_factor",
+constexpr std::array<std::string_view, 7> training_constants = {
+    "matmul_factor", "attention_factor", "pass_factor",
     "contention",    "per_operator",     "per_update",  "yearly_factor"};
 
 ConstantId training_constant(const Scenario& scenario, std::string_view name) {
@@ -78,7 +78,7 @@ class PassBuilder {
   TimedOp timed(const OpNode& node, const Op& op) const {
     TimedOp own = timed(node.part, TimeKind::pass, op);
     own.is_routed = node.over == Extent::routed;
-    if (node.part == "permute" || node.part == "experts") own.cost = TimeKind::rows;
+    if (node.part == "permute") own.cost = TimeKind::fixed;
     if (std::holds_alternative<GivenTime>(op)) own.cost = TimeKind::fixed;
     if (const auto* gemm = std::get_if<Gemm>(&op)) {
       const double experts = own.is_routed && !fuses_experts(scenario_) ? real(gemm->batch) : 0;
@@ -225,12 +225,10 @@ TrainingCosts::TrainingCosts(const Scenario& scenario,
   // Releases mostly fuse passes and cut the host's work.
   const double age =
       std::pow(value("yearly_factor"), years_before_now(scenario.training().software_date));
-  factors.fill(value("exchange_factor"));
-  factor(TimeKind::fixed) = 1;
+  factors.fill(1);
   factor(TimeKind::matmul) = value("matmul_factor");
   factor(TimeKind::attention) = value("attention_factor");
   factor(TimeKind::pass) = value("pass_factor") * age;
-  factor(TimeKind::rows) = value("row_factor") * age;
   per_operator = {value("per_operator") * age};
   per_update = {value("per_update")};
   contention = value("contention");

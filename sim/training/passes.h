@@ -9,11 +9,10 @@ namespace tokenyard::sim {
 
 /// What stretches an operator's time. The last five are communication, by its groups.
 enum class TimeKind : std::uint8_t {
-  fixed,  ///< Nothing does: a given time, or adding up gradients.
+  fixed,  ///< Nothing does: a given time, or a pass that is one tuned kernel.
   matmul,
   attention,
   pass,
-  rows,
   expert,
   tensor,
   context,
@@ -30,7 +29,7 @@ struct TrainingCosts {
   double& factor(TimeKind cost) { return factors.at(static_cast<std::size_t>(cost)); }
   double factor(TimeKind cost) const { return factors[static_cast<std::size_t>(cost)]; }
 
-  std::array<double, 10> factors = {};
+  std::array<double, 9> factors = {};
   Seconds per_operator;
   Seconds per_update;
   /// The share of its time that communication takes from the computing beside it.
@@ -74,7 +73,7 @@ struct UnitPasses {
   // Once in an update. With FSDP the passes hold the first two.
   TimedOp reduce = {"data_parallel", TimeKind::data};
   TimedOp gather = {"data_parallel", TimeKind::data};
-  TimedOp optimizer = {"optimizer", TimeKind::rows};
+  TimedOp optimizer = {"optimizer", TimeKind::fixed};
 };
 
 /// With no times yet for dispatch, experts and combine.

@@ -44,6 +44,7 @@ std::pair<StepResult, TrainingResult> train(const Scenario& scenario,
       .slots = update.slots(),
       .times = update.run(costs)};
   StepResult step{.parts = update.parts(costs), .time = result.times.end, .worst_time = worst};
+  step.confidence = confidence_in(training_features(scenario), *topology.calibration);
   for (const auto& [name, cost] : communication) {
     TrainingCosts free = costs;
     free.factor(cost) = 0;
@@ -53,7 +54,7 @@ std::pair<StepResult, TrainingResult> train(const Scenario& scenario,
   without_host.per_operator = {};
   const UpdateTimes on_gpus = update.run(without_host);
   result.exposed.emplace_back("host", step.time - on_gpus.end + costs.per_update);
-  add(step.parts, "host", result.times.busy - on_gpus.busy + costs.per_update, {},
+  add(step.parts, "host", result.times.busy - on_gpus.busy + costs.per_update, step.confidence,
       graphs_in_training(scenario) == Graphs::full ? "its work between updates"
                                                    : "launches outside CUDA graphs",
       1);
@@ -63,11 +64,10 @@ std::pair<StepResult, TrainingResult> train(const Scenario& scenario,
   const UpdateTimes waiting = update.run(alone);
   const Seconds bubble = scenario.parallel.pipeline > 1 ? waiting.pipeline - waiting.busy : Seconds{};
   result.bubble = bubble / step.time;
-  add(step.parts, "bubble", bubble, {}, "filling and draining the pipeline, and uneven stages", 1);
+  add(step.parts, "bubble", bubble, step.confidence, "filling and draining the pipeline, and uneven stages", 1);
 
   conclude(step);
   add_imbalance(step, layers, update.draw());
-  step.confidence = confidence_in(training_features(scenario), *topology.calibration);
   step.tokens_per_gpu = trained_tokens_per_gpu(scenario);
   if (const std::optional<double> tokens = scenario.training().total_tokens) {
     const double gpu_hours = *tokens / step.tokens_per_second_per_gpu(step.time) / 3600;

@@ -113,7 +113,7 @@ UpdateTimes Update::run(const TrainingCosts& costs) const {
       const double bucket = next_held++->bucket();
       Seconds& done = gathered[slot.stage];
       if (overlaps_gradients_)
-        end = std::max({end, done + gather * bucket + duration, done + gather + duration * bucket});
+        end = std::max({end + std::min(gather, duration) * costs.contention, done + gather * bucket + duration, done + gather + duration * bucket});
       done += gather;
     }
     times.slots.push_back({start, end});
@@ -142,7 +142,7 @@ Seconds Update::reduce(const UpdateTimes& times, const TrainingCosts& costs) con
     const Seconds time = held->time(&UnitPasses::reduce, costs);
     Seconds& own = done[held->stage];
     own = std::max(std::max(own, start + (end - start) * held->bucket()) + time,
-                   end + time * held->bucket());
+                   end + time * held->bucket() + std::min(time, end - start) * costs.contention);
   }
   return std::ranges::max(done);
 }

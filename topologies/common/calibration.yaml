@@ -2,7 +2,7 @@
 version: 1
 base: h100
 calibration:
-  sources: [aic-allreduce, aic-alltoall, aic-attention, aic-block, aic-deepep, aic-deepep-2025, aic-dsa, aic-gdn, aic-gemm, aic-megamoe, aic-mla, aic-moe, aic-nccl, aic-quantize, aic-sglang-moe, aic-trtllm-moe, coreweave, deepep-v1, deepep-v2, deepgemm, dgxc, dstack, flashinfer-ep, flashinfer-mega, google, infersim, mscclpp, nccl-ep, oracle, pplx-garden, serving/aic-silicon, serving/ant-h20, serving/gpustack, serving/inferencex-aic, serving/inferencex-api, serving/inferencex-blog, serving/inferencex-runs, serving/sglang-cookbook, serving/trtllm-overview, skypilot, trtllm-blog, uccl, vllm-mega]
+  sources: [aic-allreduce, aic-alltoall, aic-attention, aic-block, aic-deepep, aic-deepep-2025, aic-dsa, aic-gdn, aic-gemm, aic-megamoe, aic-mla, aic-moe, aic-nccl, aic-quantize, aic-sglang-moe, aic-trtllm-moe, coreweave, deepep-v1, deepep-v2, deepgemm, dgxc, dstack, flashinfer-ep, flashinfer-mega, google, infersim, mscclpp, nccl-ep, oracle, pplx-garden, serving/aic-silicon, serving/ant-h20, serving/gpustack, serving/inferencex-aic, serving/inferencex-api, serving/inferencex-blog, serving/inferencex-runs, serving/sglang-cookbook, serving/trtllm-overview, skypilot, training/automodel, training/bridge-cards, training/deepseek-v3-report, training/megatron-bridge, training/moe-modelzoo, training/simumax, trtllm-blog, uccl, vllm-mega]
   unmeasured_error: 0.716
   constants:
     all:
@@ -556,6 +556,19 @@ calibration:
       kernels.sglang.sm_copy: 7.841 GB/s
       kernels.sglang.startup: 1.967 us
       kernels.sglang.two-shot.hop: 3.59 us
+      kernels.training.attention_factor: 1.236
+      kernels.training.contention: 0.2088
+      kernels.training.matmul_factor: 1.167
+      kernels.training.megatron-bridge.matmul_factor: 1.153
+      kernels.training.megatron-bridge.per_operator: 61.36 us
+      kernels.training.megatron.matmul_factor: 1.182
+      kernels.training.megatron.pass_factor: 2.183
+      kernels.training.megatron.per_operator: 64.37 us
+      kernels.training.nemo-automodel.pass_factor: 1.914
+      kernels.training.pass_factor: 2.036
+      kernels.training.per_operator: 62.64 us
+      kernels.training.per_update: 1.048e+05 us
+      kernels.training.yearly_factor: 1.209
       kernels.triton.fp8.per_block: 0.5556 us
       kernels.triton.fp8.per_call: 22.08 us
       kernels.triton.fp8.sglang.per_block: 0.5633 us
@@ -1113,6 +1126,9 @@ calibration:
       kernels.server.vllm.per_request: 3481 us
       kernels.server.vllm.per_sequence: 2.813 us
       kernels.sglang.sm_copy: 7.197 GB/s
+      kernels.training.attention_factor: 1.222
+      kernels.training.pass_factor: 2.267
+      kernels.training.per_operator: 57.67 us
       kernels.triton.fp8.per_block: 0.501 us
       kernels.triton.fp8.per_call: 22.55 us
       kernels.triton.fp8.sglang.per_block: 0.4581 us
@@ -1153,6 +1169,7 @@ calibration:
       kernels.gemm.fp8.launch: 3.999 us
       kernels.gemm.matmul_share: 0.9016
       kernels.mega-moe.matmul_share: 0.5487
+      kernels.training.matmul_factor: 1.211
       kernels.trtllm-cutlass.bf16.matmul_share: 0.8689
       kernels.trtllm-deepgemm.matmul_share: 0.7671
       kernels.trtllm-gen.matmul_share: 0.5564
@@ -1197,6 +1214,7 @@ calibration:
       kernels.gemm.fp8.launch: 3.819 us
       kernels.gemm.matmul_share: 0.8416
       kernels.mega-moe.matmul_share: 0.4912
+      kernels.training.matmul_factor: 1.141
       kernels.trtllm-cutlass.fp4.matmul_share: 0.706
       kernels.trtllm-gen.matmul_share: 0.5345
     blackwell/gb300:
@@ -1217,6 +1235,8 @@ calibration:
       kernels.gemm.fp8.launch: 3.622 us
       kernels.gemm.matmul_share: 0.9359
       kernels.mega-moe.matmul_share: 0.5853
+      kernels.training.attention_factor: 1.207
+      kernels.training.matmul_factor: 1.115
       kernels.trtllm-cutlass.bf16.matmul_share: 0.865
       kernels.trtllm-deepgemm.matmul_share: 0.7707
       kernels.trtllm-gen.matmul_share: 0.5221
@@ -1580,6 +1600,9 @@ calibration:
       kernels.server.vllm.per_prefill_layer: 216.1 us
       kernels.server.vllm.per_prompt_token: 3.153 us
       kernels.sglang.sm_copy: 8.461 GB/s
+      kernels.training.attention_factor: 1.259
+      kernels.training.pass_factor: 1.833
+      kernels.training.per_operator: 70.53 us
       kernels.triton.fp8.per_block: 0.6326 us
       kernels.triton.fp8.per_call: 21.71 us
       kernels.triton.fp8.sglang.per_block: 0.7387 us
@@ -1908,6 +1931,11 @@ calibration:
       error: 0.356
       spans: {cached_tokens: [0, 0], gpu_sms: [132, 152], hbm_gbyte_s: [3350, 8000], head_dim: [64, 256], heads: [4, 64], new_tokens: [256, 16384], sequences: [1, 16]}
       seen: {algorithm: [plain], constants: [fitted], engine: [none, sglang, trtllm, vllm], generation: [blackwell, hopper], gpu: [b200, b300, gb200, gb300, h100], kv_dtype: [bf16, fp8], load: [even], phase: [prefill]}
+    training:
+      rows: 75
+      error: 0.285
+      spans: {expert tensor: [1, 1], ranks: [8, 2048], sequence length: [4096, 131072]}
+      seen: {algorithm: [alltoall, high-throughput], attention: [gqa, gqa+linear, gqa+sliding, mla], exchange: [alltoall, deepep-normal, hybridep], faults: [none], framework: [megatron, megatron-bridge, nemo-automodel, other], generation: [blackwell, hopper], gpu: [b200, b300, gb200, gb300, h100, h800], network: [infiniband], precision: [bf16, fp8]}
     triton:
       rows: 697
       error: 0.311

@@ -159,7 +159,7 @@ calibration:
            per_intake: 0.3 ms, per_request: 10 ms, per_prompt_token: 1 us, per_handoff: 50 ms}
         # Fitted to runs of training. docs/training.md says what each stands for.
         training:
-          {matmul_factor: 1.2, attention_factor: 1.2, pass_factor: 2, row_factor: 1.2, exchange_factor: 1.2, contention: 0.3,
+          {matmul_factor: 1.2, attention_factor: 1.2, pass_factor: 2, contention: 0.3,
            per_operator: 50 us, per_update: 50 ms, yearly_factor: 1.2}
         mscclpp:
           {startup: 5 us, network_hop: 5 us, sm_copy: 20 GB/s, nic_share: 0.95, overlap: 0.7,
