@@ -39,7 +39,7 @@ struct ValueSpec {
   std::string_view what = {};
   std::shared_ptr<const Keys> keys = {};
   std::string_view pattern = {};  ///< Text that matches this is taken too, and is a path or code.
-  std::string_view word = {};  ///< Is taken too, and left to the section's own reader.
+  std::string_view word = {};     ///< Is taken too, and left to the section's own reader.
   std::vector<ValueSpec> list_of = {};  ///< Its item, if it may be a list.
   /// Is given a number, or the position of a name. If unset, the section's own reader sees to it.
   std::function<void(double)> set = {};

@@ -60,13 +60,14 @@ sim::RunFit fit_of(const std::vector<sim::MeasuredRun>& runs, const sim::Calibra
   });
 }
 
-sim::TrainingFit fit_of(const std::vector<sim::TrainingRun>& runs, const sim::Calibration& earlier) {
+sim::TrainingFit fit_of(const std::vector<sim::TrainingRun>& runs,
+                        const sim::Calibration& earlier) {
   return sim::calibrate(runs, earlier, default_calibration());
 }
 
 template <class Run>
-void calibrate_runs(std::vector<Run>& runs, const MeasurementOptions& request, const std::string& output,
-                    const std::string& left_out) {
+void calibrate_runs(std::vector<Run>& runs, const MeasurementOptions& request,
+                    const std::string& output, const std::string& left_out) {
   const std::size_t unmeasured =
       std::erase_if(runs, [](const Run& run) { return !run.is_measured(); });
   require(!runs.empty(), "{}: no run has a measured figure", printable(request.paths[0]));
@@ -96,7 +97,8 @@ void calibrate_files(MeasurementOptions& request, const std::string& output,
                      const std::string& left_out) {
   std::vector<sim::Measurement> rows = request.read();
   check_outputs({output, left_out}, request.inputs->paths());
-  if (!request.training_runs.empty()) return calibrate_runs(request.training_runs, request, output, left_out);
+  if (!request.training_runs.empty())
+    return calibrate_runs(request.training_runs, request, output, left_out);
   if (rows.empty()) return calibrate_runs(request.runs, request, output, left_out);
   for (const sim::Measurement& row : rows) {
     require(!row.is_one_reading,

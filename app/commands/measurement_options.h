@@ -46,14 +46,18 @@ struct MeasurementOptions {
     std::vector<sim::Measurement> rows =
         read_measurements(paths, own, *inputs, warnings, settings, &skipped, &with_runs);
     const bool trains = std::ranges::any_of(with_runs, has_training_runs);
-    if (!with_runs.empty() && (!rows.empty() || (trains && std::ranges::any_of(with_runs, has_runs))))
-      throw InputError({with_runs[0].path},
-                       "runs of servers, runs of training and times of operators need a command each");
+    if (!with_runs.empty() &&
+        (!rows.empty() || (trains && std::ranges::any_of(with_runs, has_runs))))
+      throw InputError(
+          {with_runs[0].path},
+          "runs of servers, runs of training and times of operators need a command each");
     require(scenario.empty() || (!with_runs.empty() && !trains),
             "--scenario is for the results of serving benchmarks");
     const RunContext context{inputs, scenario, own, topology, settings};
-    if (trains) training_runs = read_training_runs(with_runs, context, warnings);
-    else runs = read_runs(with_runs, context, warnings);
+    if (trains)
+      training_runs = read_training_runs(with_runs, context, warnings);
+    else
+      runs = read_runs(with_runs, context, warnings);
     if (own) warnings.insert(own->assumptions.begin(), own->assumptions.end());
     print_warnings(warnings);
     return rows;

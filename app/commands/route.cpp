@@ -8,6 +8,7 @@
 
 #include "app/commands/progress.h"
 #include "app/commands/registry.h"
+#include "app/formats/training.h"
 #include "app/reports/page/page.h"
 #include "core/parallel.h"
 #include "core/require.h"
@@ -20,12 +21,27 @@ constexpr std::size_t max_schemes = 32;
 
 using Words = std::vector<std::string>;
 
+/// The settings for what a layer of training takes from its step, and from the degrees that only
+/// training has.
+Words one_layer_of(const sim::Scenario& scenario) {
+  Words settings = {fmt::format("parallel={{expert: {}, expert_tensor: {}}}",
+                                scenario.expert_group_size(), scenario.expert_tensor_size()),
+                    "model.expert_dtype=" + std::string(scenario.model.expert_format.name)};
+  if (scenario.expert_tensor_size() == 1)
+    settings.push_back("exchange.protocol=" + scenario.exchange.protocol);
+  if (scenario.training().micro_batch_size)
+    settings.push_back(
+        fmt::format("workload.tokens_per_rank={}", scenario.workload.tokens_per_rank));
+  return settings;
+}
+
 /// Reads one layer of the scenario under more settings, with each file and each warning once.
 class SchemeReader {
  public:
   SchemeReader(const ScenarioSource& source, const Words& settings)
       : document_(scenario_document(source)), source_(source) {
     assign(document_, settings);
+    if (is_trained(document_)) assign(document_, one_layer_of(read({})));
     document_.take("step");
   }
 

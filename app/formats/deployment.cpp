@@ -22,7 +22,8 @@ Keys pool_keys(sim::Pool& pool) {
     if (key.name == "engine" || std::ranges::count(stage_step_keys, key.name) == 0) continue;
     key.value.set = {};
     if (key.name == "cuda_graphs")
-      key = {key.name, boolean(), "Without them the host launches each kernel", "as the engine does"};
+      key = {key.name, boolean(), "Without them the host launches each kernel",
+             "as the engine does"};
     if (key.name == "kv_dtype")
       key.fallback = "fp8 with NVFP4 experts, and for sparse attention on Blackwell; else bf16";
     keys.push_back(key);
@@ -185,8 +186,7 @@ class PoolReader {
     }
     Node& workload = stage.child("workload", step.place);
     workload.child("tokens_per_rank", {}) = {step.place, "", "2"};
-    if (workload.find("routing") == nullptr)
-      assign(stage, {"workload.routing=natural"});
+    if (workload.find("routing") == nullptr) assign(stage, {"workload.routing=natural"});
     return stage;
   }
 

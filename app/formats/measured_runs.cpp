@@ -10,7 +10,9 @@ namespace {
 
 /// Lengths that are uniform from that share of the longest.
 void spread_from(RowScenario& scenario, const std::optional<Field>& share) {
-  if (share) scenario.state("serving.requests.spread", (1 - share->number(0, 1)) / (1 + share->number(0, 1)));
+  if (share)
+    scenario.state("serving.requests.spread",
+                   (1 - share->number(0, 1)) / (1 + share->number(0, 1)));
 }
 
 void add_pool(RowScenario& scenario, const Row& row, const std::string& pool, Index experts) {

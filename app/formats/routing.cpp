@@ -87,7 +87,7 @@ void spell_out_kind(Node& routing, const sim::Model& model) {
   if (!field || !(field->is_word("forced") || field->is_word("natural"))) return;
   const Location place = field->place();
   const bool is_natural = field->is_word("natural");
-  routing.child("kind", place).text = is_natural                       ? "power-law"
+  routing.child("kind", place).text = is_natural                        ? "power-law"
                                       : model.top_groups < model.groups ? "group-limited"
                                                                         : "uniform";
   if (is_natural && routing.find("exponent") == nullptr)

@@ -38,7 +38,8 @@ void for_each_row(const TextFile& file, std::string_view heading,
     for (Node::Entry& cell : cells->entries) {
       const bool is_a_number = cell.value.text && cell.value.text->find_first_not_of(
                                                       "0123456789.,") == std::string::npos;
-      if (csv.has_decimal_commas() && is_a_number && !cell.key.ends_with("_version") && cell.key != "date")
+      if (csv.has_decimal_commas() && is_a_number && !cell.key.ends_with("_version") &&
+          cell.key != "date")
         respell_decimal_comma(cell.value);
     }
     visit(Row(*cells));

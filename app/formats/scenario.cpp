@@ -206,6 +206,7 @@ void read_cluster(const Field& field, sim::Cluster& cluster, InputFiles& inputs)
   cluster.topology = read_topology(field["topology"].node(), inputs);
   field.read(keys);
   const std::optional<Field> gpus = field.find("gpus");
+  cluster.states_gpus = gpus.has_value();
   if (gpus && !field.find("nodes")) spread_gpus(*gpus, cluster);
   const Field size = gpus ? *gpus : field["nodes"];
   if (gpus && gpus->integer(1, sim::max_ranks) != cluster.ranks()) {

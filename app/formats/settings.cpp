@@ -81,13 +81,20 @@ std::vector<std::string> settings_between(const sim::Scenario& from, const sim::
   std::vector<std::string> changed = settings_of(to, is_latent);
   std::erase_if(changed,
                 [&](const std::string& own) { return std::ranges::count(given, own) > 0; });
-  // A layout may have given these too.
+  // These may have followed from a key that now changes.
+  const auto also = [&](std::string_view key, Index value) {
+    const std::string setting = fmt::format("{}={}", key, value);
+    if (std::ranges::count(changed, setting) == 0) changed.push_back(setting);
+  };
   if (from.parallel.layout != to.parallel.layout) {
-    for (const auto& [key, value] : {std::pair{"parallel.virtual_stages", to.parallel.virtual_stages},
-                                     {"step.mtp_layers", to.training().mtp_layers}}) {
-      const std::string setting = fmt::format("{}={}", key, value);
-      if (std::ranges::count(changed, setting) == 0) changed.push_back(setting);
-    }
+    also("parallel.virtual_stages", to.parallel.virtual_stages);
+    also("step.mtp_layers", to.training().mtp_layers);
+  }
+  const sim::Cluster& cluster = to.cluster;
+  if (cluster.states_gpus && cluster.ranks() != from.cluster.ranks()) {
+    also("cluster.gpus", cluster.ranks());
+    if (cluster.ranks_per_node != cluster.topology.gpus_per_node)
+      also("cluster.gpus_per_node", cluster.ranks_per_node);
   }
   return changed;
 }

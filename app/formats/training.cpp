@@ -47,12 +47,14 @@ std::vector<std::string> read_chunks(const Field& field) {
   if (std::ssize(letters) > longest)
     field.refuse(fmt::format("may stand for {} letters at most", longest));
   if (const std::size_t odd = letters.find_first_not_of("EtmL|"); odd != std::string::npos) {
-    field.refuse(fmt::format("cannot be read from {} on; it has E, t, m and L, a bar between "
-                             "chunks, and repeats such as t*4 and (tt|)*3",
-                             quote(letters.substr(odd))));
+    field.refuse(
+        fmt::format("cannot be read from {} on; it has E, t, m and L, a bar between "
+                    "chunks, and repeats such as t*4 and (tt|)*3",
+                    quote(letters.substr(odd))));
   }
   if (!RE2::FullMatch(boost::erase_all_copy(letters, "|"), "Et*m*L"))
-    field.refuse("must have the embedding E, the layers t, any MTP layers m and the loss L, in that order");
+    field.refuse(
+        "must have the embedding E, the layers t, any MTP layers m and the loss L, in that order");
   std::vector<std::string> chunks;
   return boost::split(chunks, letters, boost::is_any_of("|"));
 }
@@ -70,6 +72,14 @@ Index sequences_in(const Field& tokens, const sim::Scenario& scenario, Index len
 }
 
 }  // namespace
+
+bool is_trained(const Node& document) {
+  const Node* step = document.find("step");
+  if (step == nullptr) return false;
+  const Node whole = in_full(*step, "kind");
+  const std::optional<Field> kind = Field(whole, "step").find("kind");
+  return kind && kind->is_word("training");
+}
 
 void read_training(const Field& field, sim::Step& step, sim::Model& model) {
   sim::Training& training = step.training;
@@ -89,8 +99,10 @@ void read_training(const Field& field, sim::Step& step, sim::Model& model) {
   for (sim::QuantFormat* format : {&model.expert_format, &model.format, &model.attention_format,
                                    &model.attention_output_format}) {
     // The other types only store a model that has been trained.
-    if (precision) *format = precision->one_of(sim::precisions, "precision");
-    else if (format->dtype == DType::e2m1 && format->name != "nvfp4") *format = sim::bf16_format;
+    if (precision)
+      *format = precision->one_of(sim::precisions, "precision");
+    else if (format->dtype == DType::e2m1 && format->name != "nvfp4")
+      *format = sim::bf16_format;
   }
 }
 
@@ -109,15 +121,18 @@ void read_layout(const Field& root, sim::Scenario& scenario) {
   degrees.layout = read_chunks(*field);
   const std::string letters = boost::join(degrees.layout, "");
   const Index chunks = std::ssize(degrees.layout);
-  if (!parallel.find("virtual_stages")) degrees.virtual_stages = divide_up(chunks, degrees.pipeline);
+  if (!parallel.find("virtual_stages"))
+    degrees.virtual_stages = divide_up(chunks, degrees.pipeline);
   Index& mtp_layers = scenario.step->training.mtp_layers;
   if (!root["step"].find("mtp_layers")) mtp_layers = std::ranges::count(letters, 'm');
   const auto expect = [&](Index count, const char* what, Index wanted, const char* whose) {
     if (count != wanted)
-      field->refuse<ConfigConflict>(fmt::format("has {}, and {} {}", counted(count, what), whose, wanted));
+      field->refuse<ConfigConflict>(
+          fmt::format("has {}, and {} {}", counted(count, what), whose, wanted));
   };
   expect(chunks, "chunk", degrees.chunks(), "pipeline times virtual_stages is");
-  expect(std::ranges::count(letters, 't'), "layer", sim::layer_count(scenario.model), "the model has");
+  expect(std::ranges::count(letters, 't'), "layer", sim::layer_count(scenario.model),
+         "the model has");
   expect(std::ranges::count(letters, 'm'), "MTP layer", mtp_layers, "step.mtp_layers is");
 }
 
@@ -159,11 +174,13 @@ std::string recompute_text(const sim::Training& training) {
 std::string layout_text(const std::vector<std::string>& chunks) {
   const auto short_of = [](std::string letters) {
     const Index count = std::ranges::count(letters, 't');
-    return count > 4 ? letters.replace(letters.find('t'), count, fmt::format("t*{}", count)) : letters;
+    return count > 4 ? letters.replace(letters.find('t'), count, fmt::format("t*{}", count))
+                     : letters;
   };
   std::string text;
   for (auto chunk = chunks.begin(); chunk + 1 < chunks.end();) {
-    const auto next = std::find_if(chunk, chunks.end() - 1, [&](const auto& own) { return own != *chunk; });
+    const auto next =
+        std::find_if(chunk, chunks.end() - 1, [&](const auto& own) { return own != *chunk; });
     text += next - chunk > 1 ? fmt::format("({}|)*{}", short_of(*chunk), next - chunk)
                              : short_of(*chunk) + "|";
     chunk = next;

@@ -5,6 +5,9 @@
 
 namespace tokenyard::app {
 
+/// Whether its step is one of training.
+bool is_trained(const Node& document);
+
 /// Of `step`, once its own keys are read. A precision changes the model's types.
 void read_training(const Field& field, sim::Step& step, sim::Model& model);
 

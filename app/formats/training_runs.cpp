@@ -18,7 +18,8 @@ Node trained_model_of(const Row& row, InputFiles& inputs) {
   const Index layers = depth->integer(model.dense_layers + 1, sim::max_layers);
   if (layers == sim::layer_count(model)) return named;
   if (model.attention.size() > 1)
-    depth->refuse("cannot change a model with several kinds of attention; give a config of that depth");
+    depth->refuse(
+        "cannot change a model with several kinds of attention; give a config of that depth");
   const auto count = [&](Index value) { return Node{depth->place(), "", fmt::to_string(value)}; };
   named.child("moe_layers", depth->place()) = count(layers - model.dense_layers);
   for (const sim::Attention& kind : model.attention) {
@@ -37,8 +38,9 @@ bool is_on(const Row& row, std::string_view column) {
 void add_options(RowScenario& scenario, const Row& row) {
   const std::string framework = lower_case(row.text_or("framework", "megatron"));
   const bool is_known = std::ranges::count(sim::frameworks, framework, &sim::Framework::name) > 0;
-  scenario.state("step.framework",
-                 is_known ? framework : framework.starts_with("megatron") ? "megatron" : "other");
+  scenario.state("step.framework", is_known                            ? framework
+                                   : framework.starts_with("megatron") ? "megatron"
+                                                                       : "other");
   if (is_on(row, "fsdp")) scenario.state("parallel.sharding", "fsdp");
   if (is_on(row, "a2a_overlap")) {
     scenario.state("step.overlap_exchange", true);
@@ -48,14 +50,16 @@ void add_options(RowScenario& scenario, const Row& row) {
   }
   scenario.copy("step.schedule", "schedule");
   if (const auto graphs = row.find("cuda_graph")) {
-    scenario.state("step.cuda_graphs",
-                   graphs->choice<std::string_view>(
-                       {{"none", "false"}, {"partial", "partial"}, {"full", "true"}}, "CUDA graph"));
+    scenario.state(
+        "step.cuda_graphs",
+        graphs->choice<std::string_view>(
+            {{"none", "false"}, {"partial", "partial"}, {"full", "true"}}, "CUDA graph"));
   }
   const std::optional<Field> routing = row.find("routing");
   constexpr std::string_view capacity = "capacity-";
   if (routing && lower_case(routing->text()).starts_with(capacity)) {
-    scenario.set("step.capacity_factor", {routing->place(), "", routing->text().substr(capacity.size())});
+    scenario.set("step.capacity_factor",
+                 {routing->place(), "", routing->text().substr(capacity.size())});
   } else {
     scenario.copy("workload.routing", "routing");
   }
@@ -101,7 +105,8 @@ void assume_dispatcher(sim::Scenario& scenario) {
   if (requirements_of(call).broken().empty()) scenario.exchange = call.config;
 }
 
-void read_run(const Row& row, const RunContext& context, sim::TrainingRun& run, Warnings& warnings) {
+void read_run(const Row& row, const RunContext& context, sim::TrainingRun& run,
+              Warnings& warnings) {
   ScenarioSource source("");
   source.inputs = context.inputs;
   const Node document =
@@ -126,7 +131,8 @@ std::vector<sim::TrainingRun> read_training_runs(const std::vector<TextFile>& fi
     sim::TrainingRun& run = start_run(runs, row, sim::training_system);
     run.is_doubtful = row.text_or("flags", "").find("doubtful") != std::string::npos;
     run.tokens_per_second_per_gpu = measured_in(row, "tokens_per_s_per_gpu");
-    if (const auto size = measured_in(row, "peak_memory_gib")) run.peak_memory = Bytes{*size * 0x1p30};
+    if (const auto size = measured_in(row, "peak_memory_gib"))
+      run.peak_memory = Bytes{*size * 0x1p30};
     try {
       Warnings own;
       read_run(row, context, run, own);

@@ -7,11 +7,14 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "app/files/json_lines.h"
 #include "app/formats/capture.h"
 #include "app/formats/deployment.h"
 #include "app/formats/logits.h"
+#include "app/formats/measured_runs.h"
 #include "app/formats/measurements.h"
 #include "app/formats/scenario.h"
+#include "app/formats/training_runs.h"
 #include "app/importers/importer.h"
 
 namespace tokenyard::app {
@@ -161,6 +164,23 @@ Json facts_of_table(const std::string& path) {
       {"warnings", warnings}};
 }
 
+template <class Read>
+Json facts_of_runs(const char* table, const TextFile& file, const Read& read) {
+  std::set<std::string> warnings;
+  const auto runs = read({file}, {std::make_shared<InputFiles>()}, warnings);
+  std::vector<InputError> faults;
+  for (const auto& run : runs) {
+    if (run.fault) faults.push_back(*run.fault);
+  }
+  warn_of_skipped(faults, warnings);
+  return {{"kind", "measurements"},
+          {"table", table},
+          {"rows", runs.size()},
+          {"timed_rows",
+           std::ranges::count_if(runs, [](const auto& run) { return run.is_measured(); })},
+          {"warnings", warnings}};
+}
+
 struct OwnKind {
   std::string_view preset_folder;
   std::vector<std::string_view> keys;  ///< That no other kind has.
@@ -213,6 +233,10 @@ Json facts_of(const std::string& name) {
       InputFiles().read_text(std::filesystem::exists(config, ignored) ? config.string() : name,
                              {"tokenyard"}, max_input_mebibytes);
   const Importer* importer = importer_for(file, &Importer::sniff);
+  if (importer == nullptr && !is_json_object(file.text)) {
+    if (has_training_runs(file)) return facts_of_runs("training", file, read_training_runs);
+    if (has_runs(file)) return facts_of_runs("serving", file, read_runs);
+  }
   if (importer == nullptr)
     return Sniffer{file}.is_table() ? facts_of_table(name) : facts_of_yaml(file);
   if (importer->cluster != nullptr) check_document_size(file);

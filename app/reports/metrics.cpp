@@ -100,6 +100,7 @@ std::string metric_label(const std::string& name, bool is_decode) {
 
 std::string metric_text(const std::string& name, double value) {
   if (is_time(name)) return to_text(Seconds{value * 1e-6});
+  if (name == "step.mfu" || name == "step.bubble") return fmt::format("{:.1f}%", 100 * value);
   if (is_size(name)) return to_text(Bytes{value});
   return value >= 99.5 || value == std::floor(value) ? fmt::format("{:.0f}", value)
                                                      : fmt::format("{:#.3g}", value);

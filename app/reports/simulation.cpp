@@ -39,7 +39,8 @@ std::string groups_text(const sim::Scenario& scenario) {
       "parallel   expert {}{}, tensor {}{}, data {}{}{}{}\n", scenario.expert_group_size(),
       unless_one(" x expert tensor", scenario.expert_tensor_size()), parallel.tensor,
       unless_one(", context", parallel.context), scenario.data_ranks(),
-      unless_one(", pipeline", parallel.pipeline), unless_one(" x virtual stages", parallel.virtual_stages),
+      unless_one(", pipeline", parallel.pipeline),
+      unless_one(" x virtual stages", parallel.virtual_stages),
       scenario.placement.is_by_load
           ? "; " +
                 (scenario.placement.function.run ? printable(scenario.placement.function.name)
@@ -59,7 +60,9 @@ std::string exchange_text(const sim::Simulation& simulation) {
                            : ", as a tensor group's GPUs all have its tokens";
   }
   return fmt::format("exchange   {}, experts by {}\n", text,
-has_a_gemm_for_each_expert(simulation.scenario) ? "a GEMM for each" : simulation.layer.expert_kernel);
+                     has_a_gemm_for_each_expert(simulation.scenario)
+                         ? "a GEMM for each"
+                         : simulation.layer.expert_kernel);
 }
 
 std::string time_text(std::string_view name, Seconds time, const sim::Confidence& confidence) {
@@ -178,7 +181,9 @@ std::string question_text(const sim::Simulation& simulation) {
          fmt::format("cluster    {}: {} of {}, {}{}\n", printable(cluster.topology.name),
                      counted(cluster.nodes, "node"), counted(cluster.ranks_per_node, "GPU"),
                      counted(cluster.ranks(), "rank"),
-cluster.segment ? fmt::format(", {} in each NVLink domain", cluster.nvlink_domain_size()) : "") +
+                     cluster.segment
+                         ? fmt::format(", {} in each NVLink domain", cluster.nvlink_domain_size())
+                         : "") +
          list_text("faults", faults) + groups_text(scenario) +
          fmt::format("workload   {}{} per rank, {}, seed {}{}\n",
                      scenario.workload.batch_shares.empty() ? "" : "up to ",
@@ -193,8 +198,11 @@ std::string simulation_text(const sim::Simulation& simulation) {
   const sim::Scenario& scenario = simulation.scenario;
   const std::optional<sim::StepResult>& step = simulation.step;
   return question_text(simulation) +
-         (step && scenario.step ? step_text(*scenario.step, *step, simulation.training ? training_text(scenario, *step, *simulation.training) : "")
-                                : "\n" + layer_text(simulation.layer)) +
+         (step && scenario.step
+              ? step_text(
+                    *scenario.step, *step,
+                    simulation.training ? training_text(scenario, *step, *simulation.training) : "")
+              : "\n" + layer_text(simulation.layer)) +
          list_text("upgrade", upgrade_sentences(simulation_json(simulation))) +
          feasibility_text(simulation) +
          list_text("basis", (step ? step->confidence : simulation.layer.confidence()).reasons) +
@@ -212,9 +220,9 @@ Json simulation_json(const sim::Simulation& simulation) {
                  {"expert_tensor", scenario.expert_tensor_size()},
                  {"tensor", scenario.parallel.tensor},
                  {"data", scenario.data_ranks()},
-{"pipeline", scenario.parallel.pipeline},
-{"virtual_stages", scenario.parallel.virtual_stages},
-{"context", scenario.parallel.context}}},
+                 {"pipeline", scenario.parallel.pipeline},
+                 {"virtual_stages", scenario.parallel.virtual_stages},
+                 {"context", scenario.parallel.context}}},
                {"tokens_per_rank", scenario.workload.tokens_per_rank},
                {"protocol", exchange_name(scenario)},
                {"dispatch_dtype", scenario.exchange.dispatch_format.name},

@@ -29,7 +29,8 @@ Json simulation_json(const sim::Simulation& simulation);
 
 std::string step_question_text(const sim::Scenario& scenario, const sim::Step& step);
 /// The verdict with `more` lines, and the parts.
-std::string step_text(const sim::Step& step, const sim::StepResult& result, const std::string& more);
+std::string step_text(const sim::Step& step, const sim::StepResult& result,
+                      const std::string& more);
 Json step_json(const sim::Step& step, const sim::StepResult& result);
 
 /// Nothing for one layer that starts.

@@ -37,8 +37,9 @@ std::string parts_text(const sim::StepResult& result) {
                                  "share", "basis");
   const auto add = [&](std::string_view name, Seconds time, std::string_view basis,
                        std::string_view bottleneck) {
-    text += boost::trim_right_copy(fmt::format("{:17} {:7.2f} {:2} {:5.0f}%  {:12}  {}", spaced(name), unit(time), unit.name(), 100 * (time / result.time),
-                                               basis, bottleneck)) +
+    text += boost::trim_right_copy(fmt::format("{:17} {:7.2f} {:2} {:5.0f}%  {:12}  {}",
+                                               spaced(name), unit(time), unit.name(),
+                                               100 * (time / result.time), basis, bottleneck)) +
             "\n";
   };
   for (const sim::StepPart& part : result.parts) {
@@ -67,14 +68,15 @@ std::string step_verdict_text(const sim::Step& step, const sim::StepResult& resu
         "{:.2f} {}\n",
         result.chunks, unit(result.time) / real(result.chunks), unit.name());
   }
-  text += fmt::format(
-      "rate       {:.0f} tokens/s per GPU{}\n", result.tokens_per_second_per_gpu(result.time),
-      at_worst(fmt::format("{:.0f} at worst", result.tokens_per_second_per_gpu(result.worst_time))));
+  text += fmt::format("rate       {:.0f} tokens/s per GPU{}\n",
+                      result.tokens_per_second_per_gpu(result.time),
+                      at_worst(fmt::format("{:.0f} at worst",
+                                           result.tokens_per_second_per_gpu(result.worst_time))));
   if (const std::optional<double> price = step.price_per_gpu_hour) {
-    text += fmt::format(
-        "cost       {:#.3g} per million tokens, at {} per GPU and hour{}\n",
-        result.cost_per_million_tokens(result.time, *price), *price,
-        at_worst(fmt::format("{:#.3g} at worst", result.cost_per_million_tokens(result.worst_time, *price))));
+    text += fmt::format("cost       {:#.3g} per million tokens, at {} per GPU and hour{}\n",
+                        result.cost_per_million_tokens(result.time, *price), *price,
+                        at_worst(fmt::format("{:#.3g} at worst", result.cost_per_million_tokens(
+                                                                     result.worst_time, *price))));
   }
   return text;
 }
@@ -94,7 +96,8 @@ std::string step_question_text(const sim::Scenario& scenario, const sim::Step& s
                      step.micro_batches > 1 ? ", two micro-batches" : "", name_of(step.engine));
 }
 
-std::string step_text(const sim::Step& step, const sim::StepResult& result, const std::string& more) {
+std::string step_text(const sim::Step& step, const sim::StepResult& result,
+                      const std::string& more) {
   return fmt::format("\n{}{}bottleneck {}\n\n{}\n", step_verdict_text(step, result), more,
                      result.bottleneck, parts_text(result)) +
          fmt::format(

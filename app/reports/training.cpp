@@ -43,34 +43,39 @@ std::string training_question_text(const sim::Scenario& scenario, const sim::Ste
       training.mtp_layers > 0 ? "; " + counted(training.mtp_layers, "MTP layer") : "",
       options_text(scenario));
   if (scenario.parallel.pipeline > 1)
-    text += fmt::format("pipeline   {}, layout {}\n", schedule_name(scenario), layout_text(layout_of(scenario)));
+    text += fmt::format("pipeline   {}, layout {}\n", schedule_name(scenario),
+                        layout_text(layout_of(scenario)));
   return text;
 }
 
 std::string training_text(const sim::Scenario& scenario, const sim::StepResult& step,
                           const sim::TrainingResult& training) {
-  std::string text = fmt::format("MFU        {:.1f}%: {:.0f} TFLOP/s per GPU, of a peak of {:.0f}\n",
-                                 100 * training.mfu(step), training.flops(step).value / 1e12,
-                                 training.peak.value / 1e12);
+  std::string text = fmt::format(
+      "MFU        {:.1f}%: {:.0f} TFLOP/s per GPU, of a peak of {:.0f}\n", 100 * training.mfu(step),
+      training.flops(step).value / 1e12, training.peak.value / 1e12);
   if (training.days) {
     const double factor = 1 + step.confidence.error;
-    text += fmt::format("whole run  {:.3g} tokens take {:.1f} days (range {:.1f} to {:.1f}){}\n",
-                        scenario.training().total_tokens.value_or(0), *training.days,
-                        *training.days / factor, *training.days * factor,
-                        training.total_cost ? fmt::format(", and cost {:.0f}", *training.total_cost) : "");
+    text += fmt::format(
+        "whole run  {:.3g} tokens take {:.1f} days (range {:.1f} to {:.1f}){}\n",
+        scenario.training().total_tokens.value_or(0), *training.days, *training.days / factor,
+        *training.days * factor,
+        training.total_cost ? fmt::format(", and cost {:.0f}", *training.total_cost) : "");
   }
   if (scenario.parallel.pipeline > 1)
     text += fmt::format("bubble     {:.1f}% of the step\n", 100 * training.bubble);
   std::vector<std::string> exposed;
   for (const auto& [name, time] : training.exposed) {
-    if (time / step.time >= 0.0005) exposed.push_back(fmt::format("{} {:.1f}%", name, 100 * (time / step.time)));
+    if (time / step.time >= 0.0005)
+      exposed.push_back(fmt::format("{} {:.1f}%", name, 100 * (time / step.time)));
   }
   return text + (exposed.empty() ? "" : fmt::format("exposed    {}\n", fmt::join(exposed, ", ")));
 }
 
 Json training_json(const sim::Scenario& scenario, const sim::StepResult& step,
                    const sim::TrainingResult& training) {
-  const auto or_null = [](const std::optional<double>& value) { return value ? Json(*value) : Json(); };
+  const auto or_null = [](const std::optional<double>& value) {
+    return value ? Json(*value) : Json();
+  };
   Json json = {{"framework", scenario.training().framework.name},
                {"global_batch", whole_if_it_is(global_batch_of(scenario))},
                {"accumulation", scenario.micro_batches()},
@@ -98,7 +103,8 @@ std::string_view slot_kind(const sim::Slot& slot) {
 std::string slot_text(const sim::Slot& slot) {
   std::vector<std::string> passes;
   for (const sim::ChunkPass pass : {slot.forward, slot.backward}) {
-    if (pass.runs()) passes.push_back(fmt::format("micro-batch {} in chunk {}", pass.micro_batch, pass.chunk));
+    if (pass.runs())
+      passes.push_back(fmt::format("micro-batch {} in chunk {}", pass.micro_batch, pass.chunk));
   }
   return fmt::format("{}: {}", slot_kind(slot), fmt::join(passes, ", and "));
 }

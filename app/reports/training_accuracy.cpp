@@ -31,10 +31,14 @@ std::vector<std::string> group_row(const std::string& name, const TrainingRuns& 
   for (const sim::TrainingOutcome& outcome : outcomes) {
     const double ratio = rates.emplace_back(rate_ratio(runs, outcome).value_or(1));
     if (std::max(ratio, 1 / ratio) <= 1 + outcome.confidence.error) ++in_range;
-    if (const auto measured = runs[outcome.row].peak_memory) sizes.push_back(outcome.peak_memory / *measured);
+    if (const auto measured = runs[outcome.row].peak_memory)
+      sizes.push_back(outcome.peak_memory / *measured);
   }
-  return {printable(name), fmt::to_string(outcomes.size()), errors_cell(rates),
-          fmt::format("{:.0f}%", 100 * real(in_range) / real(std::ssize(outcomes))), errors_cell(sizes),
+  return {printable(name),
+          fmt::to_string(outcomes.size()),
+          errors_cell(rates),
+          fmt::format("{:.0f}%", 100 * real(in_range) / real(std::ssize(outcomes))),
+          errors_cell(sizes),
           fmt::to_string(std::ranges::count(outcomes, false, &sim::TrainingOutcome::fits))};
 }
 
@@ -45,7 +49,8 @@ std::string groups_table(const std::string& title, const TrainingRuns& runs,
   for (const sim::TrainingOutcome& own : outcomes) {
     const sim::TrainingRun& run = runs[own.row];
     groupings[0]["all"].push_back(own);
-    if (!own.left_out_by.empty()) groupings[0][fmt::format("left out by {}", own.left_out_by)].push_back(own);
+    if (!own.left_out_by.empty())
+      groupings[0][fmt::format("left out by {}", own.left_out_by)].push_back(own);
     groupings[1][run.family].push_back(own);
     groupings[2][run.topology().gpu.name].push_back(own);
     groupings[3][std::string(run.scenario.training().framework.name)].push_back(own);
@@ -65,13 +70,16 @@ std::string runs_table(const std::string& title, const TrainingRuns& runs,
     const sim::TrainingRun& run = runs[own.row];
     const std::optional<double> ratio = rate_ratio(runs, own);
     const bool is_outside = ratio && std::max(*ratio, 1 / *ratio) > 1 + own.confidence.error;
-    rows.push_back({printable(run.id), fmt::format("{:.0f}", own.tokens_per_second_per_gpu.value_or(0)),
+    rows.push_back({printable(run.id),
+                    fmt::format("{:.0f}", own.tokens_per_second_per_gpu.value_or(0)),
                     ratio ? fmt::format("{:.0f}", run.tokens_per_second_per_gpu.value_or(0)) : "",
                     ratio ? fmt::format("{:+.0f}%", 100 * (*ratio - 1)) : "",
                     fmt::format("{:.1f}", gibibytes(own.peak_memory)),
                     run.peak_memory ? fmt::format("{:.1f}", gibibytes(*run.peak_memory)) : "",
                     printable(run.topology().gpu.name + ", " + run.layout()),
-                    !own.fits ? "does not fit" : is_outside ? "outside the range" : ""});
+                    !own.fits    ? "does not fit"
+                    : is_outside ? "outside the range"
+                                 : ""});
   }
   return columns_text(rows);
 }
@@ -103,7 +111,8 @@ std::string validation_text(const TrainingRuns& runs, const TrainingOutcomes& ou
 
 std::string outcomes_csv(const TrainingRuns& runs, const TrainingOutcomes& outcomes) {
   std::string text =
-      "id,predicted_tokens_per_s_per_gpu,predicted_peak_memory_gib,tokens_low,tokens_high,basis,fits,"
+      "id,predicted_tokens_per_s_per_gpu,predicted_peak_memory_gib,tokens_low,tokens_high,basis,"
+      "fits,"
       "tokens_per_s_per_gpu,peak_memory_gib,left_out_by\n";
   for (const sim::TrainingOutcome& own : outcomes) {
     const sim::TrainingRun& run = runs[own.row];
@@ -122,8 +131,9 @@ std::string outcomes_csv(const TrainingRuns& runs, const TrainingOutcomes& outco
 
 std::string calibration_text(const TrainingRuns& runs, const sim::TrainingFit& fit) {
   const bool are_few = runs.size() <= few_runs;
-  const std::string fitted = are_few ? runs_table("after the fit", runs, fit.fitted)
-                                     : groups_table("error on the fitted runs", runs, fit.fitted, true);
+  const std::string fitted = are_few
+                                 ? runs_table("after the fit", runs, fit.fitted)
+                                 : groups_table("error on the fitted runs", runs, fit.fitted, true);
   if (fit.left_out.empty()) return fitted + "\nThe runs are too much alike to leave any out.\n";
   return fmt::format("{}{}\n{}{}", errors_legend, fitted,
                      groups_table("cross-validated error", runs, fit.left_out, are_few),

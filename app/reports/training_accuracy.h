@@ -12,6 +12,7 @@ std::string validation_text(const std::vector<sim::TrainingRun>& runs,
 std::string outcomes_csv(const std::vector<sim::TrainingRun>& runs,
                          const std::vector<sim::TrainingOutcome>& outcomes);
 
-std::string calibration_text(const std::vector<sim::TrainingRun>& runs, const sim::TrainingFit& fit);
+std::string calibration_text(const std::vector<sim::TrainingRun>& runs,
+                             const sim::TrainingFit& fit);
 
 }  // namespace tokenyard::app

@@ -36,8 +36,9 @@ std::vector<ConstantId> system_constants_of(const MeasuredRun& run) {
   std::vector<ConstantId> ids;
   for (ConstantId id = 0; id < constants.size(); ++id) {
     const Constant& constant = constants[id];
-    if (constant.name.starts_with(serving_system.constants) && constant.name.find(own) != std::string_view::npos &&
-        !constant.is_stated && constant.kind->prior[0] > 0)
+    if (constant.name.starts_with(serving_system.constants) &&
+        constant.name.find(own) != std::string_view::npos && !constant.is_stated &&
+        constant.kind->prior[0] > 0)
       ids.push_back(id);
   }
   return ids;
@@ -345,7 +346,8 @@ void add_left_out(RunFit& result, RunFitter& fitter, const Runs& runs, const Cal
 
 RunFit calibrate(const Runs& runs, const Calibration& earlier, const Calibration& defaults,
                  const std::function<void(Index)>& progress) {
-  const bool is_afresh = runs.size() >= enough_runs && cover_the_sources(runs, earlier, serving_system);
+  const bool is_afresh =
+      runs.size() >= enough_runs && cover_the_sources(runs, earlier, serving_system);
   const Calibration start = is_afresh ? with_system_of(earlier, defaults, serving_system) : earlier;
   RunFitter fitter(runs, start, is_afresh, progress);
   RunFit result{earlier};

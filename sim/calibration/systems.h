@@ -1,4 +1,5 @@
-// The parts of a calibration that are fitted to whole runs, each after the operators and on its own.
+// The parts of a calibration that are fitted to whole runs, each after the operators and on its
+// own.
 #pragma once
 
 #include "sim/step/system_costs.h"

@@ -20,7 +20,8 @@ class TrainingFitter {
   TrainingFitter(TrainingRuns& runs, const Calibration& start, bool is_afresh)
       : runs_(runs), start_(start), is_afresh_(is_afresh) {
     for (std::optional<TimedRun>& timed : time_runs(runs)) {
-      if (const std::optional<InputError>& fault = runs[timed_.size()].fault) throw InputError(*fault);
+      if (const std::optional<InputError>& fault = runs[timed_.size()].fault)
+        throw InputError(*fault);
       if (timed) timed_.push_back(std::move(*timed));
     }
   }
@@ -45,8 +46,8 @@ class TrainingFitter {
                                  const std::vector<double>& nudged) {
       const TimedRun& run = timed_[seen[i]];
       const auto with_nudged = [&](std::optional<ConstantId> moved) {
-        const TrainingCosts costs(run.scenario,
-                                  [&](ConstantId id) { return id == moved ? nudged[id] : values[id]; });
+        const TrainingCosts costs(
+            run.scenario, [&](ConstantId id) { return id == moved ? nudged[id] : values[id]; });
         return std::log(runs_[seen[i]].tokens_per_second_per_gpu.value_or(1) /
                         run.tokens_per_second_per_gpu(costs));
       };
@@ -84,8 +85,8 @@ std::vector<Fold> training_folds(const TrainingRuns& runs) {
   return folds;
 }
 
-/// Nine in ten of the outcomes of the runs that are not `unseen` lie within it. A user's own runs do
-/// not narrow the range that the published ones gave.
+/// Nine in ten of the outcomes of the runs that are not `unseen` lie within it. A user's own runs
+/// do not narrow the range that the published ones gave.
 void add_evidence(Calibration& calibration, const TrainingRuns& runs,
                   const std::vector<TrainingOutcome>& outcomes, const std::vector<Index>& unseen) {
   const auto is_seen = [&](Index row) { return std::ranges::count(unseen, row) == 0; };
@@ -107,7 +108,8 @@ void add_evidence(Calibration& calibration, const TrainingRuns& runs,
 TrainingFit calibrate(TrainingRuns runs, const Calibration& earlier, const Calibration& defaults) {
   const bool is_afresh =
       runs.size() >= enough_training_runs && cover_the_sources(runs, earlier, training_system);
-  const Calibration start = is_afresh ? with_system_of(earlier, defaults, training_system) : earlier;
+  const Calibration start =
+      is_afresh ? with_system_of(earlier, defaults, training_system) : earlier;
   const TrainingFitter fitter(runs, start, is_afresh);
   const std::vector<Fold> folds = training_folds(runs);
   std::vector<Calibration> fits(folds.size());

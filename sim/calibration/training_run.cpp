@@ -21,7 +21,8 @@ TimedRun time_run(const TrainingRun& run) {
   }
   const ClusterModel cluster_model = step_cluster_model(scenario, draws.fabric(scenario.cluster));
   Update update =
-      median_update(scenario, cluster_model, simulate_layers(scenario, step, cluster_model, draws)).first;
+      median_update(scenario, cluster_model, simulate_layers(scenario, step, cluster_model, draws))
+          .first;
   return {std::move(scenario), std::move(update), std::move(memory)};
 }
 

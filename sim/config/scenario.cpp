@@ -22,8 +22,8 @@ double Scenario::chunk_fill() const {
 }
 
 Index Scenario::micro_batch_tokens() const {
-  const double share = chunk_fill() * training().capacity_factor.value_or(1) /
-                       real(step ? step->micro_batches : 1);
+  const double share =
+      chunk_fill() * training().capacity_factor.value_or(1) / real(step ? step->micro_batches : 1);
   return std::llround(std::ceil(real(workload.tokens_per_rank) * share - 1e-9));
 }
 

@@ -9,8 +9,8 @@
 
 namespace tokenyard::sim {
 
-/// Ranks are in Megatron's order: by tensor, context, data and pipeline. Within a stage, the experts
-/// lie on the same ranks by expert tensor, expert, and copy.
+/// Ranks are in Megatron's order: by tensor, context, data and pipeline. Within a stage, the
+/// experts lie on the same ranks by expert tensor, expert, and copy.
 struct Parallelism {
   /// What the ranks that hold the same weights split between them.
   enum class Sharding : std::uint8_t { none, optimizer, fsdp };

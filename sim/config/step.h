@@ -53,35 +53,36 @@ struct Step {
   Keys keys() {
     using namespace value;
     Keys all = {{"kind", name(step_kinds, "kind of step", kind), "What the step does",
-             "required without `batch`"},
-            {"engine", name(engines, "engine", engine),
-             "Whose kernels and default exchange serve the model"},
-            {"context", integer(1, max_context).into(context),
-             "In decode, a request's mean tokens so far; otherwise the sequence length"},
-            {"batch",
-             section(BatchEntry().keys(max_ranks))
-                 .or_list_of(section(BatchEntry().keys(max_ranks)))
-                 .or_none(),
-             "A list of requests that may mix decodes and prefills, in place of `context` and "
-             "`workload.tokens_per_rank`",
-             "none"},
-            {"cuda_graphs", boolean().into(cuda_graphs).or_word("partial"),
-             "Without them the host launches each kernel. In training, `partial` leaves it the "
-             "experts and their exchange", "as the engine does; none in training"},
-            {"micro_batches", integer(1, 2).into(micro_batches),
-             "With 2, one half computes while the other is exchanged"},
-            {"accumulation", integer(1, 1 << 16).into(accumulation),
-             "In training, the micro-batches of one update, in place of `global_batch`"},
-            {"attention", quantity(parse_time, "0 s", "1000 s").into(attention),
-             "One layer's attention with its projections, forward, for the whole batch",
-             "from its shape"},
-            {"kv_dtype", dtype_name(kv_format), "Type of the KV cache"},
-            {"reserve", quantity(parse_size, "0 GB", "1000 TB").into(reserve),
-             "A round figure for the runtime's context, graphs and workspaces"},
-            {"draws", integer(1, 100).into(draws),
-             "Draws of the routing. The report is of the median one, and gives the worst"},
-            {"price_per_gpu_hour", number(0, 1e9).into(price_per_gpu_hour), "In any currency",
-             "no cost is shown"}};
+                 "required without `batch`"},
+                {"engine", name(engines, "engine", engine),
+                 "Whose kernels and default exchange serve the model"},
+                {"context", integer(1, max_context).into(context),
+                 "In decode, a request's mean tokens so far; otherwise the sequence length"},
+                {"batch",
+                 section(BatchEntry().keys(max_ranks))
+                     .or_list_of(section(BatchEntry().keys(max_ranks)))
+                     .or_none(),
+                 "A list of requests that may mix decodes and prefills, in place of `context` and "
+                 "`workload.tokens_per_rank`",
+                 "none"},
+                {"cuda_graphs", boolean().into(cuda_graphs).or_word("partial"),
+                 "Without them the host launches each kernel. In training, `partial` leaves it the "
+                 "experts and their exchange",
+                 "as the engine does; none in training"},
+                {"micro_batches", integer(1, 2).into(micro_batches),
+                 "With 2, one half computes while the other is exchanged"},
+                {"accumulation", integer(1, 1 << 16).into(accumulation),
+                 "In training, the micro-batches of one update, in place of `global_batch`"},
+                {"attention", quantity(parse_time, "0 s", "1000 s").into(attention),
+                 "One layer's attention with its projections, forward, for the whole batch",
+                 "from its shape"},
+                {"kv_dtype", dtype_name(kv_format), "Type of the KV cache"},
+                {"reserve", quantity(parse_size, "0 GB", "1000 TB").into(reserve),
+                 "A round figure for the runtime's context, graphs and workspaces"},
+                {"draws", integer(1, 100).into(draws),
+                 "Draws of the routing. The report is of the median one, and gives the worst"},
+                {"price_per_gpu_hour", number(0, 1e9).into(price_per_gpu_hour), "In any currency",
+                 "no cost is shown"}};
     std::ranges::copy(training.keys(), std::back_inserter(all));
     return all;
   }

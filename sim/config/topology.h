@@ -245,6 +245,7 @@ struct Cluster {
   std::vector<Fault> faults = {};
   /// If set, the job takes only so many nodes of each NVLink domain, as with Slurm's `--segment`.
   std::optional<Index> segment = {};
+  bool states_gpus = false;  ///< Then a setting that changes the size must change that key too.
 
   Index ranks() const { return nodes * ranks_per_node; }
   bool has_lost(Fault::Part part, Index rank) const;

@@ -30,9 +30,9 @@ struct Framework {
 };
 
 // The types are those of Megatron-Bridge's performance recipes and of Automodel's benchmarks.
-inline constexpr std::array frameworks = {
-    Framework{"megatron"}, Framework{"megatron-bridge", true},
-    Framework{"nemo-automodel", true, true}, Framework{"torchtitan"}, Framework{"other"}};
+inline constexpr std::array frameworks = {Framework{"megatron"}, Framework{"megatron-bridge", true},
+                                          Framework{"nemo-automodel", true, true},
+                                          Framework{"torchtitan"}, Framework{"other"}};
 
 /// What can be recomputed. `moe` holds the two after it, and `full` is a whole layer.
 enum class Module : std::uint8_t {
@@ -49,8 +49,8 @@ enum class Module : std::uint8_t {
 
 /// In the order of Module, by Megatron's names.
 inline constexpr std::array<std::string_view, 9> module_names = {
-    "none", "layernorm", "mla_up_proj", "core_attn", "mlp", "moe", "moe_act", "shared_experts",
-    "full"};
+    "none", "layernorm", "mla_up_proj",    "core_attn", "mlp",
+    "moe",  "moe_act",   "shared_experts", "full"};
 
 inline constexpr std::array precisions = {bf16_format, quant_formats[2], fp8_tensor_format,
                                           quant_formats[3], quant_formats[5]};
@@ -128,7 +128,8 @@ struct Training {
          "In which gradients are summed", as_framework(framework.has_bf16_gradients)},
         {"optimizer_dtype", name(widths, "dtype", has_bf16_moments), "Of Adam's two moments",
          as_framework(framework.has_bf16_moments)},
-        {"activation_dtype", name(std::array{bf16_format, quant_formats[2]}, "dtype", activation_format),
+        {"activation_dtype",
+         name(std::array{bf16_format, quant_formats[2]}, "dtype", activation_format),
          "In which an MLP keeps its activation's input for the backward pass"},
         {"total_tokens", number(1, 1e18).into(total_tokens),
          "Of the whole training run, for its days and its cost", "those are not shown"},

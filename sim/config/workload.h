@@ -57,7 +57,8 @@ struct Workload {
     kinds.names.insert(kinds.names.end(), {"forced", "natural"});
     return {{"kind", kinds,
              "How tokens pick experts. `forced` is uniform, or group-limited if the model is; "
-             "`natural` is power-law with an exponent of 0.7", "what `file` holds"},
+             "`natural` is power-law with an exponent of 0.7",
+             "what `file` holds"},
             {"exponent", number(0, reference::max_zipf_exponent).into(routing.exponent),
              "Of zipf and power-law"},
             {"groups", integer(1, max_experts).into(routing.groups), "Groups of experts",
@@ -79,7 +80,7 @@ struct Workload {
          "batches, and repeats over an expert group",
          "required, but in training and with `step.batch`"},
         {"routing", section(routing_keys(model), "kind").or_matching("[./]"),
-"Which experts the tokens pick", "uniform; in training, forced; in `serving`, natural"},
+         "Which experts the tokens pick", "uniform; in training, forced; in `serving`, natural"},
         {"gate", section(gate.keys(gates), "kind"), "Picks again, from the tokens' scores", "none"},
         {"seed", integer(0, max_seed).into(routing.seed),
          "Seed of the routing and of hashed paths"},

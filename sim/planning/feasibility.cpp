@@ -72,8 +72,9 @@ std::vector<std::string> violated_constraints(const Scenario& scenario) {
                                   scenario.physical_experts(), scenario.expert_group_size())});
     if (training.framework.is_megatron() && training.overlap_exchange && parallel.pipeline > 1 &&
         training.schedule != Training::Schedule::dualpipe) {
-      step.add({reference::at_least("parallel.virtual_stages, for Megatron to overlap the exchange,",
-                                    parallel.virtual_stages, 2)});
+      step.add(
+          {reference::at_least("parallel.virtual_stages, for Megatron to overlap the exchange,",
+                               parallel.virtual_stages, 2)});
     }
   }
   // Kinds of attention may have the same heads.
@@ -95,7 +96,7 @@ Feasibility feasibility_of(const Scenario& scenario, const TrafficCache& draws) 
   if (scenario.step) {
     fit.load = peak_load(scenario, draws);
     const Memory& memory = fit.memory.emplace(
-(scenario.is_training() ? training_memory : memory_of)(scenario, *scenario.step, fit.load));
+        (scenario.is_training() ? training_memory : memory_of)(scenario, *scenario.step, fit.load));
     if (memory.overflows()) {
       fit.violations.push_back(fmt::format("a GPU needs {} of memory, and has {}",
                                            to_text(memory.total()),

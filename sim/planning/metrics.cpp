@@ -82,9 +82,9 @@ Metrics metrics_of(const Simulation& simulation) {
                          {"parallel.expert_tensor", scenario.expert_tensor_size()},
                          {"parallel.tensor", scenario.parallel.tensor},
                          {"parallel.data", scenario.data_ranks()},
-{"parallel.pipeline", scenario.parallel.pipeline},
-{"parallel.virtual_stages", scenario.parallel.virtual_stages},
-{"parallel.context", scenario.parallel.context},
+                         {"parallel.pipeline", scenario.parallel.pipeline},
+                         {"parallel.virtual_stages", scenario.parallel.virtual_stages},
+                         {"parallel.context", scenario.parallel.context},
                          {"tokens_per_rank", scenario.workload.tokens_per_rank}};
   if (model.moe_latent_size != model.hidden_size) counts["model.latent"] = model.moe_latent_size;
   if (const auto& layer = scenario.workload.routing.recorded) counts["layer.id"] = layer->id;

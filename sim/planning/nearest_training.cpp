@@ -98,7 +98,8 @@ class TrainingAdvisor {
     Changes more_nodes(1);
     for (Index times = 2; times <= 16 && times * cluster.ranks() <= max_ranks; times *= 2)
       more_nodes.push_back({100 * real(times), [=](Scenario& to) { to.cluster.nodes *= times; }});
-    Changes chunks = {{}, {2, [=](Scenario& to) { to.parallel.virtual_stages = 1, drop_layout(to); }}};
+    Changes chunks = {{},
+                      {2, [=](Scenario& to) { to.parallel.virtual_stages = 1, drop_layout(to); }}};
     if (parallel.virtual_stages == 1)
       chunks.back().make = [=](Scenario& to) { to.parallel.virtual_stages = 2, drop_layout(to); };
     Changes protocols(1);
@@ -106,17 +107,18 @@ class TrainingAdvisor {
       protocols.push_back({15, [](Scenario& to) { to.exchange.stated_protocol = "alltoall"; }});
     // A shorter piece of a sequence leaves attention's kernel too little to do.
     constexpr Index least_piece = 4096;
-    return {more_nodes,
-            chunks,
-            protocols,
-            scalings(parallel.pipeline, parallel.pipeline, 64, 1,
-                     [=](Scenario& to, Index value) { to.parallel.pipeline = value, drop_layout(to); }),
-            scalings(from_.expert_group_size(), 1, std::min<Index>(from_.model.experts, 128), 5,
-                     [](Scenario& to, Index value) { to.parallel.expert = value; }),
-            scalings(parallel.tensor, 1, std::min<Index>(cluster.domain_size(), 8), 15,
-                     [](Scenario& to, Index value) { to.parallel.tensor = value; }),
-            scalings(parallel.context, parallel.context, step_.context / least_piece, 10,
-                     [](Scenario& to, Index value) { to.parallel.context = value; })};
+    return {
+        more_nodes,
+        chunks,
+        protocols,
+        scalings(parallel.pipeline, parallel.pipeline, 64, 1,
+                 [=](Scenario& to, Index value) { to.parallel.pipeline = value, drop_layout(to); }),
+        scalings(from_.expert_group_size(), 1, std::min<Index>(from_.model.experts, 128), 5,
+                 [](Scenario& to, Index value) { to.parallel.expert = value; }),
+        scalings(parallel.tensor, 1, std::min<Index>(cluster.domain_size(), 8), 15,
+                 [](Scenario& to, Index value) { to.parallel.tensor = value; }),
+        scalings(parallel.context, parallel.context, step_.context / least_piece, 10,
+                 [](Scenario& to, Index value) { to.parallel.context = value; })};
   }
 
   /// The last option of each saves most.
@@ -142,7 +144,12 @@ class TrainingAdvisor {
       fewer.push_back({fewer.back().loss + 5,
                        [=](Scenario& to) { step_of(to).training.micro_batch_size = count; }});
     }
-    return {recompute, {{}, {0.1, shard(Sharding::optimizer)}, {20, shard(Sharding::fsdp)}}, fewer};
+    // Sharding the optimizer costs nothing.
+    const bool is_short = training_memory(from_, step_, load_).overflows();
+    return {
+        recompute,
+        {is_short ? Change{0, shard(Sharding::optimizer)} : Change{}, {20, shard(Sharding::fsdp)}},
+        fewer};
   }
 
   /// A scenario that counts tokens and not sequences goes on doing so, with as many in an update.
@@ -152,9 +159,10 @@ class TrainingAdvisor {
     const std::optional<Index> sequences = step.training.micro_batch_size;
     if (sequences || split != from_.parallel.tensor * from_.parallel.context ||
         longest_sequence(from_) < step.context) {
-      scenario.workload.tokens_per_rank = divide_up(
-          sequences.value_or(sequences_) * step.context *
-              (step_.training.micro_batch_size ? 1 : step.micro_batches), split);
+      scenario.workload.tokens_per_rank =
+          divide_up(sequences.value_or(sequences_) * step.context *
+                        (step_.training.micro_batch_size ? 1 : step.micro_batches),
+                    split);
     }
     if (!step_.training.micro_batch_size) step.training.micro_batch_size.reset();
     const auto [multiple, least] = micro_batch_rule(scenario);
@@ -162,7 +170,8 @@ class TrainingAdvisor {
       return own.workload.tokens_per_rank * own.stage_ranks();
     };
     step.accumulation = std::max(
-        round_up(divide_up(step_.accumulation * tokens_of(from_), tokens_of(scenario)), multiple), least);
+        round_up(divide_up(step_.accumulation * tokens_of(from_), tokens_of(scenario)), multiple),
+        least);
   }
 
   /// Completed, if it does: with room for the estimate's error, the allocator's fragments and a

@@ -85,9 +85,9 @@ Simulation times_of(const Scenario& scenario, const TrafficCache& draws,
   }
   for (WhatIf& change : faster) {
     const Scenario& other = change.scenario;
-    const Seconds time =
-        other.step ? step_time(other, *other.step, cluster_model, retimed(layers, other))
-                   : retimed(result.layer, other).time();
+    const Seconds time = other.step
+                             ? step_time(other, *other.step, cluster_model, retimed(layers, other))
+                             : retimed(result.layer, other).time();
     result.upgrades.push_back({std::move(change), time});
   }
   if (cluster_model.solver == Solver::bound && !scenario.simulation.solver &&

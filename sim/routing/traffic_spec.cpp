@@ -73,7 +73,7 @@ TrafficSpec in_layer(TrafficSpec spec, Index layer, Index draw) {
     routing.recorded = recorded[layer * std::ssize(recorded) / spec.moe_layers];
   // The noise of a sample is added to the busiest rank. Training draws one even layer, and so can
   // make it large; and under skew the noise hardly counts.
-  const Index slots = !spec.trains            ? max_slots_in_a_step
+  const Index slots = !spec.trains             ? max_slots_in_a_step
                       : has_alike_layers(spec) ? 8 * max_slots_in_a_step
                                                : max_slots_in_a_step / 4;
   return sampled(std::move(spec), slots);

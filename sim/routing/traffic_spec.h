@@ -44,7 +44,8 @@ TrafficSpec sampled(TrafficSpec spec, Index slots = max_slots_in_a_step);
 bool has_alike_layers(const TrafficSpec& spec);
 
 /// So many layers have about `max_slots_in_a_step` slots in all, but they are 8 at least. Small
-/// batches vary most, and cost least. Training draws one even layer, 32 skewed ones, or each recorded one.
+/// batches vary most, and cost least. Training draws one even layer, 32 skewed ones, or each
+/// recorded one.
 Index layers_worth_drawing(const TrafficSpec& spec);
 
 /// The layer and the draw that stand for these. Of alike layers only the first few are drawn. The

@@ -107,7 +107,8 @@ void choose_segment(Scenario& scenario) {
   Cluster& cluster = scenario.cluster;
   cluster.segment.reset();
   if (!scenario.is_training() || degrees_divide(scenario)) return;
-  for (Index nodes = cluster.nvlink_domain_size() / cluster.ranks_per_node - 1; nodes > 0; --nodes) {
+  for (Index nodes = cluster.nvlink_domain_size() / cluster.ranks_per_node - 1; nodes > 0;
+       --nodes) {
     cluster.segment = nodes;
     if (degrees_divide(scenario)) return;
   }
@@ -142,8 +143,8 @@ void validate_chunks(const Scenario& scenario) {
   require(!parallel.layout.empty() || parallel.virtual_stages <= most,
           "{} stages of {} chunks do not divide {}; the nearest parallel.virtual_stages that does "
           "is {}",
-          parallel.pipeline, parallel.virtual_stages,
-          counted(layer_count(scenario.model), "layer"), most);
+          parallel.pipeline, parallel.virtual_stages, counted(layer_count(scenario.model), "layer"),
+          most);
 }
 
 void validate_sequence(const Scenario& scenario) {
@@ -152,9 +153,10 @@ void validate_sequence(const Scenario& scenario) {
   // For even work under a causal mask, each rank of a context group takes two pieces.
   const Index pieces = parallel.tensor * parallel.context * (parallel.context > 1 ? 2 : 1);
   const Index length = scenario.step->context;
-  require(length % pieces == 0,
-          "step.context of {} does not divide into the {} pieces of its tensor and context groups{}",
-          length, pieces, nearest_multiples(length, pieces, pieces));
+  require(
+      length % pieces == 0,
+      "step.context of {} does not divide into the {} pieces of its tensor and context groups{}",
+      length, pieces, nearest_multiples(length, pieces, pieces));
 }
 
 void validate_batch(const Scenario& scenario) {

@@ -131,8 +131,9 @@ double peak_rank_load(const TrafficCache& draws) {
                            ? std::min(spec.moe_layers, layers_worth_drawing(spec))
                            : spec.moe_layers;
   std::vector<Index> most(layers);
-  for_each_index(layers,
-                 [&](Index layer) { most[layer] = std::ranges::max(draws.of(layer, 0)->rank_loads()); });
+  for_each_index(layers, [&](Index layer) {
+    most[layer] = std::ranges::max(draws.of(layer, 0)->rank_loads());
+  });
   return real(std::ranges::max(most)) / real(spec.workload.tokens_per_rank * spec.top_k);
 }
 

@@ -116,7 +116,8 @@ class GraphBuilder {
   Ops feed_forward(Index intermediate, std::string_view part) const {
     const Index first = intermediate * (model_.gated ? 2 : 1);
     return {{Gemm{first, model_.hidden_size, model_.format}, part},
-            keeping(step_.training.activation_format.row(first), {pass_over(first + intermediate).op, part}),
+            keeping(step_.training.activation_format.row(first),
+                    {pass_over(first + intermediate).op, part}),
             {Gemm{model_.hidden_size, intermediate, model_.format}, part}};
   }
 
@@ -137,7 +138,7 @@ class GraphBuilder {
       return {{GivenTime{*step_.attention / real(step_.micro_batches)}, "attention"}};
     if (!kind) return {};
     const AttentionBlock block{model_.attention[*kind], model_.hidden_size, tensor_,
-                               model_.attention_format, step_.kv_format, trains_};
+                               model_.attention_format, step_.kv_format,    trains_};
     Ops ops = block.shape.is_compressed_family() ? compressed_nodes_of(block) : nodes_of(block);
     std::get<Gemm>(ops.back().op).format = model_.attention_output_format;
     return trains_ ? without_a_cache(ops) : ops;
@@ -163,15 +164,15 @@ class GraphBuilder {
     if (groups.size == 1) return {};
     const Index width = core.qk_dim + core.v_dim;
     if (core.kind == AttentionOp::Kind::linear) {
-      return {{CollectiveOp{Collective::Kind::all_to_all, groups,
-                            bf16_format.row(2 * (core.kv_heads * core.qk_dim +
-                                                 core.heads * core.v_dim))},
+      return {{CollectiveOp{
+                   Collective::Kind::all_to_all, groups,
+                   bf16_format.row(2 * (core.kv_heads * core.qk_dim + core.heads * core.v_dim))},
                "context_parallel"}};
     }
-    return on_share(
-        real(groups.size) / real(core.compression),
-        {{CollectiveOp{Collective::Kind::all_gather, groups, bf16_format.row(core.kv_heads * width)},
-          "context_parallel"}});
+    return on_share(real(groups.size) / real(core.compression),
+                    {{CollectiveOp{Collective::Kind::all_gather, groups,
+                                   bf16_format.row(core.kv_heads * width)},
+                      "context_parallel"}});
   }
 
   /// In decode it is cut in two, so that it covers both of the other micro-batch's exchanges.
@@ -284,9 +285,10 @@ class GraphBuilder {
         sorts && protocol_.delivery == Protocol::Delivery::rows_by_expert
             ? on_share(own_share_, {{Elementwise{row * real(1 + model_.top_k), 4}, "permute"}})
             : Ops{};
-    const Ops activation = routed(
-        keeping(step_.training.activation_format.row(up.n), pass(bf16_format.row(up.n + down.k), is_apart, "experts")),
-        Module::moe_act);
+    const Ops activation =
+        routed(keeping(step_.training.activation_format.row(up.n),
+                       pass(bf16_format.row(up.n + down.k), is_apart, "experts")),
+               Module::moe_act);
     // With biases Megatron clamps and joins the first output in passes of their own. It adds the
     // last bias in FP32, expert by expert, times a weight that it keeps.
     const double experts = real(scenario_.max_local_experts());
@@ -304,10 +306,10 @@ class GraphBuilder {
       products = routed(keeping(operand.row(up.k), {LayerPart::experts, "experts"})) + activation +
                  routed(keeping(operand.row(down.k), pass({}, false, "experts")));
     }
-    return in_module(Module::moe,
-                     gate() + order + routed({LayerPart::dispatch, "dispatch"}) + sort + products + biases +
-                         sort + routed({LayerPart::combine, "combine"}) + order +
-                         trained_shared_experts() + moe_output());
+    return in_module(Module::moe, gate() + order + routed({LayerPart::dispatch, "dispatch"}) +
+                                      sort + products + biases + sort +
+                                      routed({LayerPart::combine, "combine"}) + order +
+                                      trained_shared_experts() + moe_output());
   }
 
   /// Megatron splits them as it does a dense MLP.
@@ -332,7 +334,7 @@ class GraphBuilder {
     // The logits are widened to FP32 and passed over twice. A loss needs no other rank's.
     Ops ops = {{Gemm{own, model_.hidden_size}, "output_head"}};
     if (trains_)
-      return enter() + ops + Ops{keeping({4 * real(own)}, {pass_over(7 * own, 3).op, "sampling"})};
+      return enter() + ops + Ops{keeping({4 * real(own)}, {pass_over(7 * own, 3).op, "loss"})};
     ops = ops + collective(Collective::Kind::all_gather, model_.vocabulary) +
           Ops{{pass_over(7 * model_.vocabulary, 3).op, "sampling"}};
     for (OpNode& node : ops) node.over = Extent::sampled;
@@ -345,7 +347,8 @@ class GraphBuilder {
     Ops again = ops;
     for (OpNode& node : again) node.shares_memory = true;
     for (Index layer = 0; layer < step_.training.mtp_layers; ++layer)
-      ops = ops + again + Ops{embedding_table(layer > 0 || !has_ends_apart_ || model_.tied_embeddings)};
+      ops = ops + again +
+            Ops{embedding_table(layer > 0 || !has_ends_apart_ || model_.tied_embeddings)};
     return ops;
   }
 
@@ -356,7 +359,8 @@ class GraphBuilder {
   const Index tensor_ = scenario_.parallel.tensor;
   const bool trains_ = scenario_.is_training();
   /// Otherwise one GPU has the embedding and the head, as both ends of DualPipe do.
-  const bool has_ends_apart_ = scenario_.parallel.pipeline > 1 && step_.training.schedule != Training::Schedule::dualpipe;
+  const bool has_ends_apart_ =
+      scenario_.parallel.pipeline > 1 && step_.training.schedule != Training::Schedule::dualpipe;
   const bool gathers_ = protocol_.delivery == Protocol::Delivery::all_tokens;
   /// Between layers each GPU of a tensor group has all of its tokens, and else a share of them.
   const bool is_replicated_ = gathers_ && scenario_.experts_share_tokens();

@@ -28,7 +28,8 @@ Seconds sum_of(const StepParts& parts);
 /// Of the median draw, but for what is named worst.
 struct StepResult {
   StepParts parts;
-  Seconds overlap = {};  ///< What running parts at once saves. The SMs that it costs can outweigh that.
+  Seconds overlap =
+      {};  ///< What running parts at once saves. The SMs that it costs can outweigh that.
   Seconds time = {};
   Seconds worst_time = {};
   Index chunks = 1;  ///< The iterations that these times are of: all of one prompt's.

@@ -14,7 +14,8 @@ double multiplications_in(const AttentionOp& op, double length) {
   if (op.kind == top_k) return 0;
   if (op.kind == linear) return 4 * real(op.heads * op.qk_dim * op.v_dim);
   const double keys = length / real(op.compression);
-  const double seen = op.kind == sliding || op.kind == sparse ? std::min(real(op.window), keys) : keys;
+  const double seen =
+      op.kind == sliding || op.kind == sparse ? std::min(real(op.window), keys) : keys;
   return real(op.heads * (op.qk_dim + op.v_dim)) * (seen - seen * seen / (2 * keys));
 }
 
@@ -48,9 +49,10 @@ Chunks chunks_of(const Scenario& scenario) {
   for (const std::string& letters : layout_of(scenario)) {
     std::vector<PlacedUnit>& units = chunks.units.emplace_back();
     for (const char letter : letters) {
-      const Unit unit = letter == 't'   ? Unit{Unit::Kind::layer, *next++}
-                        : letter == 'm' ? Unit{Unit::Kind::mtp, layers.back()}
-                                        : Unit{letter == 'E' ? Unit::Kind::embedding : Unit::Kind::loss};
+      const Unit unit = letter == 't' ? Unit{Unit::Kind::layer, *next++}
+                        : letter == 'm'
+                            ? Unit{Unit::Kind::mtp, layers.back()}
+                            : Unit{letter == 'E' ? Unit::Kind::embedding : Unit::Kind::loss};
       const bool has_experts = unit.layer.mlp == Mlp::moe;
       if (has_experts && letter == 't') ++moe_layers;
       const std::size_t kind = std::ranges::find(chunks.kinds, unit) - chunks.kinds.begin();

@@ -12,8 +12,8 @@ namespace tokenyard::sim {
 namespace {
 
 constexpr std::array<std::string_view, 7> training_constants = {
-    "matmul_factor", "attention_factor", "pass_factor",
-    "contention",    "per_operator",     "per_update",  "yearly_factor"};
+    "matmul_factor", "attention_factor", "pass_factor",  "contention",
+    "per_operator",  "per_update",       "yearly_factor"};
 
 ConstantId training_constant(const Scenario& scenario, std::string_view name) {
   const std::string path =
@@ -83,7 +83,8 @@ class PassBuilder {
     if (const auto* gemm = std::get_if<Gemm>(&op)) {
       const double experts = own.is_routed && !fuses_experts(scenario_) ? real(gemm->batch) : 0;
       own.cost = TimeKind::matmul;
-      own.calls *= (own.is_routed ? calls_of_a_grouped_gemm : calls_of_a_gemm) + calls_for_an_expert * experts;
+      own.calls *= (own.is_routed ? calls_of_a_grouped_gemm : calls_of_a_gemm) +
+                   calls_for_an_expert * experts;
     }
     if (std::holds_alternative<AttentionOp>(op))
       own.cost = TimeKind::attention, own.calls *= calls_of_attention;
@@ -114,7 +115,8 @@ class PassBuilder {
 
   /// Reading so many gradients, to add a micro-batch's to them.
   TimedOp accumulation(std::string_view part, double weights) const {
-    TimedOp own = timed(part, TimeKind::fixed, Elementwise{step_.training.gradient_size() * weights, 0, 1});
+    TimedOp own =
+        timed(part, TimeKind::fixed, Elementwise{step_.training.gradient_size() * weights, 0, 1});
     own.role = TimedOp::Role::weight_gradient;
     return own;
   }
@@ -126,7 +128,8 @@ class PassBuilder {
     };
     if (const auto* gemm = std::get_if<Gemm>(&op)) {
       const Gemm inputs{gemm->k, gemm->n, gemm->format, gemm->batch, gemm->m, gemm->is_cast};
-      const Gemm weights{gemm->n, std::llround(gemm->m), gemm->format, gemm->batch, real(gemm->k), gemm->is_cast};
+      const Gemm weights{gemm->n,     std::llround(gemm->m), gemm->format,
+                         gemm->batch, real(gemm->k),         gemm->is_cast};
       return {timed(node, inputs), as_weight_gradient(timed(node, weights)),
               accumulation(node.part, gemm->weights())};
     }
@@ -135,16 +138,18 @@ class PassBuilder {
       using enum Collective::Kind;
       CollectiveOp mirror = *collective;
       // A ring passes the keys and values round again, and their gradients with them.
-      if (forward.cost == TimeKind::context) mirror.rows *= mirror.kind == all_gather ? 2 : 1;
-      else mirror.kind = mirror.kind == all_gather ? reduce_scatter : all_gather;
+      if (forward.cost == TimeKind::context)
+        mirror.rows *= mirror.kind == all_gather ? 2 : 1;
+      else
+        mirror.kind = mirror.kind == all_gather ? reduce_scatter : all_gather;
       return {timed(node, mirror)};
     }
     // Attention works its scores out again: five products for the forward pass's two. A pass reads
     // its input beside the gradient, and a permutation only moves the gradient.
     const double ratio = forward.cost == TimeKind::attention ? 2.5
                          : forward.cost == TimeKind::fixed   ? 2
-                         : node.kept > Bytes{}           ? 1.5
-                                                         : 1;
+                         : node.kept > Bytes{}               ? 1.5
+                                                             : 1;
     forward.time = forward.time * ratio;
     return {forward};
   }
@@ -182,7 +187,8 @@ class PassBuilder {
       if (count == 0) continue;
       using enum Collective::Kind;
       if (peers.size > 1)
-        add_to(passes.reduce, CollectiveOp{is_sharded ? reduce_scatter : all_reduce, peers, gradient, count});
+        add_to(passes.reduce,
+               CollectiveOp{is_sharded ? reduce_scatter : all_reduce, peers, gradient, count});
       if (peers.size > 1 && is_sharded)
         add_to(passes.gather, CollectiveOp{all_gather, peers, weight, count});
       // Gradients are read for their norm and for the update, and then all are set to zero.
@@ -197,7 +203,8 @@ class PassBuilder {
     const auto run_beside = [](TimedOps& ops, TimedOp own, Seconds more) {
       own.time += more;
       own.role = TimedOp::Role::beside;
-      own.covers = std::ranges::count_if(ops, [&](const TimedOp& op) { return op.role != own.role; });
+      own.covers =
+          std::ranges::count_if(ops, [&](const TimedOp& op) { return op.role != own.role; });
       ops.insert(ops.begin(), std::move(own));
     };
     run_beside(passes.forward, passes.gather, {});
@@ -267,7 +274,8 @@ UnitPasses with_layer(UnitPasses passes, const LayerResult& forward, const Layer
         continue;
       }
       const LayerResult& layer = op.is_of_backward_phase ? backward : forward;
-      const Phase& phase = layer.*std::ranges::find(layer_phases, *op.phase, &LayerPhase::part)->member;
+      const Phase& phase =
+          layer.*std::ranges::find(layer_phases, *op.phase, &LayerPhase::part)->member;
       // Half of the experts' backward pass is for their inputs, and half for their weights.
       const bool is_half = op.is_of_backward_phase && op.phase == LayerPart::experts;
       op.time = time_of(layer, *op.phase, phase) / (is_half ? 2 : 1);

@@ -1,5 +1,5 @@
-// The forward and the backward pass through each unit, as timed operators. The backward pass is read
-// off the forward one.
+// The forward and the backward pass through each unit, as timed operators. The backward pass is
+// read off the forward one.
 #pragma once
 
 #include "sim/step/op_timer.h"

@@ -66,8 +66,10 @@ void SlotWork::take_turn(Pass& pass, bool is_paired) {
     }
     for (auto& own : pass.beside) --own.second;
     if (op.role == weight_gradient) {
-      if (is_paired && covered < 0) put_off.push_back(&op);
-      else launch(op, Stream::compute, covered);
+      if (is_paired && covered < 0)
+        put_off.push_back(&op);
+      else
+        launch(op, Stream::compute, covered);
       continue;
     }
     const bool yields = is_paired && op.role == exchange;

@@ -20,7 +20,8 @@ struct UnitMemory {
 /// What the backward pass needs of each row that goes into that node, which `producer` gave it.
 Bytes kept_by(const OpNode& node, const OpNode& producer, const Gpu& gpu) {
   if (const auto* core = std::get_if<AttentionOp>(&node.op))
-    return bf16_format.row(core->heads * core->qk_dim + core->kv_heads * (core->qk_dim + core->v_dim));
+    return bf16_format.row(core->heads * core->qk_dim +
+                           core->kv_heads * (core->qk_dim + core->v_dim));
   const auto* gemm = std::get_if<Gemm>(&node.op);
   if (gemm == nullptr) return node.kept;
   // Attention needs its own output too, of which a narrow GEMM keeps only a copy.
@@ -32,6 +33,8 @@ Bytes kept_by(const OpNode& node, const OpNode& producer, const Gpu& gpu) {
 /// Megatron runs three modules again to get their outputs back. The others are checkpoints, which
 /// free what lies inside them.
 bool is_freed(const OpNode& node, const OpNode& producer, const Training& training) {
+  // A norm's input is the residual stream.
+  if (node.module == Module::layernorm) return false;
   const bool frees_output =
       training.recompute.contains(producer.module) &&
       (producer.module == Module::layernorm || producer.module == Module::mla_up_proj ||
@@ -42,8 +45,8 @@ bool is_freed(const OpNode& node, const OpNode& producer, const Training& traini
          (is_inside && training.recomputes(producer.module) && training.recomputes(node.module));
 }
 
-UnitMemory memory_of_unit(const Unit& unit, const Scenario& scenario, const Step& step, double tokens,
-                     double load) {
+UnitMemory memory_of_unit(const Unit& unit, const Scenario& scenario, const Step& step,
+                          double tokens, double load) {
   const bool is_layer = unit.kind == Unit::Kind::layer || unit.kind == Unit::Kind::mtp;
   const Training nothing;
   const Training& training = is_layer ? step.training : nothing;
@@ -56,17 +59,19 @@ UnitMemory memory_of_unit(const Unit& unit, const Scenario& scenario, const Step
   for (const OpNode& node : real_operators_of(unit, scenario, step)) {
     if (node.over == Extent::nothing) continue;
     if (const auto* collective = std::get_if<CollectiveOp>(&node.op)) {
-      was_gathered = node.part == "tensor_parallel" &&
-                     collective->kind == Collective::Kind::all_gather;
+      was_gathered =
+          node.part == "tensor_parallel" && collective->kind == Collective::Kind::all_gather;
       continue;
     }
     const double rows = tokens * node.rows_per_token * (node.over == Extent::routed ? load : 1);
     // A tensor group keeps a share of such rows on each GPU, and gathers them again.
-    const double share = std::exchange(was_gathered, false) ? 1 / real(scenario.parallel.tensor) : 1;
+    const double share =
+        std::exchange(was_gathered, false) ? 1 / real(scenario.parallel.tensor) : 1;
     const Bytes size = kept_by(node, producer, scenario.cluster.topology.gpu) * (rows * share);
     all += size;
     if (!is_freed(node, producer, training)) memory.kept += size;
-    const Gemm* gemm = std::holds_alternative<LayerPart>(node.op) ? &up : std::get_if<Gemm>(&node.op);
+    const Gemm* gemm =
+        std::holds_alternative<LayerPart>(node.op) ? &up : std::get_if<Gemm>(&node.op);
     if (gemm != nullptr)
       widest = std::max(widest, bf16_format.row((gemm->n + gemm->k) * gemm->batch) * rows);
     producer = node;
@@ -134,8 +139,8 @@ Memory memory_of_stage(const std::vector<const UnitMemory*>& units, Bytes activa
   const auto weights = [&](std::size_t group) {
     return bf16_format.row(1) * (held.at(group) + 2 * largest.at(group));
   };
-  const double replicas =
-      real(scenario.placement.redundant) / real(scenario.max_local_experts() * scenario.expert_group_size());
+  const double replicas = real(scenario.placement.redundant) /
+                          real(scenario.max_local_experts() * scenario.expert_group_size());
   return with_buffers(
       {{"expert_weights", weights(0) * (1 - replicas)},
        {"replicas", weights(0) * replicas},
@@ -190,7 +195,8 @@ Memory training_memory(const Scenario& scenario, const Step& step, double load) 
   const Chunks chunks = chunks_of(scenario);
   const double tokens = training_batch(scenario, step).tokens();
   std::vector<UnitMemory> kinds;
-  for (const Unit& unit : chunks.kinds) kinds.push_back(memory_of_unit(unit, scenario, step, tokens, load));
+  for (const Unit& unit : chunks.kinds)
+    kinds.push_back(memory_of_unit(unit, scenario, step, tokens, load));
   const std::vector<Bytes> activations = peak_activations(shape, chunks, kinds);
   Memory fullest;
   std::vector<Bytes> totals;

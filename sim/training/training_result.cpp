@@ -13,10 +13,10 @@ namespace tokenyard::sim {
 namespace {
 
 constexpr std::array<Choice<TimeKind>, 5> communication = {{{"expert", TimeKind::expert},
-                                                        {"tensor", TimeKind::tensor},
-                                                        {"context", TimeKind::context},
-                                                        {"pipeline", TimeKind::pipeline},
-                                                        {"data", TimeKind::data}}};
+                                                            {"tensor", TimeKind::tensor},
+                                                            {"context", TimeKind::context},
+                                                            {"pipeline", TimeKind::pipeline},
+                                                            {"data", TimeKind::data}}};
 
 void add_imbalance(StepResult& step, const StepLayers& layers, std::size_t draw) {
   const std::vector<LayerResult>& drawn = layers.by_pass[0];
@@ -36,13 +36,12 @@ std::pair<StepResult, TrainingResult> train(const Scenario& scenario,
   const auto [update, worst] = median_update(scenario, cluster_model, layers);
   const TrainingCosts costs(scenario);
   const Topology& topology = scenario.cluster.topology;
-  TrainingResult result{
-      .exposed = {},
-      .flops_per_token = flops_per_token(scenario),
-      .peak = required(topology.gpu.peak_flops,
-                       compute_dtype(topology.gpu, scenario.model.expert_format)),
-      .slots = update.slots(),
-      .times = update.run(costs)};
+  TrainingResult result{.exposed = {},
+                        .flops_per_token = flops_per_token(scenario),
+                        .peak = required(topology.gpu.peak_flops,
+                                         compute_dtype(topology.gpu, scenario.model.expert_format)),
+                        .slots = update.slots(),
+                        .times = update.run(costs)};
   StepResult step{.parts = update.parts(costs), .time = result.times.end, .worst_time = worst};
   step.confidence = confidence_in(training_features(scenario), *topology.calibration);
   for (const auto& [name, cost] : communication) {
@@ -62,9 +61,11 @@ std::pair<StepResult, TrainingResult> train(const Scenario& scenario,
   TrainingCosts alone = costs;
   alone.factor(TimeKind::pipeline) = alone.factor(TimeKind::data) = 0;
   const UpdateTimes waiting = update.run(alone);
-  const Seconds bubble = scenario.parallel.pipeline > 1 ? waiting.pipeline - waiting.busy : Seconds{};
+  const Seconds bubble =
+      scenario.parallel.pipeline > 1 ? waiting.pipeline - waiting.busy : Seconds{};
   result.bubble = bubble / step.time;
-  add(step.parts, "bubble", bubble, step.confidence, "filling and draining the pipeline, and uneven stages", 1);
+  add(step.parts, "bubble", bubble, step.confidence,
+      "filling and draining the pipeline, and uneven stages", 1);
 
   conclude(step);
   add_imbalance(step, layers, update.draw());
@@ -113,7 +114,8 @@ Features training_features(const Scenario& scenario) {
   std::set<std::string_view> attention;
   for (const Attention& kind : scenario.model.attention)
     attention.insert(kind.index_top_k > 0 ? "sparse" : name_of(kind.kind));
-  if (!attention.empty()) features.categorical["attention"] = fmt::to_string(fmt::join(attention, "+"));
+  if (!attention.empty())
+    features.categorical["attention"] = fmt::to_string(fmt::join(attention, "+"));
   if (topology.nic && scenario.cluster.needs_network())
     features.categorical["network"] = topology.nic->kind;
   return features;

@@ -51,7 +51,8 @@ Update::Update(const Shared& shared, std::size_t draw)
   for (const std::vector<PlacedUnit>& units : shared.chunks.units) {
     chunks.emplace_back();
     for (const auto& [kind, moe_layer] : units) {
-      const Index place = moe_layer < 0 ? -1 : static_cast<Index>(shared.layers.by_draw[draw][moe_layer]);
+      const Index place =
+          moe_layer < 0 ? -1 : static_cast<Index>(shared.layers.by_draw[draw][moe_layer]);
       const auto [entry, is_new] = units_.try_emplace({kind, place}, shared.kinds[kind]);
       if (is_new && place >= 0) {
         entry->second = with_layer(std::move(entry->second), shared.layers.by_pass[0][place],
@@ -63,7 +64,8 @@ Update::Update(const Shared& shared, std::size_t draw)
 
   // Chunks with the same units share their work, which is then timed once.
   std::vector<Index> first_alike;
-  for (const Units& units : chunks) first_alike.push_back(std::ranges::find(chunks, units) - chunks.begin());
+  for (const Units& units : chunks)
+    first_alike.push_back(std::ranges::find(chunks, units) - chunks.begin());
   const auto alike = [&](ChunkPass pass) { return pass.runs() ? first_alike[pass.chunk] : -1; };
   const auto units_of = [&](ChunkPass pass) { return pass.runs() ? chunks[pass.chunk] : Units{}; };
   std::map<std::tuple<Index, Index, Gradients>, std::int32_t> work_of;
@@ -77,9 +79,11 @@ Update::Update(const Shared& shared, std::size_t draw)
                           shared.timer.exchange_share());
     }
     work_of_.push_back(entry->second);
-    if (slot.forward.runs() && held_as.try_emplace({slot.stage, slot.forward.chunk}, held_.size()).second)
+    if (slot.forward.runs() &&
+        held_as.try_emplace({slot.stage, slot.forward.chunk}, held_.size()).second)
       held_.push_back({slot.stage, chunks[slot.forward.chunk], i});
-    if (slot.backward.runs()) held_[held_as.at({slot.stage, slot.backward.chunk})].last_backward = i;
+    if (slot.backward.runs())
+      held_[held_as.at({slot.stage, slot.backward.chunk})].last_backward = i;
   }
 }
 
@@ -113,7 +117,8 @@ UpdateTimes Update::run(const TrainingCosts& costs) const {
       const double bucket = next_held++->bucket();
       Seconds& done = gathered[slot.stage];
       if (overlaps_gradients_)
-        end = std::max({end + std::min(gather, duration) * costs.contention, done + gather * bucket + duration, done + gather + duration * bucket});
+        end = std::max({end + std::min(gather, duration) * costs.contention,
+                        done + gather * bucket + duration, done + gather + duration * bucket});
       done += gather;
     }
     times.slots.push_back({start, end});
@@ -125,7 +130,8 @@ UpdateTimes Update::run(const TrainingCosts& costs) const {
 
   // The gradients' norm is over all stages, so all update together.
   std::vector<Seconds> updating(stages_);
-  for (const HeldChunk& held : held_) updating[held.stage] += held.time(&UnitPasses::optimizer, costs);
+  for (const HeldChunk& held : held_)
+    updating[held.stage] += held.time(&UnitPasses::optimizer, costs);
   times.end = times.reduced + std::ranges::max(updating) + costs.per_update +
               (overlaps_gradients_ ? Seconds{} : std::ranges::max(gathered));
   return times;
@@ -174,7 +180,8 @@ std::pair<Update, Seconds> median_update(const Scenario& scenario,
   std::vector<Update> updates = Update::of_each_draw(scenario, cluster_model, layers);
   const TrainingCosts costs(scenario);
   std::vector<std::pair<double, std::size_t>> times;
-  for (const Update& update : updates) times.emplace_back(update.run(costs).end.value, times.size());
+  for (const Update& update : updates)
+    times.emplace_back(update.run(costs).end.value, times.size());
   std::ranges::sort(times);
   return {std::move(updates[times[times.size() / 2].second]), Seconds{times.back().first}};
 }

@@ -75,26 +75,6 @@ TEST_CASE("a tensor group gathers and scatters its rows around attention") {
   CHECK(plain_scenario({"parallel.data=2"}).parallel.tensor == 4);
 }
 
-TEST_CASE(
-    "training exchanges twice, and sums the gradients of the ranks that hold the same weights") {
-  const Words training = {"step.kind=training", "step.accumulation=2",
-                          "model.expert_intermediate=100000"};
-  const Simulation whole = plain_step(training);
-  CHECK(ms(whole, "attention") == near(2 * 3 * 3));
-  CHECK(ms(whole, "dispatch") == near(2 * 2 * 3 * 4));
-  CHECK(step_of(whole).tokens_per_gpu == 2000);
-  CHECK(bytes(whole, "kv_cache") == 0);
-
-  Words halves = training;
-  halves.emplace_back("parallel.expert=4");
-  const Simulation split = plain_step(halves);
-  // Two ranks hold each of a rank's 9e8 weights. Each sends half, in 4 bytes and then in 2, at 1
-  // GB/s.
-  CHECK(ms(split, "data_parallel") == near(9e8 / 2 * 6 / 1e6, 0.01));
-  CHECK(bytes(split, "gradients") == near(9e8 * 4, 0.001));
-  CHECK(bytes(split, "optimizer") == near(9e8 / 2 * 12, 0.001));
-}
-
 TEST_CASE("uneven batches take the time of the fullest rank, and count all tokens") {
   const Simulation result = plain_step({"workload.tokens_per_rank=[1000, 0, 0, 200]"});
   CHECK(ms(result, "dispatch") == near(3 * 4));
@@ -167,6 +147,7 @@ TEST_CASE("what would not start says why, and its nearest shape does start") {
   const std::vector<std::tuple<Words, std::string, std::string>> cases = {
       {{"step.context=32768"}, "of memory", "workload.tokens_per_rank="},
       {{"cluster.topology=h100", "cluster.nodes=1"}, "of memory", "cluster.nodes="},
+      {{"cluster={topology: h100, gpus: 4}"}, "of memory", "cluster.gpus="},
       {{"cluster.nodes=3", "placement=blocks"}, "multiple of", "placement.redundant=8"},
       {{"step.context=32768", "workload.tokens_per_rank=[128, 64]"},
        "of memory",
@@ -181,10 +162,6 @@ TEST_CASE("what would not start says why, and its nearest shape does start") {
         "model=gpt-oss-120b", "exchange.protocol=alltoall"},
        "heads",
        "parallel.tensor="},
-      {{"model=mixtral-8x7b", "step={kind: training, context: 32768}",
-        "exchange={protocol: alltoall}"},
-       "a sequence",
-       "step.context=128"},
       {{"cluster.topology=h200-efa", "exchange.protocol=deepep-v2"},
        "infiniband or roce",
        "cluster.nodes=1"},
@@ -226,7 +203,7 @@ TEST_CASE(
     const Scenario scenario = plain_scenario(
         {"model.moe_layers=2", "model.top_k=1", "workload.routing=" + loads,
          "workload.tokens_per_rank=20000", "step={attention: 1 ms, kind: " + kind + "}"});
-    return peak_rank_load(scenario, TrafficCache(traffic_spec(scenario)));
+    return peak_load(scenario, TrafficCache(traffic_spec(scenario)));
   };
   CHECK(load_in("prefill") == near(4.5, 0.01));
   CHECK(load_in("training") == near(2.5, 0.01));

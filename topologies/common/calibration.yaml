@@ -556,19 +556,19 @@ calibration:
       kernels.sglang.sm_copy: 7.841 GB/s
       kernels.sglang.startup: 1.967 us
       kernels.sglang.two-shot.hop: 3.59 us
-      kernels.training.attention_factor: 1.236
-      kernels.training.contention: 0.2088
-      kernels.training.matmul_factor: 1.167
-      kernels.training.megatron-bridge.matmul_factor: 1.153
-      kernels.training.megatron-bridge.per_operator: 61.36 us
-      kernels.training.megatron.matmul_factor: 1.182
-      kernels.training.megatron.pass_factor: 2.183
-      kernels.training.megatron.per_operator: 64.37 us
-      kernels.training.nemo-automodel.pass_factor: 1.914
-      kernels.training.pass_factor: 2.036
-      kernels.training.per_operator: 62.64 us
-      kernels.training.per_update: 1.048e+05 us
-      kernels.training.yearly_factor: 1.209
+      kernels.training.attention_factor: 1.234
+      kernels.training.contention: 0.2243
+      kernels.training.matmul_factor: 1.162
+      kernels.training.megatron-bridge.matmul_factor: 1.149
+      kernels.training.megatron-bridge.per_operator: 61.34 us
+      kernels.training.megatron.matmul_factor: 1.177
+      kernels.training.megatron.pass_factor: 2.152
+      kernels.training.megatron.per_operator: 64.69 us
+      kernels.training.nemo-automodel.pass_factor: 1.896
+      kernels.training.pass_factor: 2.008
+      kernels.training.per_operator: 62.78 us
+      kernels.training.per_update: 1.042e+05 us
+      kernels.training.yearly_factor: 1.21
       kernels.triton.fp8.per_block: 0.5556 us
       kernels.triton.fp8.per_call: 22.08 us
       kernels.triton.fp8.sglang.per_block: 0.5633 us
@@ -1126,9 +1126,9 @@ calibration:
       kernels.server.vllm.per_request: 3481 us
       kernels.server.vllm.per_sequence: 2.813 us
       kernels.sglang.sm_copy: 7.197 GB/s
-      kernels.training.attention_factor: 1.222
-      kernels.training.pass_factor: 2.267
-      kernels.training.per_operator: 57.67 us
+      kernels.training.attention_factor: 1.221
+      kernels.training.pass_factor: 2.227
+      kernels.training.per_operator: 57.75 us
       kernels.triton.fp8.per_block: 0.501 us
       kernels.triton.fp8.per_call: 22.55 us
       kernels.triton.fp8.sglang.per_block: 0.4581 us
@@ -1169,7 +1169,7 @@ calibration:
       kernels.gemm.fp8.launch: 3.999 us
       kernels.gemm.matmul_share: 0.9016
       kernels.mega-moe.matmul_share: 0.5487
-      kernels.training.matmul_factor: 1.211
+      kernels.training.matmul_factor: 1.206
       kernels.trtllm-cutlass.bf16.matmul_share: 0.8689
       kernels.trtllm-deepgemm.matmul_share: 0.7671
       kernels.trtllm-gen.matmul_share: 0.5564
@@ -1235,8 +1235,8 @@ calibration:
       kernels.gemm.fp8.launch: 3.622 us
       kernels.gemm.matmul_share: 0.9359
       kernels.mega-moe.matmul_share: 0.5853
-      kernels.training.attention_factor: 1.207
-      kernels.training.matmul_factor: 1.115
+      kernels.training.attention_factor: 1.205
+      kernels.training.matmul_factor: 1.111
       kernels.trtllm-cutlass.bf16.matmul_share: 0.865
       kernels.trtllm-deepgemm.matmul_share: 0.7707
       kernels.trtllm-gen.matmul_share: 0.5221
@@ -1600,9 +1600,9 @@ calibration:
       kernels.server.vllm.per_prefill_layer: 216.1 us
       kernels.server.vllm.per_prompt_token: 3.153 us
       kernels.sglang.sm_copy: 8.461 GB/s
-      kernels.training.attention_factor: 1.259
-      kernels.training.pass_factor: 1.833
-      kernels.training.per_operator: 70.53 us
+      kernels.training.attention_factor: 1.256
+      kernels.training.pass_factor: 1.812
+      kernels.training.per_operator: 70.78 us
       kernels.triton.fp8.per_block: 0.6326 us
       kernels.triton.fp8.per_call: 21.71 us
       kernels.triton.fp8.sglang.per_block: 0.7387 us

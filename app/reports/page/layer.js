@@ -34,7 +34,7 @@ function stepSection({ result: { step } }) {
     ? ` Running parts at once saves ${asTime(step.overlap_us)} of their sum.`
     : step.overlap_us < 0 ? ` Trying to run parts at once costs ${asTime(-step.overlap_us)} more.` : "";
   return section("step", "Where a step's time goes",
-    `Each part is summed over all layers. Dispatch sends tokens to the GPUs that hold their experts, and combine brings the results back.${overlap}`,
+    `Each part is summed over all layers${step.schedule ? " of a stage, on average over the stages" : ""}. Dispatch sends tokens to the GPUs that hold their experts, and combine brings the results back.${overlap}`,
     barChart(rows, asTime));
 }
 

@@ -98,7 +98,8 @@ Json pipeline_json(const sim::TrainingResult& training, Index stages) {
     const sim::Slot& slot = training.slots[i];
     const auto [start, end] = training.times.slots[i];
     if (start < from || end > to)
-      json["slots"].push_back({slot.stage, microseconds(start), microseconds(end), slot_text(slot)});
+      json["slots"].push_back(
+          {slot.stage, microseconds(start), microseconds(end), slot_text(slot)});
   }
   return json;
 }
@@ -121,7 +122,9 @@ Json simulation_data(const sim::Simulation& simulation, const sim::LayerDetail& 
       {"upgrades", upgrade_sentences(result)},
       {"result", result},
       {"timeline", timeline_json(detail)},
-      {"pipeline", simulation.training ? pipeline_json(*simulation.training, scenario.parallel.pipeline) : Json()},
+      {"pipeline", simulation.training
+                       ? pipeline_json(*simulation.training, scenario.parallel.pipeline)
+                       : Json()},
       {"sent", sent},
       {"ranks_per_bin", detail.ranks_per_bin},
       {"cluster", cluster_json(scenario.cluster, detail)},

@@ -21,7 +21,7 @@ std::vector<Protocol> protocols() {
                    .hardware = runs_on<Hardware{.nics = Hardware::Nics::infiniband_or_roce}>,
                    .sms = 12,
                    .leaves_out = "the copy or sum that ends each call",
-.keeps_counts_on_gpu = true})};
+                   .keeps_counts_on_gpu = true})};
 }
 
 }  // namespace tokenyard::sim::deepep_v2

@@ -95,7 +95,7 @@ std::vector<Protocol> protocols() {
            .delivery = Protocol::Delivery::rows_by_expert,
            .has_backward = true,
            .is_built_on_nccl = true,
-.permutes = true},
+           .permutes = true},
           {.name = "mindspeed-mc2",
            .prepare = gather_counts<4>,
            .dispatch = mc2_dispatch,
@@ -106,7 +106,7 @@ std::vector<Protocol> protocols() {
            .has_backward = true,
            .hardware = runs_on<Hardware{.gpus = Hardware::Gpus::ascend}>,
            .is_built_on_nccl = true,
-.permutes = true}};
+           .permutes = true}};
 }
 
 }  // namespace tokenyard::sim::mindspeed

@@ -33,7 +33,7 @@ std::vector<Protocol> protocols() {
                            .hardware = runs_on<Hardware{}>,
                            .sms = 16,
                            .leaves_out = "copies to and from memory that is not an NCCL window",
-.keeps_counts_on_gpu = true})};
+                           .keeps_counts_on_gpu = true})};
 }
 
 }  // namespace tokenyard::sim::nccl_ep_high_throughput

@@ -149,9 +149,9 @@ TEST_CASE("a row with a rate alone is run to the same steady state as a scenario
   const auto row =
       read_csv(folder.write("out.csv", run_program({"validate", table, "--format", "csv"}).out))
           .at(0);
-  const nlohmann::json same = served(
-      folder.write("own.yaml", small),
-      {"serving.requests={input_tokens: 1000, output_tokens: 1000, spread: 0.1, rate: 10}"});
+  const nlohmann::json same =
+      served(folder.write("own.yaml", small),
+             {"serving.requests={input_tokens: 1000, output_tokens: 1000, spread: 0.1, rate: 10}"});
   CHECK(std::stod(row.at("predicted_tpot_mean_ms")) * 1e3 == near(same["tpot_us"]["mean"], 1e-5));
   CHECK(std::stod(row.at("predicted_output_tps_per_gpu")) == near(10 * 1000, 0.01));
 }

@@ -52,6 +52,18 @@ TEST_SUITE("page" * doctest::skip(run_command({"sh", "-c", "command -v chromium"
     CHECK(text(page["text"]) == has("120 of the 160"));
   }
 
+  TEST_CASE("a page of training draws its pipeline, and the memory of each stage") {
+    for (const std::string name : {"qwen3-training", "deepseek-v3-training"}) {
+      const json page = seen({"simulate", name});
+      CHECK(page["sections"] == json({"question", "pipeline", "step", "exposed", "timeline",
+                                      "traffic", "links", "loads", "memory", "stages"}));
+      const Words tips = page["tips"];
+      CHECK(std::ranges::count_if(tips, [](const auto& tip) {
+              return tip.starts_with("forward: micro-batch 0 in chunk 0,");
+            }) == 1);
+    }
+  }
+
   TEST_CASE("the slow link is drawn as the busiest, with the share that the text gives") {
     const std::string report = run_program({"simulate", "degraded-link"}).out;
     const std::string share = report.substr(report.find("NIC of rank 12, sending, ") + 25, 2);
