@@ -14,5 +14,5 @@ step:
   recompute: [layernorm, mla_up_proj, moe_act]
   optimizer_dtype: bf16
   activation_dtype: fp8
-  total_tokens: 14.8e12
+  total_tokens: 14.8e+12
   price_per_gpu_hour: 2

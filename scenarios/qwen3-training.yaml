@@ -11,5 +11,5 @@ step:
   global_batch: 2048
   micro_batch_size: 1
   recompute: [layernorm, moe_act]
-  total_tokens: 1e12
+  total_tokens: 1.0e+12
   price_per_gpu_hour: 2

@@ -65,28 +65,29 @@ void spread_gpus(const Field& field, sim::Cluster& cluster) {
   }
 }
 
+void check_degrees(const Field& field, const sim::Scenario& scenario, bool with_the_model) {
+  for (const std::string_view key : sim::degree_keys) {
+    at_place<ConfigConflict>(field.find(key).value_or(field).place(),
+                             [&] { validate_degree(key, scenario, with_the_model); });
+  }
+}
+
 void read_parallel(const Field& root, sim::Scenario& scenario) {
   const Field field = root["parallel"];
   sim::Parallelism& parallel = scenario.parallel;
   field.read(parallel.all_keys());
   read_layout(root, scenario);
-  const Index others = parallel.pipeline * parallel.context;
-  const Index ranks = scenario.cluster.ranks();
-  if (parallel.data && !field.find("tensor"))
-    parallel.tensor = std::max<Index>(ranks / (*parallel.data * others), 1);
+  const bool states_tensor = field.find("tensor").has_value();
+  if (parallel.data && !states_tensor)
+    parallel.tensor =
+        std::max<Index>(scenario.stage_ranks() / (*parallel.data * parallel.context), 1);
   const auto check_data = [&] {
-    if (!parallel.data || *parallel.data * parallel.tensor * others == ranks) return;
-    field["data"].refuse<ConfigConflict>(fmt::format(
-        "times parallel.tensor{} must be the cluster's {} ranks, not {} x {}{}",
-        others > 1 ? ", context and pipeline" : "", ranks, *parallel.data, parallel.tensor,
-        others > 1 ? fmt::format(" x {} x {}", parallel.context, parallel.pipeline) : ""));
+    at_place<ConfigConflict>(field.find("data").value_or(field).place(),
+                             [&] { validate_data(scenario, states_tensor); });
   };
-  if (!field.find("tensor")) check_data();
+  if (!states_tensor) check_data();
   choose_segment(scenario);
-  for (const std::string_view key : sim::degree_keys) {
-    at_place<ConfigConflict>(field.find(key).value_or(field).place(),
-                             [&] { validate_degree(key, scenario); });
-  }
+  check_degrees(field, scenario, false);
   check_data();
 }
 
@@ -287,6 +288,9 @@ sim::Scenario read_document(const ScenarioSource& source, Node document,
     read_step_batch(*batch, scenario, *scenario.step);
   const auto placement = root.find("placement");
   if (placement) read_placement(placement->node(), scenario, source);
+  // Any other job whose degrees do not divide its model is timed, and said not to start.
+  if (root.find("parallel") && scenario.training().global_batch)
+    check_degrees(root["parallel"], scenario, true);
   read_workload(root, scenario, inputs, warnings);
   if (const auto file = placement ? placement->find("fitted_on") : std::nullopt) {
     read_fitted_loads(*file, scenario, inputs, warnings);

@@ -11,6 +11,8 @@ std::vector<std::string> settings_of(const sim::Scenario& scenario, bool is_late
   const auto& [model, cluster, parallel, placement, workload, exchange, step, simulation] =
       scenario;
   const sim::Topology& topology = cluster.topology;
+  const bool counts_sequences =
+      scenario.training().micro_batch_size && !scenario.training().is_sized_by_tokens;
   std::vector<std::string> all;
   const auto add = [&](std::string_view key, const auto& value, std::string_view unit = "") {
     all.push_back(fmt::format("{}={}{}", key, value, unit));
@@ -56,7 +58,7 @@ std::vector<std::string> settings_of(const sim::Scenario& scenario, bool is_late
     add("parallel.layout", parallel.layout.empty() ? "none" : layout_text(parallel.layout));
     add("parallel.sharding", parallel.shardings.at(static_cast<std::size_t>(parallel.sharding)));
     add("step.recompute", recompute_text(training));
-    if (training.micro_batch_size) add("step.micro_batch_size", *training.micro_batch_size);
+    if (counts_sequences) add("step.micro_batch_size", training.micro_batch_size.value_or(1));
     if (!training.global_batch) add("step.accumulation", step->accumulation);
   }
   add("placement.kind", placement.name());
@@ -65,7 +67,7 @@ std::vector<std::string> settings_of(const sim::Scenario& scenario, bool is_late
                                       workload.routing.exponent));
   if (step && !step->batch.empty()) return all;
   if (step) add("step.context", step->context);
-  if (scenario.training().micro_batch_size) return all;
+  if (counts_sequences) return all;
   const Index most = workload.tokens_per_rank;
   const std::vector<Index> batches = workload.batches(most, std::ssize(workload.batch_shares), {});
   add("workload.tokens_per_rank",

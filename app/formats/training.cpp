@@ -22,7 +22,12 @@ std::set<sim::Module> read_modules(const Field& field) {
     boost::split(words, Field(item.value, "step.recompute").text(), boost::is_any_of("+, "),
                  boost::token_compress_on);
     for (const std::string& word : words) {
-      modules.insert(Field({item.value.place, "", word}, "step.recompute")
+      // Megatron's selective recomputing is of attention unless modules are named.
+      const std::string name = same_name(word, "selective") ? "core_attn"
+                               : same_name(word, "true")    ? "full"
+                               : same_name(word, "false")   ? "none"
+                                                            : word;
+      modules.insert(Field({item.value.place, "", name}, "step.recompute")
                          .enumerator<sim::Module>(sim::module_names, "module"));
     }
   }
@@ -119,6 +124,9 @@ void read_layout(const Field& root, sim::Scenario& scenario) {
   const std::optional<Field> field = parallel.find("layout");
   if (!field || field->node().is_none()) return;
   degrees.layout = read_chunks(*field);
+  if (degrees.pipeline == 1 && degrees.layout.size() > 1)
+    field->refuse<ConfigConflict>(
+        "has several chunks, and so needs a parallel.pipeline of 2 or more");
   const std::string letters = boost::join(degrees.layout, "");
   const Index chunks = std::ssize(degrees.layout);
   if (!parallel.find("virtual_stages"))
@@ -151,10 +159,13 @@ void read_training_batch(const Field& root, sim::Scenario& scenario, Warnings& w
   if (tokens && training.micro_batch_size) {
     warnings.push_back(tokens->remark("has no effect beside step.micro_batch_size"));
   } else if (tokens && training.global_batch) {
+    training.is_sized_by_tokens = true;
     training.micro_batch_size = sequences_in(*tokens, scenario, scenario.step->context);
   } else if (!tokens) {
     training.micro_batch_size = training.micro_batch_size.value_or(1);
   }
+  if (const auto unused = step.find("engine"))
+    warnings.push_back(unused->remark("has no effect on training; see step.framework"));
   if (const auto unused = step.find("accumulation"); unused && training.global_batch)
     warnings.push_back(unused->remark("has no effect beside step.global_batch"));
   check(step.find("schedule") ? step.find("schedule") : find("parallel", "virtual_stages"),

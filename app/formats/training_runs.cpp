@@ -31,8 +31,7 @@ Node trained_model_of(const Row& row, InputFiles& inputs) {
 
 bool is_on(const Row& row, std::string_view column) {
   const std::optional<Field> cell = row.find(column);
-  return cell && cell->choice<bool>({{"0", false}, {"1", true}, {"false", false}, {"true", true}},
-                                    "truth value");
+  return cell && !cell->is_word("false") && (cell->is_word("true") || cell->integer(0, 1) == 1);
 }
 
 void add_options(RowScenario& scenario, const Row& row) {
@@ -45,7 +44,8 @@ void add_options(RowScenario& scenario, const Row& row) {
   if (is_on(row, "a2a_overlap")) {
     scenario.state("step.overlap_exchange", true);
     // Megatron overlaps it only with virtual stages.
-    if (row.text_or("pp", "1") != "1" && !row.find("vp") && !row.find("pp_layout"))
+    if (row.find("pp") && row["pp"].integer(1, sim::max_layers) > 1 && !row.find("vp") &&
+        !row.find("pp_layout"))
       scenario.state("step.schedule", "dualpipe");
   }
   scenario.copy("step.schedule", "schedule");

@@ -61,6 +61,7 @@ struct Training {
   Framework framework = frameworks[0];
   std::optional<Index> global_batch;
   std::optional<Index> micro_batch_size;
+  bool is_sized_by_tokens = false;  ///< That size follows from `workload.tokens_per_rank`.
   Index mtp_layers = 0;
   std::set<Module> recompute;
   Schedule schedule = Schedule::one_f_one_b;

@@ -14,6 +14,19 @@ bool has_known_constraints(const Protocol& protocol) {
   return protocol.requirements != nullptr || protocol.is_built_on_nccl;
 }
 
+/// From Megatron-Core 0.21's TransformerConfig.
+reference::Requirements megatron_overlap(const Scenario& scenario) {
+  const Training& training = scenario.training();
+  return {"Megatron's overlap of the exchange",
+          {reference::at_least("parallel.virtual_stages, in a pipeline,",
+                               scenario.parallel.virtual_stages,
+                               scenario.parallel.pipeline > 1 ? 2 : 1),
+           reference::at_least("parallel.expert", scenario.expert_group_size(), 2),
+           {"step.recompute", "without moe", "with it", !training.recompute.contains(Module::moe)},
+           {"step.recompute, with CUDA graphs,", "selective", "full",
+            !training.recomputes(Module::full) || graphs_in_training(scenario) == Graphs::none}}};
+}
+
 std::vector<std::string> unchecked_in(const Scenario& scenario) {
   std::vector<std::string> unchecked;
   const Protocol protocol = protocol_of(scenario.exchange);
@@ -64,18 +77,14 @@ std::vector<std::string> violated_constraints(const Scenario& scenario) {
             {"a GPU for ATOM", "AMD's", std::string(name_of(gpu.generation)),
              scenario.engine() != Engine::atom || gpu.is_amd()}});
   if (scenario.is_training()) {
-    const Parallelism& parallel = scenario.parallel;
     const Training& training = scenario.training();
     step.add({reference::at_most("a sequence, which one micro-batch of a tensor group holds,",
                                  scenario.step->context, longest_sequence(scenario)),
               reference::multiple("the number of experts, which an expert group splits,",
                                   scenario.physical_experts(), scenario.expert_group_size())});
-    if (training.framework.is_megatron() && training.overlap_exchange && parallel.pipeline > 1 &&
-        training.schedule != Training::Schedule::dualpipe) {
-      step.add(
-          {reference::at_least("parallel.virtual_stages, for Megatron to overlap the exchange,",
-                               parallel.virtual_stages, 2)});
-    }
+    if (training.framework.is_megatron() && training.overlap_exchange &&
+        training.schedule != Training::Schedule::dualpipe)
+      std::ranges::copy(megatron_overlap(scenario).broken(), std::back_inserter(broken));
   }
   // Kinds of attention may have the same heads.
   for (const std::string& sentence : step.broken()) {

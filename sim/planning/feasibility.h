@@ -35,7 +35,7 @@ Feasibility feasibility_of(const Scenario& scenario, const TrafficCache& draws);
 /// Searches for a feasible scenario near one that is not. `load` is as from `peak_load`.
 std::optional<Scenario> nearest_feasible(const Scenario& scenario, double load);
 
-/// Its search in training, which keeps the model, the sequence length and the global batch.
-std::optional<Scenario> nearest_training(const Scenario& scenario, double load);
+/// The same in training, where it keeps the model, the sequence length and the global batch.
+std::optional<Scenario> nearest_training(const Scenario& scenario);
 
 }  // namespace tokenyard::sim

@@ -179,7 +179,6 @@ std::optional<Scenario> turn_knobs(Scenario scenario, double load) {
 std::optional<Scenario> search(Scenario scenario, double load) {
   // It has no say in a limit, and is slow to copy.
   scenario.cluster.topology.constants = {};
-  if (scenario.is_training()) return nearest_training(scenario, load);
   for (int doublings = 0; doublings <= 4 && scenario.cluster.ranks() <= max_ranks; ++doublings) {
     if (std::optional<Scenario> found = turn_knobs(scenario, load)) return found;
     if (!scenario.step) break;
@@ -198,7 +197,8 @@ bool lacks_hardware(const Scenario& scenario) {
 }  // namespace
 
 std::optional<Scenario> nearest_feasible(const Scenario& scenario, double load) {
-  if (!scenario.is_training() && lacks_hardware(scenario)) return {};
+  if (scenario.is_training()) return nearest_training(scenario);
+  if (lacks_hardware(scenario)) return {};
   // Drawing a load is slow, so the search takes it as given, and only what it finds is drawn.
   for (int tries = 0; tries < 6; ++tries) {
     std::optional<Scenario> found = search(scenario, load);

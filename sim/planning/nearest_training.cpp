@@ -5,15 +5,16 @@
 
 #include "sim/ops/exchange/protocol.h"
 #include "sim/planning/feasibility.h"
+#include "sim/planning/training_estimator.h"
 #include "sim/step/degrees.h"
 #include "sim/step/layout.h"
-#include "sim/step/validate.h"
 #include "sim/training/stage_memory.h"
 
 namespace tokenyard::sim {
 namespace {
 
-/// One option for one setting. `loss` is roughly the percentage of throughput that it costs.
+/// One option for one setting. `loss` is roughly the percentage of throughput that it costs, and
+/// sets the order in which they are tried.
 struct Change {
   double loss = 0;
   std::function<void(Scenario&)> make = [](Scenario& /*scenario*/) {};
@@ -50,28 +51,35 @@ std::vector<std::pair<double, std::vector<const Change*>>> combinations(
 
 class TrainingAdvisor {
  public:
-  TrainingAdvisor(const Scenario& scenario, double load) : from_(scenario), load_(load) {}
+  explicit TrainingAdvisor(const Scenario& scenario) : from_(scenario) {}
 
-  std::optional<Scenario> search() const {
+  /// Times the first few that start, and takes the fastest, less a little for each change.
+  std::optional<Scenario> search() {
     constexpr Index max_trials = 1000;
+    const Index max_timed = std::clamp<Index>(6144 / from_.cluster.ranks(), 4, 24);
     const std::vector<Changes> layouts = layout_changes();
     const std::vector<Changes> savings = memory_savings();
     const auto ways_to_save = combinations(savings);
     std::optional<Scenario> best;
-    double least = INFINITY;
+    double most = 0;
     Index trials = 0;
+    Index timed = 0;
     for (const auto& [loss, changes] : combinations(layouts)) {
-      if (loss >= least || trials == max_trials) break;
       Scenario layout = with(from_, changes);
+      if (timed == max_timed || trials == max_trials ||
+          (best && layout.cluster.ranks() > best->cluster.ranks()))
+        break;
       choose_segment(layout);
       if (!degrees_divide(layout)) continue;
       ++trials;
-      if (!starts(with(layout, ways_to_save.back().second))) continue;
       for (const auto& [more, saving] : ways_to_save) {
-        const std::optional<Scenario> found = starts(with(layout, saving));
+        const std::optional<Scenario> found =
+            estimator_.if_it_starts(with_the_batch(with(layout, saving)));
         if (!found) continue;
-        if (const double all = loss + more + 100 * bubble_of(*found); all < least)
-          least = all, best = found;
+        ++timed;
+        const double merit = estimator_.tokens_per_second_per_gpu(*found) /
+                             (1 + 0.06 * (count(changes) + count(saving)));
+        if (merit > most) most = merit, best = found;
         break;
       }
     }
@@ -86,9 +94,8 @@ class TrainingAdvisor {
   static Step& step_of(Scenario& scenario) {
     return scenario.step ? *scenario.step : scenario.step.emplace();
   }
-  static double bubble_of(const Scenario& scenario) {
-    const double filling = real(scenario.parallel.pipeline - 1);
-    return filling / (filling + real(scenario.micro_batches() * scenario.parallel.virtual_stages));
+  static double count(const std::vector<const Change*>& changes) {
+    return real(std::ranges::count_if(changes, [](const Change* own) { return own->loss > 0; }));
   }
 
   std::vector<Changes> layout_changes() const {
@@ -96,8 +103,16 @@ class TrainingAdvisor {
     const Cluster& cluster = from_.cluster;
     const auto drop_layout = [](Scenario& to) { to.parallel.layout.clear(); };
     Changes more_nodes(1);
-    for (Index times = 2; times <= 16 && times * cluster.ranks() <= max_ranks; times *= 2)
-      more_nodes.push_back({100 * real(times), [=](Scenario& to) { to.cluster.nodes *= times; }});
+    const Index node = cluster.topology.gpus_per_node;
+    for (Index ranks = 2 * cluster.ranks(); ranks <= std::min(16 * cluster.nodes * node, max_ranks);
+         ranks *= 2) {
+      // A node is filled before another is added.
+      more_nodes.push_back({more_nodes.back().loss + 1000, [=](Scenario& to) {
+                              if (to.cluster.nodes == 1)
+                                to.cluster.ranks_per_node = std::min(ranks, node);
+                              to.cluster.nodes = divide_up(ranks, to.cluster.ranks_per_node);
+                            }});
+    }
     Changes chunks = {{},
                       {2, [=](Scenario& to) { to.parallel.virtual_stages = 1, drop_layout(to); }}};
     if (parallel.virtual_stages == 1)
@@ -113,7 +128,7 @@ class TrainingAdvisor {
         protocols,
         scalings(parallel.pipeline, parallel.pipeline, 64, 1,
                  [=](Scenario& to, Index value) { to.parallel.pipeline = value, drop_layout(to); }),
-        scalings(from_.expert_group_size(), 1, std::min<Index>(from_.model.experts, 128), 5,
+        scalings(from_.expert_group_size(), 1, std::min<Index>(from_.model.experts, 128), 3,
                  [](Scenario& to, Index value) { to.parallel.expert = value; }),
         scalings(parallel.tensor, 1, std::min<Index>(cluster.domain_size(), 8), 15,
                  [](Scenario& to, Index value) { to.parallel.tensor = value; }),
@@ -121,7 +136,6 @@ class TrainingAdvisor {
                  [](Scenario& to, Index value) { to.parallel.context = value; })};
   }
 
-  /// The last option of each saves most.
   std::vector<Changes> memory_savings() const {
     using Sharding = Parallelism::Sharding;
     Changes recompute(1);
@@ -140,21 +154,23 @@ class TrainingAdvisor {
       };
     };
     Changes fewer(1);
-    for (Index count = sequences_ / 2; count > 0; count /= 2) {
+    for (Index count = sequences_ / 2; count >= least_sequences_; count /= 2) {
       fewer.push_back({fewer.back().loss + 5,
                        [=](Scenario& to) { step_of(to).training.micro_batch_size = count; }});
     }
     // Sharding the optimizer costs nothing.
-    const bool is_short = training_memory(from_, step_, load_).overflows();
+    const bool is_short = training_memory(from_, step_, 1).overflows();
     return {
         recompute,
-        {is_short ? Change{0, shard(Sharding::optimizer)} : Change{}, {20, shard(Sharding::fsdp)}},
+        {is_short ? Change{0, shard(Sharding::optimizer)} : Change{}, {35, shard(Sharding::fsdp)}},
         fewer};
   }
 
   /// A scenario that counts tokens and not sequences goes on doing so, with as many in an update.
-  void keep_the_batch(Scenario& scenario) const {
+  Scenario with_the_batch(Scenario scenario) const {
     Step& step = step_of(scenario);
+    if (std::optional<Index>& own = step.training.micro_batch_size)
+      own = std::max(*own, least_sequences_);
     const Index split = scenario.parallel.tensor * scenario.parallel.context;
     const std::optional<Index> sequences = step.training.micro_batch_size;
     if (sequences || split != from_.parallel.tensor * from_.parallel.context ||
@@ -172,36 +188,22 @@ class TrainingAdvisor {
     step.accumulation = std::max(
         round_up(divide_up(step_.accumulation * tokens_of(from_), tokens_of(scenario)), multiple),
         least);
-  }
-
-  /// Completed, if it does: with room for the estimate's error, the allocator's fragments and a
-  /// router's bad days.
-  std::optional<Scenario> starts(Scenario scenario) const {
-    constexpr double headroom = 1.15;
-    keep_the_batch(scenario);
-    try {
-      complete(scenario);
-      validate(scenario);
-    } catch (const InputError&) {
-      return std::nullopt;
-    }
-    if (!violated_constraints(scenario).empty()) return std::nullopt;
-    const Memory memory = training_memory(scenario, step_of(scenario), load_);
-    if (memory.capacity && memory.total() * headroom > *memory.capacity) return std::nullopt;
     return scenario;
   }
 
   const Scenario& from_;
-  double load_;
+  TrainingEstimator estimator_;
   const Step step_ = from_.step.value_or(Step{});
+  /// `step.micro_batches` cuts them in two.
+  Index least_sequences_ = step_.training.micro_batch_size ? step_.micro_batches : 1;
   Index sequences_ = step_.training.micro_batch_size.value_or(
       std::max<Index>(longest_sequence(from_) / step_.context, 1));
 };
 
 }  // namespace
 
-std::optional<Scenario> nearest_training(const Scenario& scenario, double load) {
-  return TrainingAdvisor(scenario, load).search();
+std::optional<Scenario> nearest_training(const Scenario& scenario) {
+  return TrainingAdvisor(scenario).search();
 }
 
 }  // namespace tokenyard::sim

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "sim/step/validate.h"
 
@@ -18,8 +17,6 @@ std::vector<std::string> left_out_of(const Scenario& scenario) {
       parts.emplace_back("a router's uneven loads; `workload.routing: natural` adds them");
     if (scenario.placement.redundant > 0)
       parts.emplace_back("summing the gradients of an expert's copies");
-    if (scenario.training().schedule == Training::Schedule::dualpipe)
-      parts.emplace_back("summing the gradients of a chunk's two copies");
     return parts;
   }
   if (scenario.step) parts = {"the scheduler and its queues; `serving` adds them"};
@@ -30,13 +27,8 @@ std::vector<std::string> left_out_of(const Scenario& scenario) {
 }
 
 /// A gate that drops slots saves time by leaving work undone.
-void warn_of_drops(const reference::Traffic& traffic, Simulation& result) {
-  double wanted = 0;
-  for (Index rank = 0; rank < traffic.ranks(); ++rank)
-    wanted += real(traffic.tokens(rank) * result.scenario.model.top_k);
-  const std::vector<Index>& loads = traffic.expert_loads();
-  if (const double dropped = 1 - std::accumulate(loads.begin(), loads.end(), 0.0) / wanted;
-      dropped > 0) {
+void warn_of_drops(Simulation& result) {
+  if (const double dropped = 1 - result.layer.filled_slots; dropped > 0) {
     result.warnings.push_back(fmt::format(
         "the gate leaves {:.3g}% of the tokens' slots empty, and the times are of the rest",
         100 * dropped));
@@ -114,7 +106,7 @@ Simulation simulate(const Scenario& scenario, const TrafficCache& draws) {
     return std::tie(own.time.value, own.change.name);
   });
 
-  if (scenario.workload.gate.start) warn_of_drops(*result.traffic, result);
+  if (scenario.workload.gate.start) warn_of_drops(result);
   Feasibility& fit = result.feasibility;
   fit = feasibility_of(scenario, draws);
   if (!fit.violations.empty()) fit.nearest = nearest_feasible(scenario, fit.load);

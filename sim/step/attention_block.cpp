@@ -91,6 +91,7 @@ class BlockBuilder {
                        "projections", absorbed, !is_sparse});
     };
     for_each_head(shape_.head_dim, shape_.kv_rank);
+    if (is_sparse) nodes.back().module = nodes[up_projections].module = Module::mla_up_proj;
     const AttentionOp on_latents{is_sparse ? Kind::sparse : Kind::mla,
                                  true,
                                  heads_,

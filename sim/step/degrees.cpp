@@ -49,8 +49,9 @@ std::string fault_of(std::string_view key, const Scenario& scenario) {
   return fault_of_runs(run, scenario.cluster);
 }
 
-bool divides_the_model(std::string_view key, Index value, const Model& model) {
-  if (key == "expert") return model.experts % value == 0;
+bool divides_the_model(std::string_view key, Index value, const Scenario& scenario) {
+  const Model& model = scenario.model;
+  if (key == "expert") return scenario.physical_experts() % value == 0;
   if (key == "expert_tensor") return model.expert_intermediate % value == 0;
   return key != "tensor" || std::ranges::all_of(model.attention, [&](const Attention& kind) {
            return kind.heads % value == 0;
@@ -83,9 +84,10 @@ bool degrees_divide(const Scenario& scenario) {
                              [&](std::string_view key) { return fault_of(key, scenario).empty(); });
 }
 
-void validate_degree(std::string_view key, const Scenario& scenario) {
+void validate_degree(std::string_view key, const Scenario& scenario, bool with_the_model) {
+  const Index degree = degree_of(key, scenario);
   const std::string fault = fault_of(key, scenario);
-  if (fault.empty()) return;
+  if (fault.empty() && (!with_the_model || divides_the_model(key, degree, scenario))) return;
   // Those that also divide the model come first, and of them those that mend the whole layout.
   std::array<std::vector<Index>, 3> by_merit;
   Scenario trial = scenario;
@@ -94,13 +96,33 @@ void validate_degree(std::string_view key, const Scenario& scenario) {
     set_degree(key, value, trial.parallel);
     choose_segment(trial);
     if (!fault_of(key, trial).empty()) continue;
-    const bool suits = divides_the_model(key, value, scenario.model);
+    const bool suits = divides_the_model(key, value, scenario);
     by_merit.at(!suits ? 2 : degrees_divide(trial) ? 0 : 1).push_back(value);
   }
   const auto* best = std::ranges::find_if(by_merit, [](const auto& own) { return !own.empty(); });
-  const Index degree = degree_of(key, scenario);
-  throw InputError(fmt::format("parallel.{} of {} does not divide the cluster: {}{}", key, degree,
-                               fault, best == by_merit.end() ? "" : nearest_text(*best, degree)));
+  const std::string whole = !fault.empty()    ? "the cluster: " + fault
+                            : key == "tensor" ? "attention's heads"
+                            : key == "expert" ? counted(scenario.physical_experts(), "expert")
+                                              : "an expert's intermediate size";
+  throw InputError(fmt::format("parallel.{} of {} does not divide {}{}", key, degree, whole,
+                               best == by_merit.end() ? "" : nearest_text(*best, degree)));
+}
+
+void validate_data(const Scenario& scenario, bool states_tensor) {
+  const Parallelism& parallel = scenario.parallel;
+  const Index others = parallel.pipeline * parallel.context;
+  const Index ranks = scenario.cluster.ranks();
+  if (!parallel.data || *parallel.data * parallel.tensor * others == ranks) return;
+  std::vector<Index> values;
+  for (Index value = 1; value <= ranks; ++value) {
+    const Index rest = value * others;
+    if (states_tensor ? rest * parallel.tensor == ranks : ranks % rest == 0)
+      values.push_back(value);
+  }
+  throw InputError(
+      fmt::format("parallel.data times the other degrees must be the cluster's {} ranks, which {} "
+                  "does not give{}",
+                  ranks, *parallel.data, nearest_text(values, *parallel.data)));
 }
 
 void choose_segment(Scenario& scenario) {

@@ -10,7 +10,8 @@ inline constexpr std::array<std::string_view, 5> degree_keys = {"pipeline", "ten
                                                                 "expert_tensor", "expert"};
 
 /// Throws InputError, which names the nearest values that do, unless that degree divides the ranks.
-void validate_degree(std::string_view key, const Scenario& scenario);
+void validate_degree(std::string_view key, const Scenario& scenario, bool with_the_model = false);
+void validate_data(const Scenario& scenario, bool states_tensor);
 
 /// Whether all of them do. This is quick, as it looks for no others.
 bool degrees_divide(const Scenario& scenario);

@@ -79,7 +79,7 @@ Confidence LayerResult::confidence() const {
 LayerResult LayerResult::under(const Rates& rates, const Constants& constants) const {
   const Rates no_network = without_network(rates, constants);
   LayerResult other;
-  other.rank_imbalance = rank_imbalance;
+  other.busiest_rows = busiest_rows;
   for (const auto phase : {&LayerResult::dispatch, &LayerResult::experts, &LayerResult::combine}) {
     (other.*phase).timeline = order_in_time(*(this->*phase).loads, rates);
     (other.*phase).without_network = duration_of(*(this->*phase).loads, no_network);
@@ -163,6 +163,12 @@ LayerResult Layer::simulate(const reference::Traffic& traffic) const {
   result.solver = cluster_model_.solver;
   result.rank_imbalance = imbalance_of(gpu_loads(traffic, call_.expert_tensor));
   result.expert_imbalance = imbalance_of(traffic.expert_loads());
+  const std::vector<Index> rows = traffic.rank_loads();
+  result.busiest_rows = std::ranges::max(rows);
+  Index tokens = 0;
+  for (Index rank = 0; rank < traffic.ranks(); ++rank) tokens += traffic.tokens(rank);
+  result.filled_slots =
+      real(std::reduce(rows.begin(), rows.end())) / real(tokens * call_.model.top_k);
 
   const auto time = [&](Schedule before, LayerPart part, const Confidence& confidence) {
     Phase phase = phase_of(in_sequence(std::move(before), schedule(traffic, part)), cluster_model_,

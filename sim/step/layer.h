@@ -37,6 +37,9 @@ struct LayerResult {
   std::optional<Phase> fused;  ///< If it does, the whole layer.
   Imbalance rank_imbalance;
   Imbalance expert_imbalance;  ///< Each copy of an expert counts on its own.
+  Index busiest_rows = 0;
+  double filled_slots =
+      1;  ///< The share of the tokens' slots, of which a gate may leave some empty.
   Solver solver = Solver::bound;
   std::string expert_kernel;
 

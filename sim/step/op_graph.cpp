@@ -134,10 +134,16 @@ class GraphBuilder {
   }
 
   Ops attention(std::optional<std::size_t> kind) const {
-    if (step_.attention)
-      return {{GivenTime{*step_.attention / real(step_.micro_batches)}, "attention"}};
-    if (!kind) return {};
-    const AttentionBlock block{model_.attention[*kind], model_.hidden_size, tensor_,
+    Ops ops = kind ? real_attention(*kind) : Ops{};
+    if (!step_.attention) return ops;
+    std::erase_if(ops, [](const OpNode& node) { return node.part != "context_parallel"; });
+    return ops +
+           in_module(Module::core_attn,
+                     {{GivenTime{*step_.attention / real(step_.micro_batches)}, "attention"}});
+  }
+
+  Ops real_attention(std::size_t kind) const {
+    const AttentionBlock block{model_.attention[kind],  model_.hidden_size, tensor_,
                                model_.attention_format, step_.kv_format,    trains_};
     Ops ops = block.shape.is_compressed_family() ? compressed_nodes_of(block) : nodes_of(block);
     std::get<Gemm>(ops.back().op).format = model_.attention_output_format;
@@ -265,8 +271,7 @@ class GraphBuilder {
   Ops trained_moe() const {
     const auto routed = [&](OpNode node, Module module = Module::moe) {
       node.over = Extent::routed;
-      node.rows_per_token = own_share_ * real(model_.top_k * scenario_.expert_tensor_size()) *
-                            step_.training.capacity_factor.value_or(1);
+      node.rows_per_token = routed_rows_per_token(scenario_);
       node.module = module;
       return Ops{node};
     };
@@ -381,6 +386,11 @@ std::array<Gemm, 2> one_expert(const Scenario& scenario) {
   const Index width = divide_up(model.expert_intermediate, scenario.expert_tensor_size());
   return {Gemm{width * (model.gated ? 2 : 1), model.moe_latent_size, model.expert_format},
           Gemm{model.moe_latent_size, width, model.expert_format}};
+}
+
+double routed_rows_per_token(const Scenario& scenario) {
+  return real(scenario.model.top_k * scenario.expert_tensor_size()) /
+         real(scenario.parallel.tensor) * scenario.training().capacity_factor.value_or(1);
 }
 
 OpGraph forward_graph(const Scenario& scenario, const Step& step) {

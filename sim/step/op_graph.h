@@ -39,6 +39,9 @@ struct OpGraph {
 /// One GPU's slice of an expert: its projections up and down.
 std::array<Gemm, 2> one_expert(const Scenario& scenario);
 
+/// That one GPU's experts get under even routing, for each token of its tensor group.
+double routed_rows_per_token(const Scenario& scenario);
+
 OpGraph forward_graph(const Scenario& scenario, const Step& step);
 
 /// With one task for all the layers of a kind, so that its size hardly grows with them. Its first

@@ -84,6 +84,23 @@ std::vector<std::string> protocol_warnings(const Scenario& scenario) {
   return warnings;
 }
 
+void warn_about_training(const Scenario& scenario, std::vector<std::string>& warnings) {
+  const Model& model = scenario.model;
+  const bool has_mla =
+      std::ranges::count(model.attention, Attention::Kind::mla, &Attention::kind) > 0;
+  for (const auto& [module, is_there] : {std::pair{Module::mla_up_proj, has_mla},
+                                         {Module::mlp, model.dense_layers > 0},
+                                         {Module::shared_experts, model.shared_experts > 0}}) {
+    if (!is_there && scenario.training().recompute.contains(module))
+      warnings.push_back(fmt::format("the model has no {} to recompute",
+                                     module_names.at(static_cast<std::size_t>(module))));
+  }
+  if (scenario.parallel.sharding == Parallelism::Sharding::fsdp && scenario.parallel.pipeline > 1)
+    warnings.emplace_back(
+        "in a pipeline FSDP keeps its weights for the whole update, so only the optimizer is "
+        "sharded");
+}
+
 void warn_about_faults(const Scenario& scenario, std::vector<std::string>& warnings) {
   using enum Fault::Part;
   for (const Fault& fault : scenario.cluster.faults) {
@@ -141,6 +158,7 @@ std::vector<std::string> scenario_warnings(const Scenario& scenario) {
     warnings.emplace_back("parallel.tensor has no effect without a step");
   }
   if (scenario.workload.routing.recorded) warn_about_recording(scenario, warnings);
+  warn_about_training(scenario, warnings);
   warn_about_faults(scenario, warnings);
   if (cluster.needs_network()) warn_about_network(cluster, warnings);
   warn_about_dtype(cluster.topology.gpu, scenario.model.expert_format, warnings);

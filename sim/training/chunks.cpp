@@ -101,7 +101,9 @@ RankBatch training_batch(const Scenario& scenario, const Step& step) {
                      step.micro_batches);
 }
 
-double flops_per_token(const Scenario& scenario) {
+double flops_per_token(const Scenario& scenario, double filled_slots) {
+  const double slots = real(scenario.model.top_k) * filled_slots *
+                       std::min(scenario.training().capacity_factor.value_or(1), 1.0);
   Scenario whole = scenario;
   whole.parallel = {};
   const Step step = scenario.step.value_or(Step{});
@@ -118,7 +120,7 @@ double flops_per_token(const Scenario& scenario) {
         sum += multiplications_in(*attention, real(step.context));
     }
     for (const Gemm& gemm : one_expert(whole))
-      sum += unit.layer.mlp == Mlp::moe ? gemm.weights() * real(whole.model.top_k) : 0;
+      sum += unit.layer.mlp == Mlp::moe ? gemm.weights() * slots : 0;
   }
   double all = 0;
   for (const std::vector<PlacedUnit>& units : chunks.units) {

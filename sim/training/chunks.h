@@ -39,7 +39,7 @@ bool gathers_each_layer(const Scenario& scenario);
 RankBatch training_batch(const Scenario& scenario, const Step& step);
 
 /// Forward and backward, as Megatron counts them: the GEMMs but the router's, and of attention only
-/// what the mask lets a query see. Nothing that is recomputed counts.
-double flops_per_token(const Scenario& scenario);
+/// what the mask lets a query see. Nothing that is recomputed or dropped counts.
+double flops_per_token(const Scenario& scenario, double filled_slots = 1);
 
 }  // namespace tokenyard::sim

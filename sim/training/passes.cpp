@@ -146,10 +146,10 @@ class PassBuilder {
     }
     // Attention works its scores out again: five products for the forward pass's two. A pass reads
     // its input beside the gradient, and a permutation only moves the gradient.
-    const double ratio = forward.cost == TimeKind::attention ? 2.5
-                         : forward.cost == TimeKind::fixed   ? 2
-                         : node.kept > Bytes{}               ? 1.5
-                                                             : 1;
+    const double ratio = forward.cost == TimeKind::attention     ? 2.5
+                         : std::holds_alternative<GivenTime>(op) ? 2
+                         : node.kept > Bytes{}                   ? 1.5
+                                                                 : 1;
     forward.time = forward.time * ratio;
     return {forward};
   }
@@ -191,8 +191,14 @@ class PassBuilder {
                CollectiveOp{is_sharded ? reduce_scatter : all_reduce, peers, gradient, count});
       if (peers.size > 1 && is_sharded)
         add_to(passes.gather, CollectiveOp{all_gather, peers, weight, count});
+      double own = is_sharded ? count / real(peers.size) : count;
+      if (training.schedule == Training::Schedule::dualpipe) {
+        // The stage at the other end has the same chunk.
+        if (is_sharded) own /= 2;
+        passes.reduce.time += timer_.time_to_next_stage(gradient * own).cost.total();
+        if (is_sharded) passes.gather.time += timer_.time_to_next_stage(weight * own).cost.total();
+      }
       // Gradients are read for their norm and for the update, and then all are set to zero.
-      const double own = is_sharded ? count / real(peers.size) : count;
       add_to(passes.optimizer,
              Elementwise{(training.optimizer_size() * 2 + gradient * 2 + weight) * own +
                              gradient * (gathers_each_layer(scenario_) ? own : count),
@@ -200,11 +206,10 @@ class PassBuilder {
     }
     if (!gathers_each_layer(scenario_)) return;
     // The next layer's weights come in, and the last one's gradients go out, while this one runs.
-    const auto run_beside = [](TimedOps& ops, TimedOp own, Seconds more) {
+    const auto run_beside = [&](TimedOps& ops, TimedOp own, Seconds more) {
       own.time += more;
-      own.role = TimedOp::Role::beside;
-      own.covers =
-          std::ranges::count_if(ops, [&](const TimedOp& op) { return op.role != own.role; });
+      if (training.overlap_gradients) own.role = TimedOp::Role::beside;
+      own.covers = std::ssize(ops) - std::ranges::count(ops, TimedOp::Role::beside, &TimedOp::role);
       ops.insert(ops.begin(), std::move(own));
     };
     run_beside(passes.forward, passes.gather, {});
@@ -261,6 +266,9 @@ UnitPasses passes_of(const Unit& unit, const Scenario& scenario, const OpTimer& 
 UnitPasses with_layer(UnitPasses passes, const LayerResult& forward, const LayerResult& backward,
                       const Scenario& scenario) {
   const bool is_fused = protocol_of(scenario.exchange).fused != nullptr;
+  const double load = real(forward.busiest_rows) /
+                      (training_batch(scenario, scenario.step.value_or(Step{})).tokens() *
+                       routed_rows_per_token(scenario));
   const auto time_of = [&](const LayerResult& layer, LayerPart part, const Phase& phase) {
     const Timeline& timeline = phase.timeline;
     if (is_fused) return part == LayerPart::experts ? layer.time() : Seconds{};
@@ -270,7 +278,7 @@ UnitPasses with_layer(UnitPasses passes, const LayerResult& forward, const Layer
   for (TimedOps* ops : {&passes.forward, &passes.backward}) {
     for (TimedOp& op : *ops) {
       if (!op.phase) {
-        if (op.is_routed) op.time = op.time * forward.rank_imbalance.max_over_mean;
+        if (op.is_routed) op.time = op.time * load;
         continue;
       }
       const LayerResult& layer = op.is_of_backward_phase ? backward : forward;

@@ -36,12 +36,13 @@ std::pair<StepResult, TrainingResult> train(const Scenario& scenario,
   const auto [update, worst] = median_update(scenario, cluster_model, layers);
   const TrainingCosts costs(scenario);
   const Topology& topology = scenario.cluster.topology;
-  TrainingResult result{.exposed = {},
-                        .flops_per_token = flops_per_token(scenario),
-                        .peak = required(topology.gpu.peak_flops,
-                                         compute_dtype(topology.gpu, scenario.model.expert_format)),
-                        .slots = update.slots(),
-                        .times = update.run(costs)};
+  TrainingResult result{
+      .exposed = {},
+      .flops_per_token = flops_per_token(scenario, layers.by_pass[0][0].filled_slots),
+      .peak = required(topology.gpu.peak_flops,
+                       compute_dtype(topology.gpu, scenario.model.expert_format)),
+      .slots = update.slots(),
+      .times = update.run(costs)};
   StepResult step{.parts = update.parts(costs), .time = result.times.end, .worst_time = worst};
   step.confidence = confidence_in(training_features(scenario), *topology.calibration);
   for (const auto& [name, cost] : communication) {

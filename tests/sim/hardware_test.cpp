@@ -53,13 +53,15 @@ TEST_CASE("a library runs only on the GPUs, links and NICs that it is written fo
   CHECK(that_run_on("a100", 1) == Names{"deepep-normal", "mnnvl-one-sided", "mnnvl-two-sided"});
   CHECK(that_run_on("a100", 2).empty());
   CHECK(that_run_on("h100", 2) == Names{"deepep-low-latency", "deepep-normal", "deepep-v2",
-                                        "nccl-ep-high-throughput", "nccl-ep-low-latency", "pplx"});
+                                        "hybridep", "nccl-ep-high-throughput",
+                                        "nccl-ep-low-latency", "pplx"});
   CHECK(that_run_on("h200-efa", 2) == Names{"nccl-ep-high-throughput", "nccl-ep-low-latency",
                                             "pplx", "pplx-efa", "uccl-efa-low-latency",
                                             "uccl-efa-normal"});
   CHECK(that_run_on("{base: b200, nic: none}", 1) ==
-        Names{"deepep-normal", "deepep-v2", "mega-moe", "mnnvl-one-sided", "mnnvl-two-sided",
-              "nccl-ep-high-throughput", "nccl-ep-low-latency", "uccl-efa-normal"});
+        Names{"deepep-normal", "deepep-v2", "hybridep", "mega-moe", "mnnvl-one-sided",
+              "mnnvl-two-sided", "nccl-ep-high-throughput", "nccl-ep-low-latency",
+              "uccl-efa-normal"});
 }
 
 TEST_CASE("DeepEP's low-latency mode does not start without NVLink and a NIC, and says so") {

@@ -194,6 +194,51 @@ TEST_CASE("skew loads the hottest rank of a stage, and a capacity evens it out")
         near(16 * 25000 * 1000 / 2.0, 0.01));
 }
 
+TEST_CASE("the experts take the rows that arrive, whoever drops some or has a larger batch") {
+  const auto experts = [](const Words& more) {
+    Words settings = {"model.top_k=2", "model.expert_intermediate=10000",
+                      "workload.routing=uniform", "workload.tokens_per_rank=20000"};
+    settings.insert(settings.end(), more.begin(), more.end());
+    const Simulation result = trained(settings);
+    return std::pair(ms(result, "experts"),
+                     result.training.value_or(TrainingResult{}).flops_per_token);
+  };
+  const auto [time, flops] = experts({});
+  CHECK(experts({"workload.tokens_per_rank=[20000, 0]"}).first == near(time / 2, 0.03));
+  for (const std::string half :
+       {"workload.gate={kind: capacity, factor: 0.5}", "step.capacity_factor=0.5"}) {
+    CHECK(experts({half}).first == near(time / 2, 0.03));
+    CHECK(experts({half}).second == near(flops / 2, 0.01));
+  }
+}
+
+TEST_CASE("DualPipe's two copies of a chunk sum their gradients") {
+  // Each of two ranks has all 8 x 4 experts' 4.8e6 weights, and sends half: in 4 bytes, then in 2.
+  const Simulation result =
+      trained({"cluster={nodes: 2, gpus_per_node: 1, topology: h100}", "parallel.pipeline=2",
+               "step.schedule=dualpipe", "step.accumulation=4", ".nic.bandwidth=1 GB/s"});
+  CHECK(ms(result, "data_parallel") == near(4.8e6 / 2 * 6 / 1e6, 0.01));
+  CHECK(bytes(result, "optimizer") == near(4.8e6 / 2 * 12, 0.01));
+}
+
+TEST_CASE("what Megatron refuses does not start, and what has no effect gets a warning") {
+  const std::vector<std::pair<Words, std::string>> cases = {
+      {{"step.overlap_exchange=true", "step.recompute=moe"}, "without moe"},
+      {{"step.overlap_exchange=true", "step.recompute=full", "step.cuda_graphs=partial"},
+       "selective"},
+      {{"step.recompute=[full, mla_up_proj]"}, "no mla_up_proj to recompute"},
+      {{"parallel.sharding=fsdp"}, "only the optimizer is sharded"},
+      {{"step.engine=vllm"}, "no effect on training"}};
+  for (const auto& entry : cases)
+    CHECK(text(qwen(entry.first).warnings.at(0)) == has(entry.second));
+  CHECK(ms(qwen({"step.attention=1 ms", "parallel.context=2"}), "context_parallel") ==
+        near(ms(qwen({"parallel.context=2"}), "context_parallel")));
+  const auto sparse = [](const std::string& modules) {
+    return bytes(qwen({"model=deepseek-v3.2", "step.recompute=" + modules}), "activations");
+  };
+  CHECK(sparse("mla_up_proj") < 0.9 * sparse("none"));
+}
+
 TEST_CASE("FLOPs are counted as Megatron counts them") {
   const auto per_token = [](const std::string& name, const Words& settings) {
     Warnings warnings;
@@ -311,7 +356,9 @@ TEST_CASE("degrees that do not divide are refused with the nearest that do") {
        "the nearest that does is 256"},
       {{"step={kind: training, accumulation: 12}"}, "the nearest that do are 8 and 16"},
       {{"step.context=4098", "parallel.context=2"}, "the nearest that do are 4096 and 4104"},
-      {{"parallel.data=32"}, "must be the cluster's 256 ranks"},
+      {{"parallel.data=32"}, "the nearest that does is 16"},
+      {{"cluster.gpus=24", "parallel={expert: 24}", "step.global_batch=24"},
+       "128 experts; the nearest that does is 8"},
       {{"parallel.layout=Et*94L"}, "has 1 chunk, and pipeline times virtual_stages is 32"},
       {{"parallel.layout=E(ttt|)*31ttL"}, "has 95 layers, and the model has 94"},
       {{"parallel.layout=(ttt|)*31tEL"}, "in that order"},
@@ -331,17 +378,21 @@ TEST_CASE("the advice keeps the model, the sequence and the batch, and what it g
   const std::vector<std::pair<Words, std::string>> cases = {
       {{"parallel={expert: 32, tensor: 2}", "workload.tokens_per_rank=2048", in_tokens},
        "parallel.pipeline=8 step.accumulation=128"},
-      {{"step.recompute=none", "step.micro_batch_size=4"}, "step.micro_batch_size="},
+      {{"step.recompute=full", "step.micro_batch_size=16"}, "step.micro_batch_size="},
       {{"step.recompute=none", "workload.routing=natural"}, "step.recompute="},
       {{"step.context=131072", "step.global_batch=256"}, "step.recompute="},
       {{"model=qwen3-30b-a3b", "cluster.gpus=16", "parallel={expert: 8, sharding: none}"},
        "parallel.sharding=optimizer"},
       {{"cluster.gpus=8", "parallel={}"}, "cluster.nodes="},
-      {{"parallel={pipeline: 2, expert: 32, tensor: 2, layout: 'Et*47|t*47L'}"},
-       "parallel.layout=none"},
+      {{"parallel={pipeline: 2, expert: 32, layout: 'Et*47|t*47L'}"}, "parallel.layout=none"},
       {{"workload.tokens_per_rank=128", in_tokens, "step.accumulation=256"},
        "workload.tokens_per_rank=2048"},
       {{"step.overlap_exchange=true", "parallel.virtual_stages=1"}, "parallel.virtual_stages=2"},
+      {{"workload.tokens_per_rank=16384",
+        "step={kind: training, context: 32768, global_batch: 256}"},
+       "step.recompute="},
+      {{"step.micro_batches=2"}, "step.micro_batch_size=2"},
+      {{"model=gpt-oss-20b", "cluster.gpus=1", "parallel={}"}, "cluster.gpus=8"},
       {{"cluster.topology=mi355x"}, "exchange.protocol=alltoall"}};
   for (auto [settings, advice] : cases) {
     if (std::ranges::count(settings, in_tokens) == 0)

@@ -556,18 +556,18 @@ calibration:
       kernels.sglang.sm_copy: 7.841 GB/s
       kernels.sglang.startup: 1.967 us
       kernels.sglang.two-shot.hop: 3.59 us
-      kernels.training.attention_factor: 1.234
-      kernels.training.contention: 0.2243
-      kernels.training.matmul_factor: 1.162
-      kernels.training.megatron-bridge.matmul_factor: 1.149
-      kernels.training.megatron-bridge.per_operator: 61.34 us
-      kernels.training.megatron.matmul_factor: 1.177
-      kernels.training.megatron.pass_factor: 2.152
-      kernels.training.megatron.per_operator: 64.69 us
-      kernels.training.nemo-automodel.pass_factor: 1.896
-      kernels.training.pass_factor: 2.008
-      kernels.training.per_operator: 62.78 us
-      kernels.training.per_update: 1.042e+05 us
+      kernels.training.attention_factor: 1.243
+      kernels.training.contention: 0.2309
+      kernels.training.matmul_factor: 1.185
+      kernels.training.megatron-bridge.matmul_factor: 1.172
+      kernels.training.megatron-bridge.per_operator: 61.45 us
+      kernels.training.megatron.matmul_factor: 1.202
+      kernels.training.megatron.pass_factor: 2.2
+      kernels.training.megatron.per_operator: 64.31 us
+      kernels.training.nemo-automodel.pass_factor: 1.917
+      kernels.training.pass_factor: 2.038
+      kernels.training.per_operator: 62.65 us
+      kernels.training.per_update: 1.028e+05 us
       kernels.training.yearly_factor: 1.21
       kernels.triton.fp8.per_block: 0.5556 us
       kernels.triton.fp8.per_call: 22.08 us
@@ -1126,9 +1126,8 @@ calibration:
       kernels.server.vllm.per_request: 3481 us
       kernels.server.vllm.per_sequence: 2.813 us
       kernels.sglang.sm_copy: 7.197 GB/s
-      kernels.training.attention_factor: 1.221
-      kernels.training.pass_factor: 2.227
-      kernels.training.per_operator: 57.75 us
+      kernels.training.pass_factor: 2.264
+      kernels.training.per_operator: 57.91 us
       kernels.triton.fp8.per_block: 0.501 us
       kernels.triton.fp8.per_call: 22.55 us
       kernels.triton.fp8.sglang.per_block: 0.4581 us
@@ -1169,7 +1168,7 @@ calibration:
       kernels.gemm.fp8.launch: 3.999 us
       kernels.gemm.matmul_share: 0.9016
       kernels.mega-moe.matmul_share: 0.5487
-      kernels.training.matmul_factor: 1.206
+      kernels.training.matmul_factor: 1.235
       kernels.trtllm-cutlass.bf16.matmul_share: 0.8689
       kernels.trtllm-deepgemm.matmul_share: 0.7671
       kernels.trtllm-gen.matmul_share: 0.5564
@@ -1214,7 +1213,7 @@ calibration:
       kernels.gemm.fp8.launch: 3.819 us
       kernels.gemm.matmul_share: 0.8416
       kernels.mega-moe.matmul_share: 0.4912
-      kernels.training.matmul_factor: 1.141
+      kernels.training.matmul_factor: 1.169
       kernels.trtllm-cutlass.fp4.matmul_share: 0.706
       kernels.trtllm-gen.matmul_share: 0.5345
     blackwell/gb300:
@@ -1235,8 +1234,8 @@ calibration:
       kernels.gemm.fp8.launch: 3.622 us
       kernels.gemm.matmul_share: 0.9359
       kernels.mega-moe.matmul_share: 0.5853
-      kernels.training.attention_factor: 1.205
-      kernels.training.matmul_factor: 1.111
+      kernels.training.attention_factor: 1.218
+      kernels.training.matmul_factor: 1.14
       kernels.trtllm-cutlass.bf16.matmul_share: 0.865
       kernels.trtllm-deepgemm.matmul_share: 0.7707
       kernels.trtllm-gen.matmul_share: 0.5221
@@ -1600,9 +1599,9 @@ calibration:
       kernels.server.vllm.per_prefill_layer: 216.1 us
       kernels.server.vllm.per_prompt_token: 3.153 us
       kernels.sglang.sm_copy: 8.461 GB/s
-      kernels.training.attention_factor: 1.256
-      kernels.training.pass_factor: 1.812
-      kernels.training.per_operator: 70.78 us
+      kernels.training.attention_factor: 1.263
+      kernels.training.pass_factor: 1.839
+      kernels.training.per_operator: 70.27 us
       kernels.triton.fp8.per_block: 0.6326 us
       kernels.triton.fp8.per_call: 21.71 us
       kernels.triton.fp8.sglang.per_block: 0.7387 us
@@ -1933,7 +1932,7 @@ calibration:
       seen: {algorithm: [plain], constants: [fitted], engine: [none, sglang, trtllm, vllm], generation: [blackwell, hopper], gpu: [b200, b300, gb200, gb300, h100], kv_dtype: [bf16, fp8], load: [even], phase: [prefill]}
     training:
       rows: 75
-      error: 0.285
+      error: 0.281
       spans: {expert tensor: [1, 1], ranks: [8, 2048], sequence length: [4096, 131072]}
       seen: {algorithm: [alltoall, high-throughput], attention: [gqa, gqa+linear, gqa+sliding, mla], exchange: [alltoall, deepep-normal, hybridep], faults: [none], framework: [megatron, megatron-bridge, nemo-automodel, other], generation: [blackwell, hopper], gpu: [b200, b300, gb200, gb300, h100, h800], network: [infiniband], precision: [bf16, fp8]}
     triton:

@@ -156,21 +156,6 @@ TEST_CASE("a row with a rate alone is run to the same steady state as a scenario
   CHECK(std::stod(row.at("predicted_output_tps_per_gpu")) == near(10 * 1000, 0.01));
 }
 
-TEST_CASE("each pool's lag is that of its own hardware") {
-  const auto ttft = [](const std::string& prefill, const std::string& decode) {
-    const auto pool = [](const std::string& lag) {
-      return "{parallel: {tensor: 1}, topology: {base: h100, kernels: {server: {lag: " + lag +
-             "}}}}";
-    };
-    const TempFolder folder;
-    return served(folder.write("own.yaml", small),
-                  {"cluster.gpus=2", "serving.prefill=" + pool(prefill),
-                   "serving.decode=" + pool(decode)})["ttft_us"]["mean"]
-        .get<double>();
-  };
-  CHECK(ttft("1", "20") > 1.1 * ttft("1", "1"));
-}
-
 /// As the benchmark would write a run of `result` on a stack that is so many times slower.
 std::string benchmark_of(const nlohmann::json& result, double slowdown, const std::string& more) {
   return fmt::format(

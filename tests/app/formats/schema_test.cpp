@@ -98,6 +98,8 @@ class Prober {
         {"serving.decode.parallel", "serving.decode.parallel={tensor: 8}"},
         {"serving.prefill.parallel", "serving.prefill.parallel={tensor: 8}"},
         {"step.batch", "step.batch={}"},
+        {"step.precision", "step=training"},
+        {"step.recompute", "step=training"},
         {"model.attention.swa", "model.attention.swa={heads: 8, window: 8, output_rank: 8}"},
         {"model.attention.csa", "model.attention.csa={heads: 8, window: 8, output_rank: 8}"},
         {"model.attention.hca", "model.attention.hca={heads: 8, window: 8, output_rank: 8}"},

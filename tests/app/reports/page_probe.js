@@ -28,7 +28,7 @@ const facts = {
   height: document.documentElement.scrollHeight,
   sections: all("section").map((section) => section.id),
   dots: all("#front circle").length,
-  tips: all("#links title").map((tip) => tip.textContent),
+  tips: all("#links title, #pipeline title").map((tip) => tip.textContent),
   foreign: all("[src], [href], [onerror], main script").length,
 };
 document.documentElement.textContent = `FACTS ${JSON.stringify(facts).replace(/[<>&\u00a0]/g, (c) =>
