@@ -2,7 +2,7 @@
 less = {'1': ['optimization=0'], '2': ['optimization=1']}.get(get_option('optimization'), [])
 
 # From the bottom up. Small folders share a unit.
-foreach folders : [['files', 'importers', 'formats'], ['reports', 'commands']]
+foreach folders : [['files', 'importers', 'formats'], ['search'], ['reports', 'commands']]
   sources = []
   foreach folder : folders
     subdir(folder)

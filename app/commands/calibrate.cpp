@@ -88,7 +88,7 @@ void calibrate_runs(std::vector<Run>& runs, const MeasurementOptions& request,
   }
   if (!is_preset("topologies", base)) base = path_from(output, base);
   const auto fit = fit_of(runs, *runs[0].topology().calibration);
-  if (!left_out.empty()) write_file(left_out, {outcomes_csv(runs, fit.left_out)});
+  if (!left_out.empty()) write_file(left_out, {validation_csv(validation_of(runs, fit.left_out))});
   write_results(output, calibrated_topology_text({base}, fit.calibration),
                 calibration_text(runs, fit));
 }
@@ -138,7 +138,8 @@ void calibrate_files(MeasurementOptions& request, const std::string& output,
                     << std::flush;
       });
 
-  if (!left_out.empty()) write_file(left_out, {outcomes_csv(rows, result.left_out)});
+  if (!left_out.empty())
+    write_file(left_out, {validation_csv(validation_of(rows, result.left_out))});
   write_results(output, calibrated_topology_text(base, result.calibration),
                 calibration_text(rows, result));
   if (!result.outliers.empty()) {

@@ -88,10 +88,19 @@ struct ScenarioOptions {
   Format format = Format::text;
   std::string html;
   std::string trace;
+  std::string emit;
+  bool is_strict = false;
 
   /// Those that all of them have, and then `more`.
   std::vector<Argument> arguments(const std::vector<Argument>& more);
   Argument html_option() { return {"--html", &html, "FILE", "Also write a report as one page"}; }
+  Argument emit_option() {
+    return {"--emit", &emit, "FOLDER", "Also write what launches and measures it"};
+  }
+  Argument strict_option() {
+    return {"--strict", &is_strict, "",
+            "Exit with 1 if it would not start, is overloaded, or may miss a limit"};
+  }
   /// All share the command's inputs.
   ScenarioSource source(const std::string& name) const;
   /// Checks the outputs before it makes the report. Prints that, and returns the exit status.

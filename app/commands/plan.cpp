@@ -1,303 +1,101 @@
-#include "app/reports/plan.h"
-
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <iostream>
 #include <nlohmann/json.hpp>
-#include <ostream>
-#include <set>
 
+#include "app/commands/planner.h"
 #include "app/commands/processes.h"
-#include "app/commands/progress.h"
 #include "app/commands/registry.h"
-#include "app/formats/scenario.h"
-#include "app/reports/metrics.h"
+#include "app/formats/training.h"
 #include "app/reports/page/page.h"
-#include "app/reports/simulation.h"
-#include "core/parallel.h"
 #include "core/require.h"
-#include "sim/planning/what_if.h"
-#include "sim/planning/work.h"
 
 namespace tokenyard::app {
 namespace {
 
-constexpr Seconds max_work_of_a_process{4 * 3600};
-
-bool is_about(const InputError& error, const std::string& setting) {
-  return error.place() != nullptr && *error.place() == place_of_setting(setting);
-}
-
-void evaluate(const sim::Scenario& scenario, const sim::TrafficCache& traffic,
-              const Warnings& warnings, PlanResult::Candidate& candidate) {
-  auto [result, simulation] = evaluate_candidate(scenario, traffic);
-  candidate.result = std::move(result);
-  if (!simulation) return;
-  simulation->warnings.insert(simulation->warnings.begin(), warnings.begin(), warnings.end());
-  candidate.json = std::make_shared<const Json>(simulation_json(*simulation));
-}
-
-/// As it crosses from one process to another.
-Json packed(const PlanResult::Candidate& own) {
-  const auto& [metrics, violations, memory, protocol, unchecked, is_decode] = own.result;
-  Json numbers = Json::array();
-  for (const auto& [name, metric] : metrics) numbers.push_back({name, metric.value, metric.error});
-  return Json::array(
-      {numbers, violations, memory, protocol, unchecked, is_decode, own.json ? *own.json : Json()});
-}
-
-void unpack(Json& fields, PlanResult::Candidate& own) {
-  own.result = {{}, fields[1], fields[2], fields[3], fields[4], fields[5]};
-  for (const Json& number : fields[0])
-    own.result.metrics[number[0].get<std::string>()] = {number[1], number[2]};
-  if (!fields[6].is_null()) own.json = std::make_shared<const Json>(std::move(fields[6]));
-}
-
-/// Reads the candidates of a search, and has them evaluated and ranked.
-class Planner {
- public:
-  /// Reads every candidate. Throws InputError for what is wrong with the search itself.
-  Planner(const ScenarioSource& source, const std::vector<std::string>& settings)
-      : search_(read_search(source, settings)),
-        source_(source),
-        estimates_(search_.grid().count()),
-        candidates_(estimates_.size()) {
-    std::vector<std::optional<std::string>> culprits(estimates_.size());
-    for_each_index(std::ssize(estimates_), [&](Index i) { culprits[i] = survey(i); });
-    refuse_bad_values(culprits);
-  }
-
-  /// That process's part, for `finish`.
-  Json work(Index process, Index processes, std::ostream& log) {
-    const std::vector<std::vector<sim::CandidateGroup>> shards = partition(estimates_, processes);
-    refuse_too_much(shards);
-    check_metrics();
-    std::ostream silence(nullptr);
-    std::ostream& own_log = process == 0 ? log : silence;
-    own_log << fmt::format("searching {}{}\n", counted(std::ssize(estimates_), "candidate"),
-                           processes == 1 ? "" : fmt::format(" on {} processes", processes));
-    const std::vector<sim::CandidateGroup>& groups = shards[process];
-    Progress progress(own_log, time_of(groups).value);
-    const auto run_group = [&](Index i) { run(groups[i], progress); };
-    // A step's draws may fill hundreds of MB, and its layers keep the cores busy anyway.
-    if (std::ranges::any_of(estimates_, &sim::WorkEstimate::has_step)) {
-      for (Index i = 0; i < std::ssize(groups); ++i) run_group(i);
-    } else {
-      for_each_index(std::ssize(groups), run_group);
-    }
-    Json part = Json::array();
-    if (process == 0) return part;
-    for (const sim::CandidateGroup& group : groups) {
-      for (const Index i : group.candidates)
-        part.push_back({i, candidates_[i].settings, packed(candidates_[i])});
-    }
-    return part;
-  }
-
-  PlanResult finish(std::vector<Json> parts) && {
-    for (Json& part : parts) {
-      for (Json& entry : part) {
-        const Index i = entry[0];
-        require(i < std::ssize(candidates_) && entry[1] == Json(candidates_[i].settings),
-                different_files);
-        unpack(entry[2], candidates_[i]);
-      }
-    }
-    std::vector<sim::CandidateResult> results;
-    for (const PlanResult::Candidate& own : candidates_) {
-      require(own.json || !own.result.violations.empty(), different_files);
-      results.push_back(own.result);
-    }
-    PlanResult plan{search_.goals, std::move(candidates_), rank_candidates(search_.goals, results)};
-    add_crossovers(plan);
-    if (!plan.ranking.ranked.empty()) add_risks(plan);
-    return plan;
-  }
-
- private:
-  static constexpr const char* different_files = "the processes have read different files";
-
-  sim::Scenario read(const std::vector<std::string>& settings, Warnings& warnings) const {
-    return read_document(source_, search_.document, settings, warnings);
-  }
-
-  /// The axes that leave no choice, and `more`.
-  std::vector<Index> fixed_axes(std::vector<Index> more = {}) const {
-    for (Index axis = 0; axis < std::ssize(search_.axes); ++axis) {
-      if (search_.axes[axis].size() == 1) more.push_back(axis);
-    }
-    return more;
-  }
-
-  /// Returns the setting that an error is about, if that is about one alone.
-  std::optional<std::string> survey(Index candidate) {
-    PlanResult::Candidate& own = candidates_[candidate];
-    own = {search_.settings_of(candidate), search_.choices_of(candidate, fixed_axes())};
-    try {
-      Warnings unused;
-      estimates_[candidate] = estimate_work(read(own.settings, unused));
-    } catch (const InputError& error) {
-      own.result.violations = {error.what()};
-      for (const Search::Setting& choice : search_.choices_of(candidate)) {
-        if (!is_about(error, choice.text())) continue;
-        own.result.violations = {InputError(choice.place, error.cause()).what()};
-        if (dynamic_cast<const ConfigConflict*>(&error) == nullptr) return choice.text();
-      }
-    }
-    return std::nullopt;
-  }
-
-  /// A value that is wrong in itself and serves no candidate is a slip, and not a finding.
-  void refuse_bad_values(const std::vector<std::optional<std::string>>& culprits) const {
-    std::set<std::string> useful;
-    bool is_any_read = false;
-    for (Index i = 0; i < std::ssize(candidates_); ++i) {
-      if (!candidates_[i].result.violations.empty()) continue;
-      is_any_read = true;
-      for (const Search::Setting& choice : search_.choices_of(i)) useful.insert(choice.text());
-    }
-    for (std::size_t i = 0; i < culprits.size(); ++i) {
-      if (const auto& culprit = culprits[i]; culprit && !useful.contains(*culprit))
-        throw InputError(candidates_[i].result.violations[0]);
-    }
-    if (!is_any_read) throw InputError(candidates_[0].result.violations[0]);
-  }
-
-  static Seconds time_of(const std::vector<sim::CandidateGroup>& groups) {
-    Seconds time;
-    for (const sim::CandidateGroup& group : groups) time += group.time;
-    return time;
-  }
-
-  void refuse_too_much(const std::vector<std::vector<sim::CandidateGroup>>& shards) const {
-    const Seconds longest = time_of(std::ranges::max(shards, {}, time_of));
-    if (longest <= max_work_of_a_process) return;
-    throw InputError(
-        search_.document.place,
-        fmt::format("the {} candidates of this search would take a process about {:.0f} "
-                    "core-hours; the limit is {}. Try fewer values, fewer step.draws, "
-                    "simulation.solver: bound, or more processes under mpirun or srun",
-                    estimates_.size(), longest.value / 3600, max_work_of_a_process.value / 3600));
-  }
-
-  /// On the quickest candidate, so that a misspelt name does not cost the whole search.
-  void check_metrics() {
-    std::vector<sim::Objective> objectives;
-    if (search_.goals.objective) objectives.push_back(*search_.goals.objective);
-    for (const sim::MetricLimit& limit : search_.goals.limits)
-      objectives.push_back(limit.objective);
-    if (objectives.empty()) return;
-    const auto quickest =
-        std::ranges::min_element(estimates_, {}, [](const sim::WorkEstimate& own) {
-          return std::tuple(!own.traffic, !own.has_step, (own.drawing + own.timing).value);
-        });
-    Warnings unused;
-    const sim::Metrics metrics =
-        metrics_of(simulate(read(candidates_[quickest - estimates_.begin()].settings, unused)));
-    for (const sim::Objective& objective : objectives) require_metric(metrics, objective);
-  }
-
-  void run(const sim::CandidateGroup& group, Progress& progress) {
-    Warnings unused;
-    const sim::TrafficCache draws(
-        traffic_spec(read(candidates_[group.candidates[0]].settings, unused)));
-    const auto evaluate_one = [&](Index i) {
-      Warnings warnings;
-      evaluate(read(candidates_[i].settings, warnings), draws, warnings, candidates_[i]);
-      progress.add(estimates_[i].timing.value);
-      return candidates_[i].json != nullptr;
-    };
-    // One at a time until all is drawn, so that no two threads draw the same.
-    auto rest = std::span(group.candidates);
-    for (bool is_drawn = false; !is_drawn && !rest.empty(); rest = rest.subspan(1))
-      is_drawn = evaluate_one(rest[0]);
-    progress.add(estimates_[group.candidates[0]].drawing.value);
-    for_each_index(std::ssize(rest), [&](Index i) { evaluate_one(rest[i]); });
-  }
-
-  void add_crossovers(PlanResult& plan) const {
-    const std::vector<Search::Axis>& axes = search_.axes;
-    const auto has_protocol = [](const Search::Option& option) {
-      return std::ranges::count(option, "exchange.protocol", &Search::Setting::key) > 0;
-    };
-    const Index protocols =
-        std::ranges::find_if(
-            axes, [&](const auto& axis) { return std::ranges::any_of(axis, has_protocol); }) -
-        axes.begin();
-    std::vector<std::optional<sim::Metric>> scores(plan.candidates.size());
-    std::ranges::transform(plan.candidates, scores.begin(), [&](const auto& own) {
-      return score_by(plan.ranking.objective, own.result);
-    });
-    const sim::Grid grid = search_.grid();
-    for (Index axis = 0; axis < std::ssize(axes) && protocols < std::ssize(axes); ++axis) {
-      const auto setting = [&](Index point) { return axes[axis][grid.choice(point, axis)][0]; };
-      for (const auto& [before, after, is_forced, is_clear] :
-           crossovers_of(grid, protocols, axis, ascending(axes[axis]), scores)) {
-        const PlanResult::ProtocolChange change{setting(before).key,
-                                                parse_number(setting(before).value),
-                                                parse_number(setting(after).value),
-                                                plan.candidates[before].result.protocol,
-                                                plan.candidates[after].result.protocol,
-                                                is_forced,
-                                                is_clear};
-        if (change.before == change.after) continue;
-        auto same = std::ranges::find_if(plan.crossovers,
-                                         [&](const auto& own) { return own.first == change; });
-        if (same == plan.crossovers.end()) same = plan.crossovers.insert(same, {change, {}});
-        same->second.push_back(search_.choices_of(before, fixed_axes({protocols, axis})));
-      }
-    }
-  }
-
-  /// Each is read from its settings, so that it is checked as the user's own would be.
-  void add_risks(PlanResult& plan) const {
-    Warnings unused;
-    const sim::Scenario best = read(plan.first().settings, unused);
-    const sim::TrafficCache draws(traffic_spec(best));
-    for (const sim::WhatIf& what_if : risks_of(best)) {
-      PlanResult::Risk& risk =
-          plan.risks.emplace_back(PlanResult::Risk{what_if.name, {plan.first().settings}});
-      std::vector<std::string>& settings = risk.changed.settings;
-      std::ranges::copy(settings_between(best, what_if.scenario), std::back_inserter(settings));
-      try {
-        Warnings warnings;
-        const sim::Scenario scenario = read(settings, warnings);
-        const sim::TrafficCache own(traffic_spec(scenario));
-        evaluate(scenario, own.spec() == draws.spec() ? draws : own, warnings, risk.changed);
-      } catch (const InputError& error) {
-        const bool is_ours =
-            std::ranges::any_of(settings, [&](const auto& own) { return is_about(error, own); });
-        risk.changed.result.violations = {is_ours ? error.cause() : error.what()};
-        risk.is_modelled = false;
-      }
-    }
-  }
-
-  Search search_;
-  const ScenarioSource& source_;
-  std::vector<sim::WorkEstimate> estimates_;
-  std::vector<PlanResult::Candidate> candidates_;
+/// An option that stands for a key.
+struct Shorthand {
+  const char* name;
+  const char* type;
+  const char* help;
+  const char* key;
+  const char* key_in_training = nullptr;  ///< If it differs.
 };
+
+constexpr std::array shorthands = {
+    Shorthand{"--model", "NAME", "A shipped model, a name on Hugging Face, or a config.json",
+              "model"},
+    Shorthand{"--gpu", "NAME", "A shipped topology, or a file", "cluster.topology"},
+    Shorthand{"--gpus", "N", "The budget", "cluster.gpus"},
+    Shorthand{"--isl", "N", "A prompt's mean tokens", "serving.requests.input_tokens"},
+    Shorthand{"--osl", "N", "An answer's mean tokens", "serving.requests.output_tokens"},
+    Shorthand{"--ttft", "TIME", "The limit on the median time to the first token",
+              "serving.slo.ttft"},
+    Shorthand{"--tpot", "TIME", "The limit on the mean time for each later one",
+              "serving.slo.tpot"},
+    Shorthand{"--rate", "N", "Requests a second, to meet with the fewest GPUs",
+              "serving.requests.rate"},
+    Shorthand{"--users", "N", "Likewise, users at once", "serving.requests.concurrency"},
+    Shorthand{"--engine", "NAME",
+              "sglang (the default), vllm, trtllm or atom; or training's framework",
+              "serving.engine", "step.framework"},
+    Shorthand{"--accept-length", "N", "Lets it speculate, gaining so many tokens in an iteration",
+              "serving.speculation.accept_length"},
+    Shorthand{"--global-batch", "N", "Plans training, with so many sequences to an update",
+              "step.global_batch"},
+    Shorthand{"--seq-len", "N", "Their tokens", "step.context"},
+    Shorthand{"--tokens", "N", "Those of the whole training run", "step.total_tokens"},
+    Shorthand{"--price", "N", "Of a GPU for an hour", "serving.price_per_gpu_hour",
+              "step.price_per_gpu_hour"},
+    Shorthand{"--currency", "NAME", "That of the price; USD by default", "search.currency"}};
+
+using ShorthandValues = std::array<std::string, shorthands.size()>;
+
+/// They go before the user's own.
+std::vector<std::string> shorthand_settings(const ShorthandValues& values,
+                                            const ScenarioSource& source) {
+  bool trains = is_trained(scenario_document(source));
+  std::vector<std::string> settings;
+  for (std::size_t i = 0; i < values.size() && !trains; ++i) {
+    trains = !values.at(i).empty() && std::string_view(shorthands.at(i).key).starts_with("step.");
+    if (trains) settings.emplace_back("step.kind=training");
+  }
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const Shorthand& own = shorthands.at(i);
+    if (values.at(i).empty()) continue;
+    const std::string_view key =
+        trains && own.key_in_training != nullptr ? own.key_in_training : own.key;
+    require(!trains || !key.starts_with("serving."), "{} is for serving, and this plans training",
+            own.name);
+    settings.push_back(fmt::format("{}={}", key, yaml_scalar(values.at(i))));
+  }
+  return settings;
+}
 
 }  // namespace
 
 Report plan_report(const ScenarioSource& source, const std::vector<std::string>& settings,
                    std::ostream& log, bool may_spread) {
-  std::optional<Planner> planner;
+  std::unique_ptr<Planner> planner;
   const auto share = [&](Index process, Index processes) {
-    return planner.emplace(source, settings).work(process, processes, log);
+    Search search = read_search(source, settings);
+    const auto make = search.is_open ? open_planner : grid_planner;
+    planner = make(source, std::move(search));
+    std::ostream silence(nullptr);
+    return planner->work(process, processes, process == 0 ? log : silence);
   };
   std::vector<Json> parts =
       may_spread ? on_all_processes(share) : std::vector<Json>(1, share(0, 1));
   if (!planner || parts.empty()) return {};
-  const auto plan =
-      std::make_shared<const PlanResult>(std::move(*planner).finish(std::move(parts)));
+  const auto plan = std::make_shared<const PlanResult>(planner->finish(std::move(parts)));
   const bool has_best = !plan->ranking.ranked.empty();
-  Report report{.text = plan_text(*plan, source.name())};
+  const std::string name = source.given_name();
+  Report report{.text = plan_text(*plan, name)};
   if (has_best) {
     report.warnings = plan->first().json->at("warnings");
+    report.launch = [=] { return simulation_report(source, plan->first().settings).launch(); };
+    if (!plan->ranking.ranked[plan->ranking.recommended()].is_sure)
+      report.doubt = "no candidate meets the limits at the bad end of its range";
   } else {
     report.failure = fmt::format("no candidate meets the limits; the closest fails as {}",
                                  fmt::join(plan->reasons_against(plan->first()), "; "));
@@ -307,17 +105,29 @@ Report plan_report(const ScenarioSource& source, const std::vector<std::string>&
   report.json = result_text(json);
   report.csv = [=] { return plan_csv(plan_json(*plan)); };
   report.html = [=] {
-    std::optional<sim::Simulation> best;
-    if (has_best) best = simulate_source(source, plan->first().settings);
-    return plan_page(*plan, best, source.name());
+    if (!has_best) return plan_page(*plan, {}, name);
+    return plan_page(*plan, simulate_or_serve(source, plan->first().settings), name);
   };
   return report;
 }
 
 Command plan_command(const Invocation& invocation) {
   const auto options = std::make_shared<ScenarioOptions>(invocation);
-  return {"plan", "Search a scenario's choices for the best deployment, and say what breaks it",
-          options->arguments({options->html_option()}), [=] {
+  const auto values = std::make_shared<ShorthandValues>();
+  std::vector<Argument> more = {options->html_option(), options->emit_option(),
+                                options->strict_option()};
+  for (std::size_t i = 0; i < shorthands.size(); ++i) {
+    const Shorthand& own = shorthands.at(i);
+    more.push_back({own.name, &values->at(i), own.type, own.help});
+  }
+  return {"plan", "Find the best deployment for a budget or a load, and say what breaks it",
+          options->arguments(more), [=] {
+            require(!options->scenario.empty() || !options->settings.empty() ||
+                        !(values->at(0).empty() || values->at(1).empty()),
+                    "plan needs a SCENARIO, or else --model and --gpu; see --help");
+            const std::vector<std::string> first =
+                shorthand_settings(*values, options->source(options->scenario));
+            options->settings.insert(options->settings.begin(), first.begin(), first.end());
             return options->answer([&](const auto& source) {
               return plan_report(source, options->settings, std::cerr);
             });

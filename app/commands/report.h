@@ -5,6 +5,7 @@
 #include <iosfwd>
 
 #include "app/formats/scenario.h"
+#include "app/reports/launch.h"
 
 namespace tokenyard::app {
 
@@ -17,6 +18,8 @@ struct Report {
   std::function<std::string()> csv = {};
   std::function<std::string()> html = {};
   std::function<std::string()> trace = {};
+  std::function<LaunchFiles()> launch = {};
+  std::string doubt = {};  ///< What --strict makes a failure.
 };
 
 // `settings` are like "cluster.nodes=4". Progress goes to `log`. Each throws InputError.

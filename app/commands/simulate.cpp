@@ -10,24 +10,32 @@
 namespace tokenyard::app {
 namespace {
 
-Report report_of(sim::Simulation simulation, const std::string& name) {
+Report report_of(sim::Simulation simulation, const std::string& name,
+                 const std::vector<std::string>& /*settings*/) {
   const auto own = std::make_shared<const sim::Simulation>(std::move(simulation));
   return {.json = result_text(simulation_json(*own)),
           .text = simulation_text(*own),
           .warnings = own->warnings,
           .csv = [=] { return csv_of({simulation_json(*own)}); },
           .html = [=] { return simulation_page(*own, detail_of(*own), name); },
-          .trace = [=] { return trace_text(*own, detail_of(*own)); }};
+          .trace = [=] { return trace_text(*own, detail_of(*own)); },
+          .launch = [=] { return launch_files(*own); },
+          .doubt = own->feasibility.violations.empty() ? "" : "it would not start"};
 }
 
-Report report_of(sim::ServingResult result, const std::string& name) {
+Report report_of(sim::ServingResult result, const std::string& name,
+                 const std::vector<std::string>& settings) {
   const auto own = std::make_shared<const sim::ServingResult>(std::move(result));
   return {.json = result_text(serving_json(*own)),
           .text = serving_text(*own),
           .warnings = own->warnings,
           .csv = [=] { return csv_of({serving_json(*own)}); },
           .html = [=] { return serving_page(*own, name); },
-          .trace = [=] { return trace_text(*own); }};
+          .trace = [=] { return trace_text(*own); },
+          .launch = [=] { return launch_files(*own, name, settings); },
+          .doubt = !own->violations.empty() ? "it would not start"
+                   : own->is_overloaded()   ? "it is overloaded"
+                                            : ""};
 }
 
 template <class Result>
@@ -58,8 +66,9 @@ std::variant<sim::Simulation, sim::ServingResult> simulate_or_serve(
 }
 
 Report simulation_report(const ScenarioSource& source, const std::vector<std::string>& settings) {
-  return std::visit([&](auto result) { return report_of(std::move(result), source.name()); },
-                    simulate_or_serve(source, settings));
+  return std::visit(
+      [&](auto result) { return report_of(std::move(result), source.given_name(), settings); },
+      simulate_or_serve(source, settings));
 }
 
 Command simulate_command(const Invocation& invocation) {
@@ -67,6 +76,8 @@ Command simulate_command(const Invocation& invocation) {
   return {
       "simulate", "Time one MoE layer, a whole step or a serving deployment",
       options->arguments({options->html_option(),
+                          options->emit_option(),
+                          options->strict_option(),
                           {"--trace", &options->trace, "FILE", "Also write a trace for Perfetto"}}),
       [=] {
         return options->answer(

@@ -4,11 +4,20 @@
 #include "app/commands/registry.h"
 #include "app/files/output.h"
 #include "app/reports/accuracy.h"
+#include "app/reports/parts.h"
 #include "app/reports/run_accuracy.h"
 #include "app/reports/training_accuracy.h"
 
 namespace tokenyard::app {
 namespace {
+
+struct ValidateOptions {
+  using Format = ScenarioOptions::Format;
+
+  MeasurementOptions measurements;
+  Format format = Format::text;
+  bool is_strict = false;
+};
 
 void warn_of_limits(const std::vector<sim::Measurement>& rows) {
   constexpr Index max_shown = 5;
@@ -34,29 +43,42 @@ void note_fitted(std::size_t rows) {
       rows);
 }
 
+void print_validation(const Validation& validation, ValidateOptions::Format format,
+                      const std::function<std::string()>& make_text) {
+  using enum ValidateOptions::Format;
+  print_result(format == json  ? result_text(validation_json(validation))
+               : format == csv ? validation_csv(validation)
+                               : make_text());
+}
+
 template <class Run, class Outcome>
-void report_runs(const std::vector<Run>& runs, const std::vector<Outcome>& outcomes,
-                 const std::vector<std::optional<InputError>>& failures, bool as_csv) {
+Validation report_runs(const std::vector<Run>& runs, const std::vector<Outcome>& outcomes,
+                       const std::vector<std::optional<InputError>>& failures,
+                       ValidateOptions::Format format) {
   std::vector<InputError> causes;
   for (const std::optional<InputError>& failure : failures) {
     if (failure) causes.push_back(*failure);
   }
   if (causes.size() == runs.size()) throw InputError(causes[0]);
-  print_result(as_csv ? outcomes_csv(runs, outcomes) : validation_text(runs, outcomes));
+  Validation validation = validation_of(runs, outcomes);
+  print_validation(validation, format, [&] { return validation_text(runs, outcomes); });
   std::set<std::string> warnings;
   warn_of_skipped(causes, warnings);
   MeasurementOptions::print_warnings(warnings);
   const auto sound = std::ranges::find_if(runs, [](const Run& run) { return !run.fault; });
-  if (!as_csv) note_fitted(rows_fitted_before(runs, *sound->topology().calibration));
+  if (format == ValidateOptions::Format::text)
+    note_fitted(rows_fitted_before(runs, *sound->topology().calibration));
+  return validation;
 }
 
-void validate_runs(const std::vector<sim::MeasuredRun>& runs, bool as_csv) {
+Validation validate_runs(const std::vector<sim::MeasuredRun>& runs,
+                         ValidateOptions::Format format) {
   std::vector<std::optional<InputError>> failures;
   const std::vector<sim::RunOutcome> outcomes = predict(runs, failures);
-  report_runs(runs, outcomes, failures, as_csv);
+  return report_runs(runs, outcomes, failures, format);
 }
 
-void validate_runs(std::vector<sim::TrainingRun>& runs, bool as_csv) {
+Validation validate_runs(std::vector<sim::TrainingRun>& runs, ValidateOptions::Format format) {
   std::vector<sim::TrainingOutcome> outcomes;
   std::vector<std::optional<InputError>> failures;
   for (const std::optional<sim::TimedRun>& timed : time_runs(runs)) {
@@ -65,13 +87,14 @@ void validate_runs(std::vector<sim::TrainingRun>& runs, bool as_csv) {
                              : sim::TrainingOutcome{row});
     failures.push_back(runs[row].fault);
   }
-  report_runs(runs, outcomes, failures, as_csv);
+  return report_runs(runs, outcomes, failures, format);
 }
 
-void validate_files(MeasurementOptions& request, bool as_csv) {
+/// Prints the result and the warnings.
+Validation validate_files(MeasurementOptions& request, ValidateOptions::Format format) {
   const std::vector<sim::Measurement> rows = request.read();
-  if (!request.training_runs.empty()) return validate_runs(request.training_runs, as_csv);
-  if (rows.empty()) return validate_runs(request.runs, as_csv);
+  if (!request.training_runs.empty()) return validate_runs(request.training_runs, format);
+  if (rows.empty()) return validate_runs(request.runs, format);
   const std::vector<sim::Prediction> predictions = predictions_for(rows);
   std::vector<sim::Outcome> outcomes;
   outcomes.reserve(rows.size());
@@ -79,22 +102,32 @@ void validate_files(MeasurementOptions& request, bool as_csv) {
     outcomes.push_back({row, predictions[row].time(predictions[row].rates),
                         confidence_in(rows[row].features, *rows[row].topology().calibration)});
   }
-  print_result(as_csv ? outcomes_csv(rows, outcomes, request.skipped)
-                      : validation_text(rows, outcomes));
+  const std::vector<sim::Health> runs = health_of(rows, outcomes);
+  Validation validation = validation_of(rows, outcomes, runs, request.skipped);
+  print_validation(validation, format, [&] { return validation_text(rows, outcomes, runs); });
   warn_of_limits(rows);
-  if (!as_csv) note_fitted(rows_fitted_before(rows, *rows[0].topology().calibration));
+  if (format == ValidateOptions::Format::text)
+    note_fitted(rows_fitted_before(rows, *rows[0].topology().calibration));
+  return validation;
 }
 
 }  // namespace
 
 Command validate_command(const Invocation& /*invocation*/) {
-  const auto request = std::make_shared<MeasurementOptions>();
-  const auto as_csv = std::make_shared<bool>();
+  using enum ValidateOptions::Format;
+  const auto options = std::make_shared<ValidateOptions>();
   return {"validate", "Set measured times beside expected ones, and say if they are normal",
-          request->arguments({format_option<bool>(*as_csv, {{"text", false}, {"csv", true}})}),
+          options->measurements.arguments(
+              {format_option<ValidateOptions::Format>(
+                   options->format, {{"text", text}, {"json", json}, {"csv", csv}}),
+               {"--strict", &options->is_strict, "",
+                "Exit with 1 if a measurement is slow, or a training run does not fit"}}),
           [=] {
-            validate_files(*request, *as_csv);
-            return fine;
+            const std::string failure =
+                validation_failure(validate_files(options->measurements, options->format));
+            if (!options->is_strict || failure.empty()) return fine;
+            std::cerr << failure << '\n';
+            return failed;
           }};
 }
 

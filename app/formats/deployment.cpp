@@ -117,16 +117,7 @@ class PoolReader {
   PoolReader(const ScenarioSource& source, const Node& document, Warnings& warnings)
       : source_(source), root_(document, ""), warnings_(warnings) {}
 
-  /// Of the whole cluster, if the scenario says.
-  std::optional<Index> cluster_gpus() const {
-    const Field cluster = root_["cluster"];
-    if (const auto gpus = cluster.find("gpus"); gpus && !cluster.find("nodes"))
-      return gpus->integer(1, sim::max_ranks);
-    if (!cluster.find("nodes")) return std::nullopt;
-    sim::Cluster whole;
-    read_cluster(cluster, whole, *source_.inputs);
-    return whole.ranks();
-  }
+  std::optional<Index> cluster_gpus() const { return stated_gpus(source_, root_.node()); }
 
   sim::Pool read(sim::Role role, const Field& field) const {
     sim::Pool pool{role};
@@ -186,7 +177,6 @@ class PoolReader {
     }
     Node& workload = stage.child("workload", step.place);
     workload.child("tokens_per_rank", {}) = {step.place, "", "2"};
-    if (workload.find("routing") == nullptr) assign(stage, {"workload.routing=natural"});
     return stage;
   }
 
@@ -241,6 +231,16 @@ Keys serving_keys() {
 }
 
 bool is_served(const Node& document) { return section_of({document, ""}, "serving").has_value(); }
+
+std::optional<Index> stated_gpus(const ScenarioSource& source, const Node& document) {
+  const Field cluster = Field(document, "")["cluster"];
+  if (const auto gpus = cluster.find("gpus"); gpus && !cluster.find("nodes"))
+    return gpus->integer(1, sim::max_ranks);
+  if (!cluster.find("nodes")) return std::nullopt;
+  sim::Cluster whole;
+  read_cluster(cluster, whole, *source.inputs);
+  return whole.ranks();
+}
 
 sim::Deployment read_deployment(const ScenarioSource& source, const Node& document,
                                 Warnings& warnings) {

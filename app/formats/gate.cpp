@@ -113,9 +113,11 @@ void read_placement(const Node& node, sim::Scenario& scenario, const ScenarioSou
   const auto kind = field.find("kind");
   if (kind && names_code(*kind, source.code))
     placement.function = load(*kind, source, source.code.placement);
-  placement.is_by_load =
-      placement.function || (kind ? kind->one_of(sim::built_in_placements, "placement") == "eplb"
-                                  : placement.redundant > 0 || field.find("fitted_on"));
+  placement.is_by_load = placement.function ||
+                         (kind ? kind->one_of(sim::built_in_placements, "placement") == "eplb"
+                               : placement.redundant > 0 || field.find("fitted_on") ||
+                                     field.find("policy") || field.find("drift") ||
+                                     (field.find("redundant") && scenario.even_redundancy() == 0));
   if (!placement.is_by_load && placement.redundant > 0)
     field["redundant"].refuse("needs placement.kind to be eplb");
   at_place<ConfigConflict>(field.place(), [&] { validate(scenario); });

@@ -81,17 +81,12 @@ void read_file(const Field& field, sim::Scenario& scenario, InputFiles& inputs,
 }
 
 /// Benchmarks of training force even loads by random scores, which still go through the model's
-/// groups. The skew of a model's own router is a round figure, chosen on published runs.
+/// groups.
 void spell_out_kind(Node& routing, const sim::Model& model) {
   const std::optional<Field> field = Field(routing, "").find("kind");
-  if (!field || !(field->is_word("forced") || field->is_word("natural"))) return;
-  const Location place = field->place();
-  const bool is_natural = field->is_word("natural");
-  routing.child("kind", place).text = is_natural                        ? "power-law"
-                                      : model.top_groups < model.groups ? "group-limited"
-                                                                        : "uniform";
-  if (is_natural && routing.find("exponent") == nullptr)
-    routing.child("exponent", place) = {place, "", "0.7"};
+  if (!field || !field->is_word("forced")) return;
+  routing.child("kind", field->place()).text =
+      model.top_groups < model.groups ? "group-limited" : "uniform";
 }
 
 }  // namespace

@@ -14,6 +14,7 @@
 #include "sim/ops/exchange/engine_defaults.h"
 #include "sim/ops/exchange/frameworks.h"
 #include "sim/ops/exchange/protocol.h"
+#include "sim/planning/eplb_policy.h"
 #include "sim/routing/gates/gate.h"
 #include "sim/step/degrees.h"
 #include "sim/step/layout.h"
@@ -147,8 +148,8 @@ void read_workload(const Field& root, sim::Scenario& scenario, InputFiles& input
     read_routing(routing->node(), scenario, inputs, warnings);
     if (scenario.training().capacity_factor && !routing->is_word("forced"))
       warnings.push_back(routing->remark("has no effect beside step.capacity_factor"));
-  } else if (scenario.is_training()) {
-    read_routing({field.place(), "", "forced"}, scenario, inputs, warnings);
+  } else if (scenario.step) {
+    read_routing({field.place(), "", "natural"}, scenario, inputs, warnings);
   }
   if (scenario.workload.backward && scenario.step)
     field["pass"].refuse("is for one layer; a training step has both passes");
@@ -254,6 +255,7 @@ const Keys& scenario_keys() {
 }
 
 Node scenario_document(const ScenarioSource& source) {
+  if (source.node.is_empty() && source.node.place.source == "tokenyard") return source.node;
   return resolve(source.node, {"scenario", "scenarios"}, *source.inputs);
 }
 
@@ -308,6 +310,7 @@ sim::Scenario read_document(const ScenarioSource& source, Node document,
     if (scenario.simulation.solver)
       at_place<ConfigConflict>((*simulation)["solver"].place(), [&] { validate(scenario); });
   }
+  if (placement && !placement->find("policy")) choose_policy(scenario);
   return scenario;
 }
 

@@ -28,6 +28,8 @@ struct ScenarioSource {
   UserCodeLoader code = {};
   std::shared_ptr<InputFiles> inputs = std::make_shared<InputFiles>();
 
+  /// Empty if settings give all of it.
+  std::string given_name() const { return node.is_empty() ? "" : name(); }
   std::string name() const { return node.text.value_or(node.place.source); }
 };
 

@@ -10,6 +10,8 @@
 #include <set>
 
 #include "app/files/presets.h"
+#include "app/formats/deployment.h"
+#include "app/formats/training.h"
 #include "sim/ops/exchange/frameworks.h"
 
 namespace tokenyard::app {
@@ -190,10 +192,12 @@ Keys search_keys() {
   return {
       {"minimize", text(), "A number of the JSON result, by its dotted name",
        "`layer.time_us`, if there is no step"},
-      {"maximize", text(), "Likewise", "`step.tokens_per_second_per_gpu`"},
+      {"maximize", text(), "Likewise",
+       "`step.tokens_per_second_per_gpu`; for `serving`, see Planning"},
       {"at_most", section({}).or_none(),
        "Such numbers and their limits, as in {step.time_us: 50 ms}. Times and sizes need a unit"},
       {"at_least", section({}).or_none(), "Likewise"},
+      {"currency", text(), "That of the prices, for the report", "USD"},
       {"variants", section({}).or_none(),
        "A list of settings that go together, such as a GPU and its price"}};
 }
@@ -219,6 +223,13 @@ sim::Grid Search::grid() const {
   sim::Grid grid;
   for (const Axis& axis : axes) grid.sizes.push_back(std::ssize(axis));
   return grid;
+}
+
+std::vector<Index> Search::fixed_axes(std::vector<Index> more) const {
+  for (Index axis = 0; axis < std::ssize(axes); ++axis) {
+    if (axes[axis].size() == 1) more.push_back(axis);
+  }
+  return more;
 }
 
 Search::Option Search::choices_of(Index candidate, const std::vector<Index>& left_out) const {
@@ -261,14 +272,18 @@ Search read_search(const ScenarioSource& source, const std::vector<std::string>&
   assign(whole, settings);
   Field(whole, "").allow_keys(names_in(scenario_keys()));
   search.document.take("search");
-  std::optional<Node> block = whole.take("search");
-  if (!block || block->entries.empty() || block->is_list) {
-    throw InputError(block ? block->place : Location{source.name()},
+  Node block = whole.take("search").value_or(Node{{source.name()}});
+  search.is_open = is_served(whole) ||
+                   (is_trained(whole) && whole.find("step")->find("global_batch") != nullptr);
+  if ((block.entries.empty() && !search.is_open) || block.is_list) {
+    throw InputError(block.place,
                      "there is nothing to search; add a block such as search: {cluster.nodes: [4, "
                      "8]}, or use simulate");
   }
-  take_goals(*block, search);
-  read_axes(*block, search);
+  if (const std::optional<Node> currency = block.take("currency"))
+    search.currency = printable(Field(*currency, "search.currency").text());
+  take_goals(block, search);
+  read_axes(block, search);
   for (const std::string& text : settings) {
     const Setting given = read_given(text);
     if (given.key == "search" || given.key.starts_with("search.")) continue;
@@ -276,7 +291,7 @@ Search read_search(const ScenarioSource& source, const std::vector<std::string>&
     for (Search::Axis& axis : search.axes) pin(axis, given);
   }
   std::ranges::for_each(search.axes, drop_repeats);
-  require_few(search, block->place);
+  require_few(search, block.place);
   return search;
 }
 

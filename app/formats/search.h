@@ -30,8 +30,12 @@ struct Search {
   std::vector<Setting> given = {};  ///< On the command line, but for those of the block itself.
   std::vector<Axis> axes = {};
   sim::SearchGoals goals = {};
+  std::string currency = "USD";
+  bool is_open = false;  ///< At each point, `plan` chooses what the user has not.
 
   sim::Grid grid() const;
+  /// The axes that leave no choice, and `more`.
+  std::vector<Index> fixed_axes(std::vector<Index> more = {}) const;
   /// What a candidate has of each axis, but for those in `left_out`.
   Option choices_of(Index candidate, const std::vector<Index>& left_out = {}) const;
   /// All that `simulate` must be given, beside the file, to be that candidate.

@@ -8,7 +8,6 @@
 #include <functional>
 #include <map>
 
-#include "app/files/csv.h"
 #include "core/quantile.h"
 
 namespace tokenyard::app {
@@ -24,6 +23,17 @@ double error_of(const Rows& rows, const sim::Outcome& outcome) {
   return outcome.time / rows[outcome.row].time.value_or(outcome.time) - 1;
 }
 
+/// By the row's own range.
+Validation::Verdict row_verdict(const Rows& rows, const sim::Outcome& outcome) {
+  const std::optional<Seconds> measured = rows[outcome.row].time;
+  return measured ? verdict_on(*measured / outcome.time, outcome.confidence.error)
+                  : Validation::Verdict::not_measured;
+}
+
+Json microseconds_or_null(const std::optional<Seconds>& time) {
+  return time ? Json(microseconds(*time)) : Json();
+}
+
 std::string headings(std::string_view title) {
   return fmt::format("{:40} {:>5} {:>7} {:>7} {:>7} {:>7} {:>9}\n", title, "rows", "median", "90th",
                      "worst", "bias", "in range");
@@ -34,12 +44,9 @@ std::string summary(const std::string& name, const Rows& rows, const Outcomes& o
   std::vector<double> sizes;
   double held = 0;
   for (const sim::Outcome& outcome : outcomes) {
-    const Seconds measured = rows[outcome.row].time.value_or(outcome.time);
     errors.push_back(100 * error_of(rows, outcome));
     sizes.push_back(std::abs(errors.back()));
-    if (measured >= outcome.confidence.low(outcome.time) &&
-        measured <= outcome.confidence.high(outcome.time))
-      ++held;
+    if (row_verdict(rows, outcome) == Validation::Verdict::normal) ++held;
   }
   return fmt::format("{:40} {:5} {:6.1f}% {:6.1f}% {:6.0f}% {:+6.1f}% {:8.0f}%\n", printable(name),
                      outcomes.size(), quantile(sizes, 0.5), quantile(sizes, 0.9),
@@ -97,7 +104,8 @@ std::string worst_text(const Rows& rows, Outcomes outcomes) {
 
 }  // namespace
 
-std::string validation_text(const Rows& rows, const Outcomes& outcomes) {
+std::string validation_text(const Rows& rows, const Outcomes& outcomes,
+                            const std::vector<sim::Health>& runs) {
   Outcomes timed;
   std::string untimed;
   for (const sim::Outcome& outcome : outcomes) {
@@ -119,7 +127,7 @@ std::string validation_text(const Rows& rows, const Outcomes& outcomes) {
   const auto group_of = [&](const sim::Outcome& outcome) {
     return rows[outcome.row].subject() + " on " + rows[outcome.row].system;
   };
-  std::vector<std::string> sections = {health_text(rows, health_of(rows, outcomes)), untimed};
+  std::vector<std::string> sections = {health_text(rows, runs), untimed};
   if (!timed.empty()) {
     sections.insert(sections.begin(),
                     {by_group("absolute error", rows, timed, group_of), worst_text(rows, timed)});
@@ -128,29 +136,43 @@ std::string validation_text(const Rows& rows, const Outcomes& outcomes) {
   return fmt::to_string(fmt::join(sections, "\n"));
 }
 
-std::string outcomes_csv(const Rows& rows, const Outcomes& outcomes,
+Validation validation_of(const Rows& rows, const Outcomes& outcomes,
+                         const std::vector<sim::Health>& runs,
                          const std::vector<SkippedRow>& skipped) {
-  std::string text = "id,predicted_us,low_us,high_us,basis,time_us,table,subject,left_out_by\n";
-  const auto time_cell = [](const std::optional<Seconds>& time) {
-    return time ? fmt::format("{:.9g}", microseconds(*time)) : "";
-  };
+  Validation validation{{{"id"},
+                         {"predicted_us", 9},
+                         {"low_us"},
+                         {"high_us"},
+                         {"basis"},
+                         {"time_us", 9},
+                         {"table"},
+                         {"subject"},
+                         {"left_out_by"}}};
+  validation.rows.reserve(outcomes.size() + skipped.size());
+  Named<Validation::Verdict> by_series;
+  for (const sim::Health& run : runs) by_series[rows[run.outcomes[0].row].series] = verdict_on(run);
   auto next = skipped.begin();
   const auto add_skipped = [&](std::size_t position) {
-    for (; next != skipped.end() && next->position <= position; ++next)
-      text += fmt::format("{},,,,,{},{},,\n", csv_cell(next->id), time_cell(next->time),
-                          name_of(next->table));
+    for (; next != skipped.end() && next->position <= position; ++next) {
+      validation.rows.push_back(
+          {Validation::Verdict::not_predicted,
+           {next->id, nullptr, nullptr, nullptr, nullptr, microseconds_or_null(next->time),
+            name_of(next->table), nullptr, nullptr}});
+    }
   };
   for (const sim::Outcome& outcome : outcomes) {
     add_skipped(outcome.row);
     const sim::Measurement& row = rows[outcome.row];
-    text += fmt::format(
-        "{},{:.9g},{:.6g},{:.6g},{},{},{},{},{}\n", csv_cell(row.id), microseconds(outcome.time),
-        microseconds(outcome.confidence.low(outcome.time)),
-        microseconds(outcome.confidence.high(outcome.time)), name_of(outcome.confidence.basis),
-        time_cell(row.time), name_of(row.table), row.subject(), outcome.left_out_by);
+    const auto run = by_series.find(row.series);
+    validation.rows.push_back(
+        {run == by_series.end() ? row_verdict(rows, outcome) : run->second,
+         {row.id, microseconds(outcome.time), microseconds(outcome.confidence.low(outcome.time)),
+          microseconds(outcome.confidence.high(outcome.time)), name_of(outcome.confidence.basis),
+          microseconds_or_null(row.time), name_of(row.table), row.subject(),
+          text_or_null(outcome.left_out_by)}});
   }
   add_skipped(rows.size());
-  return text;
+  return validation;
 }
 
 std::string calibration_text(const Rows& rows, const sim::CalibrationResult& result) {

@@ -25,10 +25,10 @@ std::string time_for(const Compared& a, const Compared& b) {
 }
 
 /// The ratio of those times, and whether they tie.
-std::pair<double, bool> set_against(const Compared& first, const Compared& other) {
-  const sim::Metric a = first.metrics.at(time_for(first, other));
-  const sim::Metric b = other.metrics.at(time_for(first, other));
-  return {b.value / a.value, is_tie(a, b)};
+std::pair<sim::Metric, bool> set_against(const Compared& first, const Compared& other) {
+  const sim::Metric& a = first.metrics.at(time_for(first, other));
+  const sim::Metric& b = other.metrics.at(time_for(first, other));
+  return {ratio_of(a, b), is_tie(a, b)};
 }
 
 std::string letter(std::size_t which) { return {static_cast<char>('A' + which)}; }
@@ -116,8 +116,12 @@ Json comparison_json(const std::vector<Compared>& all) {
   Json compared = Json::array();
   for (const Compared& one : all) {
     const auto [ratio, ties] = set_against(all[0], one);
-    compared.push_back(
-        {{"name", one.name}, {"time_ratio", ratio}, {"tie", ties}, {"result", *one.result}});
+    compared.push_back({{"name", one.name},
+                        {"time_ratio", ratio.value},
+                        {"ratio_low", ratio.value / (1 + ratio.error)},
+                        {"ratio_high", ratio.value * (1 + ratio.error)},
+                        {"tie", ties},
+                        {"result", *one.result}});
   }
   return {{"scenarios", compared}};
 }
@@ -129,10 +133,11 @@ std::string comparison_text(const std::vector<Compared>& all) {
   for (std::size_t i = 0; i < all.size(); ++i) {
     const Compared& own = all[i];
     if (const auto [ratio, ties] = set_against(all[0], all[i]); i > 0) {
-      verdicts.push_back(fmt::format(
-          "{}'s {} is {:.2f}x A's{}", letter(i), metric_label(time_for(all[0], all[i])), ratio,
-          ties ? ": a tie, within the simulator's own error, though much of that is common to both"
-               : ""));
+      verdicts.push_back(
+          fmt::format("{}'s {} is {:.2f}x A's (range {:.2f} to {:.2f}): {}", letter(i),
+                      metric_label(time_for(all[0], all[i])), ratio.value,
+                      ratio.value / (1 + ratio.error), ratio.value * (1 + ratio.error),
+                      ties ? "a tie" : letter(ratio.value > 1 ? 0 : i) + " is faster"));
     }
     for (const std::string& violation : own.violations)
       verdicts.push_back(fmt::format("{} would not start: {}", letter(i), violation));

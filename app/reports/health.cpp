@@ -36,10 +36,9 @@ std::string run_text(const sim::Measurement& row) {
 }
 
 std::string verdict_text(const sim::Measurement& row, const sim::Health& health) {
-  constexpr std::array names = {"normal", "unclear", "slow", "fast"};
   std::vector<std::string> lines = {
       fmt::format("{}: {} {:.2f}x the expected time, and the model's range is {:.2f}x to {:.2f}x",
-                  names.at(static_cast<std::size_t>(health.verdict)),
+                  name_of(verdict_on(health)),
                   is_collective(row) ? "the best of the largest calls takes" : "it takes",
                   health.ratio, 1 / (1 + health.error), 1 + health.error)};
   if (health.verdict == sim::Health::Verdict::fast)
@@ -98,6 +97,12 @@ std::string table_text(const Rows& rows, const sim::Health& health) {
 }
 
 }  // namespace
+
+Validation::Verdict verdict_on(const sim::Health& run) {
+  using enum Validation::Verdict;
+  constexpr std::array verdicts = {normal, unclear, slow, fast};
+  return verdicts.at(static_cast<std::size_t>(run.verdict));
+}
 
 std::string health_text(const Rows& rows, const std::vector<sim::Health>& runs) {
   std::string text;

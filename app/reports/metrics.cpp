@@ -52,6 +52,8 @@ void require_metric(const sim::Metrics& metrics, const sim::Objective& objective
                      quote(name) + " needs a whole step; add one, as in step: decode");
   if (name == "step.cost_per_million_tokens" || name == "step.worst.cost_per_million_tokens")
     throw InputError(objective.place, quote(name) + " needs step.price_per_gpu_hour");
+  if (name.starts_with("serving.cost") && metrics.contains("serving.requests_per_second"))
+    throw InputError(objective.place, quote(name) + " needs serving.price_per_gpu_hour");
   NameList names;
   for (const auto& known : metrics) names.emplace_back(known.first);
   throw InputError(objective.place, unknown_name("number of the result", name, names));
@@ -88,6 +90,9 @@ std::string metric_label(const std::string& name, bool is_decode) {
       {"serving.end_to_end_us.mean", "mean latency"},
       {"serving.output_tokens_per_second_per_gpu", "output tokens/s per GPU"},
       {"serving.cost_per_million_output_tokens", "cost per million output tokens"},
+      {"serving.cost_per_month", "cost per month"},
+      {"serving.requests_per_second", "requests/s"},
+      {"serving.max_requests_per_second", "most requests/s"},
       {"layer.time_us", "layer time"},
       {"dispatch.time_us", "dispatch"},
       {"experts.time_us", "experts"},

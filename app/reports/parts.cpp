@@ -59,8 +59,38 @@ std::string errors_cell(const std::vector<double>& ratios) {
                                       quantile(sizes, 0.9), 100 * (quantile(ratios, 0.5) - 1));
 }
 
-std::string figure_cell(const std::optional<double>& value) {
-  return value ? fmt::format("{:.6g}", *value) : "";
+void OrderCounts::add(const sim::Metric& more, const sim::Metric& less, double measured) {
+  const sim::Metric ratio = ratio_of(less, more);
+  ++pairs;
+  in_range += std::max(ratio.value / measured, measured / ratio.value) <= 1 + ratio.error ? 1 : 0;
+  for (const auto& [counts, is_one] :
+       {std::pair{&wide, measured >= 1.2}, {&sure, !is_tie(less, more)}}) {
+    (*counts)[0] += is_one ? 1 : 0;
+    (*counts)[1] += is_one && ratio.value > 1 ? 1 : 0;
+  }
+}
+
+std::string order_text(const std::string& title, const Named<OrderCounts>& counts) {
+  if (counts.empty()) return "";
+  const auto share = [](Index some, Index all) {
+    return all == 0 ? "" : fmt::format("{:.1f}%", 100 * real(some) / real(all));
+  };
+  Cells rows = {{title, "pairs", "ratio in range", "a fifth apart", "in the right order",
+                 "called sure", "rightly"}};
+  for (const auto& [name, own] : counts) {
+    rows.push_back({name, fmt::to_string(own.pairs), share(own.in_range, own.pairs),
+                    fmt::to_string(own.wide[0]), share(own.wide[1], own.wide[0]),
+                    fmt::to_string(own.sure[0]), share(own.sure[1], own.sure[0])});
+  }
+  return "\n" + columns_text(rows);
+}
+
+std::string basis_text(std::vector<std::string> reasons) {
+  if (const Index more = std::ssize(reasons) - 2; more > 0) {
+    reasons.resize(2);
+    reasons.back() += fmt::format("; --format json has {} more", more);
+  }
+  return list_text("basis", reasons);
 }
 
 Json time_json(Seconds time, const sim::Confidence& confidence) {

@@ -6,6 +6,7 @@
 
 #include "app/files/json.h"
 #include "sim/engine/confidence.h"
+#include "sim/planning/metric.h"
 
 namespace tokenyard::app {
 
@@ -29,8 +30,21 @@ std::string errors_cell(const std::vector<double>& ratios);
 constexpr std::string_view errors_legend =
     "Errors are the median / the 90th percentile, and then the bias.\n\n";
 
-/// For CSV.
-std::string figure_cell(const std::optional<double>& value);
+/// Pairs of measured runs.
+struct OrderCounts {
+  Index pairs = 0;
+  Index in_range = 0;              ///< The measured ratio is in the predicted one's.
+  std::array<Index, 2> wide = {};  ///< Those that differ by a fifth, and are predicted in order.
+  std::array<Index, 2> sure = {};  ///< Those that are no tie, and likewise.
+
+  /// `more` was measured at so many times `less`.
+  void add(const sim::Metric& more, const sim::Metric& less, double measured);
+};
+/// Empty if there are none.
+std::string order_text(const std::string& title, const Named<OrderCounts>& counts);
+
+/// The two that matter most, and how many more the JSON has.
+std::string basis_text(std::vector<std::string> reasons);
 
 Json time_json(Seconds time, const sim::Confidence& confidence);
 

@@ -20,10 +20,11 @@ std::string goals_text(const PlanResult& plan) {
   std::string text = fmt::format("the {} {}", objective.wants_more ? "most" : "least",
                                  plan.label(objective.metric));
   const char* joint = ", with";
-  for (const auto& [own, value] : plan.goals.limits) {
+  for (const auto& [own, value] : limits_on(plan.goals, plan.first().result)) {
     text += fmt::format("{} {} at {} {}", std::exchange(joint, " and"), plan.label(own.metric),
                         own.wants_more ? "least" : "most", metric_text(own.metric, value));
   }
+  if (plan.is_open) return list_text("sought", {text});
   return list_text("sought", {text}) +
          list_text("searched", {fmt::format("{}, of which {} would start and meet the limits",
                                             counted(std::ssize(plan.candidates), "candidate"),
@@ -39,7 +40,8 @@ Texts candidate_lines(const PlanResult& plan, const PlanResult::Candidate& candi
     const auto is_named = [&](const sim::MetricLimit& limit) {
       return limit.objective.metric == name;
     };
-    if (name != plan.ranking.objective.metric && std::ranges::none_of(plan.goals.limits, is_named))
+    if (name != plan.ranking.objective.metric &&
+        std::ranges::none_of(limits_on(plan.goals, candidate.result), is_named))
       continue;
     const sim::Metric metric = metrics.contains(name) ? metrics.at(name) : sim::Metric{};
     lines.push_back(fmt::format("{} {}", metric_label(name, candidate.result.is_decode),
@@ -49,26 +51,37 @@ Texts candidate_lines(const PlanResult& plan, const PlanResult::Candidate& candi
   return lines;
 }
 
+/// That one, and how far it is from the recommended one.
+Texts rival_lines(const PlanResult& plan, std::size_t place) {
+  const PlanResult::Candidate& own = plan.ranked(place);
+  const std::string& name = plan.ranking.objective.metric;
+  const auto [ratio, ties] = plan.gap_to(place);
+  std::string gap =
+      fmt::format("{} {}", plan.label(name), metric_text(name, own.result.metrics.at(name).value));
+  if (ratio.error > 0) {
+    gap += fmt::format(", {:.2f}x the best's (range {:.2f} to {:.2f}): {}", ratio.value,
+                       ratio.value / (1 + ratio.error), ratio.value * (1 + ratio.error),
+                       ties ? "a tie" : "a sure gap");
+  }
+  return {candidate_lines(plan, own)[0], gap};
+}
+
 std::string caveats_text(const PlanResult& plan) {
-  const std::vector<sim::Ranking::Entry>& ranked = plan.ranking.ranked;
+  const std::size_t best = plan.ranking.recommended();
   std::string text;
-  if (const Index ties = std::ranges::count(ranked, 1, &sim::Ranking::Entry::place); ties > 1) {
-    text += list_text("tie", {fmt::format("with {}, closer to it than the simulator's own error",
-                                          counted(ties - 1, "other"))});
+  if (!plan.ranking.ranked[best].is_sure)
+    text +=
+        list_text("tight", {"at the bad end of its range it breaks a limit, as do all the others"});
+  if (const std::optional<std::size_t> next = plan.runner_up())
+    text += list_text("runner-up", rival_lines(plan, *next));
+  if (best > 0) {
+    Texts lines = rival_lines(plan, 0);
+    lines.emplace_back("it meets the limits as predicted, but not at the bad end of its range");
+    text += list_text("riskier", lines);
   }
   if (const Texts& open = plan.first().result.unchecked; !open.empty())
     text += list_text("unchecked", {fmt::format("{}", fmt::join(open, "; "))});
-  if (ranked[0].is_sure) return text;
-  const auto sure = std::ranges::find_if(ranked, &sim::Ranking::Entry::is_sure);
-  Texts lines = {"at the bad end of its range it breaks a limit"};
-  if (sure == ranked.end()) {
-    lines[0] += ", as do all the others";
-  } else {
-    lines[0] += ". The best that holds even there:";
-    std::ranges::copy(candidate_lines(plan, plan.candidates[sure->candidate]),
-                      std::back_inserter(lines));
-  }
-  return text + list_text("tight", lines);
+  return text;
 }
 
 std::string breaks_text(const PlanResult& plan) {
@@ -76,7 +89,8 @@ std::string breaks_text(const PlanResult& plan) {
   for (const PlanResult::Risk& risk : plan.risks) {
     if (risk.is_modelled && !meets(plan.goals, risk.changed.result)) names.push_back(risk.name);
   }
-  if (plan.goals.limits.empty() && names.empty()) return "";
+  if (plan.risks.empty() || (limits_on(plan.goals, plan.first().result).empty() && names.empty()))
+    return "";
   if (names.empty()) names.emplace_back("none of the mishaps that could be simulated");
   return list_text("broken by", names);
 }
@@ -109,12 +123,18 @@ std::string ranking_text(const PlanResult& plan) {
 std::string verdict_text(const PlanResult& plan, const std::string& scenario) {
   const PlanResult::Candidate& first = plan.first();
   const std::string command = list_text(
-      "see it", {"tokenyard simulate " + shell_word(scenario) + settings_text(first.settings)});
+      "see it", {"tokenyard simulate" + (scenario.empty() ? "" : " " + shell_word(scenario)) +
+                 settings_text(first.settings)});
   if (plan.ranking.ranked.empty()) {
     Texts lines = plan.reasons_against(first);
-    lines.push_back("that is with " + choices_text(first.choices));
-    return goals_text(plan) + list_text("best", {"none meets the limits"}) +
-           list_text("closest", lines) + command;
+    if (!first.choices.empty()) lines.push_back("that is with " + choices_text(first.choices));
+    return list_text("best", {"none meets the limits"}) + list_text("closest", lines) +
+           goals_text(plan) + (plan.is_open && !first.json ? "" : command);
+  }
+  if (plan.is_open) {
+    const Search::Option purchase(first.choices.begin(), first.choices.end() - 1);
+    return list_text("buy", purchase.empty() ? Texts{} : Texts{choices_text(purchase)}) +
+           first.offer + caveats_text(plan) + breaks_text(plan) + goals_text(plan) + command;
   }
   return goals_text(plan) + list_text("best", candidate_lines(plan, first)) + caveats_text(plan) +
          breaks_text(plan) + list_text("upgrade", upgrade_sentences(*first.json)) + command;
@@ -146,7 +166,9 @@ std::string plan_text(const PlanResult& plan, const std::string& scenario) {
   for (const std::string& sentence : crossover_sentences(plan)) {
     if (crossovers.size() <= max_rows) crossovers.push_back({sentence});
   }
-  return verdict_text(plan, scenario) + ranking_text(plan) +
+  return verdict_text(plan, scenario) +
+         titled_table("The best one under other loads", curve_rows(plan), plan.curve.size()) +
+         ranking_text(plan) +
          titled_table("What if, for the best one", what_if_rows(plan), plan.risks.size()) +
          titled_table("Where protocols cross over", crossovers, plan.crossovers.size()) +
          titled_table("Rejected, the closest first", rejected, plan.ranking.rejected.size());

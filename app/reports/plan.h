@@ -12,6 +12,7 @@ struct PlanResult {
     Search::Option choices = {};  ///< Of the axes that leave one.
     sim::CandidateResult result = {};
     std::shared_ptr<const Json> json = {};  ///< As `simulate` gives it, if it was timed.
+    std::string offer = {};                 ///< As an Offer's text, if `plan` chose its layout.
   };
   /// Of the best candidate.
   struct Risk {
@@ -38,13 +39,21 @@ struct PlanResult {
   /// Each with the other choices under which it was found.
   std::vector<std::pair<ProtocolChange, std::vector<Search::Option>>> crossovers = {};
 
+  bool is_open = false;  ///< As the search.
+  /// The recommended deployment, by its users.
+  std::vector<std::pair<Index, sim::CandidateResult>> curve = {};
+
   const Candidate& ranked(std::size_t place) const {
     return candidates[ranking.ranked[place].candidate];
   }
-  /// The best, or else the closest.
+  /// The recommended one, or else the closest.
   const Candidate& first() const {
-    return ranking.ranked.empty() ? candidates[ranking.rejected[0]] : ranked(0);
+    return ranking.ranked.empty() ? candidates[ranking.rejected[0]] : ranked(ranking.recommended());
   }
+  /// The place of the next best that is as sure, if there is one.
+  std::optional<std::size_t> runner_up() const;
+  /// That one's objective over the recommended one's, and whether they tie.
+  std::pair<sim::Metric, bool> gap_to(std::size_t place) const;
   std::string label(const std::string& metric) const;
   /// A sentence for each violation, and for each limit that is missed.
   std::vector<std::string> reasons_against(const Candidate& candidate) const;
@@ -53,7 +62,7 @@ struct PlanResult {
 };
 
 Json objective_json(const sim::Objective& objective);
-Json limits_json(const sim::SearchGoals& goals);
+Json limits_json(const PlanResult& plan);
 Json plan_json(const PlanResult& plan);
 /// A row for each candidate of that JSON, the rejected ones too.
 std::string plan_csv(const Json& plan);
@@ -64,6 +73,7 @@ std::string choices_text(const Search::Option& choices);
 Cells ranking_rows(const PlanResult& plan);
 Cells rejected_rows(const PlanResult& plan);
 Cells what_if_rows(const PlanResult& plan);
+Cells curve_rows(const PlanResult& plan);
 
 /// The answer, as lines under headings. `scenario` is the name that it was asked by.
 std::string verdict_text(const PlanResult& plan, const std::string& scenario);

@@ -18,17 +18,34 @@ Json objective_json(const sim::Objective& objective) {
   return {{"figure", objective.metric}, {"better", objective.wants_more ? "more" : "less"}};
 }
 
-Json limits_json(const sim::SearchGoals& goals) {
+Json limits_json(const PlanResult& plan) {
   Json all = Json::array();
-  for (const sim::MetricLimit& limit : goals.limits)
+  for (const sim::MetricLimit& limit : limits_on(plan.goals, plan.first().result))
     all.emplace_back(objective_json(limit.objective))["value"] = limit.value;
   return all;
 }
 
 Json plan_json(const PlanResult& plan) {
-  Json json = {{"goal", objective_json(plan.ranking.objective)},
-               {"against", objective_json(plan.ranking.secondary)},
-               {"limits", limits_json(plan.goals)}};
+  Json json = {
+      {"goal", objective_json(plan.ranking.objective)},
+      {"against", objective_json(plan.ranking.secondary)},
+      {"limits", limits_json(plan)},
+      {"recommended", plan.ranking.ranked.empty() ? Json() : Json(plan.ranking.recommended())}};
+  if (const std::optional<std::size_t> place = plan.runner_up()) {
+    const auto [ratio, ties] = plan.gap_to(*place);
+    json["runner_up"] = {{"candidate", *place},
+                         {"ratio", ratio.value},
+                         {"ratio_low", ratio.value / (1 + ratio.error)},
+                         {"ratio_high", ratio.value * (1 + ratio.error)},
+                         {"tie", ties}};
+  }
+  for (const auto& [users, own] : plan.curve) {
+    Json& point =
+        json["curve"].emplace_back(Json{{"users", users}, {"holds", meets(plan.goals, own)}});
+    for (const std::string name :
+         {"output_tokens_per_second_per_user", "output_tokens_per_second_per_gpu"})
+      point[name] = own.metrics.at("serving." + name).value;
+  }
   for (const char* list : {"candidates", "ranking", "rejected", "crossovers", "what_if"})
     json[list] = Json::array();
 

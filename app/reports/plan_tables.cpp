@@ -36,7 +36,9 @@ void add_choices(Cells& rows, const PlanResult& plan, const std::vector<Index>& 
     for (std::size_t row = 0; row < candidates.size(); ++row) {
       const Search::Option& own = plan.candidates[candidates[row]].choices;
       const auto found = std::ranges::find(own, key, &Search::Setting::key);
-      rows[row + 1].push_back(found == own.end() ? "" : printable(found->value));
+      rows[row + 1].push_back(found == own.end() ? ""
+                              : key == "layout"  ? found->value
+                                                 : printable(found->value));
     }
   }
 }
@@ -58,7 +60,7 @@ Texts PlanResult::reasons_against(const Candidate& candidate) const {
   if (result.metrics.empty()) return reasons;
   if (goals.objective && !result.metrics.contains(goals.objective->metric))
     reasons.push_back("its result has no " + quote(goals.objective->metric));
-  for (const sim::MetricLimit& limit : goals.limits) {
+  for (const sim::MetricLimit& limit : limits_on(goals, result)) {
     const std::string& name = limit.objective.metric;
     if (!result.metrics.contains(name)) {
       reasons.push_back("its result has no " + quote(name));
@@ -74,15 +76,35 @@ Texts PlanResult::reasons_against(const Candidate& candidate) const {
 
 Texts PlanResult::shown_metrics() const {
   Texts names = {ranking.objective.metric};
-  for (const sim::MetricLimit& limit : goals.limits) add_once(names, limit.objective.metric);
+  for (const sim::MetricLimit& limit : limits_on(goals, first().result))
+    add_once(names, limit.objective.metric);
   for (const std::string& name : headline_metrics(first().result.metrics)) add_once(names, name);
+  if (is_open)
+    std::erase_if(names, [&](const std::string& name) {
+      return name != ranking.objective.metric && name == "serving.end_to_end_us.mean";
+    });
   return names;
+}
+
+std::optional<std::size_t> PlanResult::runner_up() const {
+  const std::size_t best = ranking.recommended();
+  for (std::size_t place = best + 1; place < ranking.ranked.size(); ++place) {
+    if (ranking.ranked[place].is_sure == ranking.ranked[best].is_sure) return place;
+  }
+  return std::nullopt;
+}
+
+std::pair<sim::Metric, bool> PlanResult::gap_to(std::size_t place) const {
+  const sim::Metric& best = first().result.metrics.at(ranking.objective.metric);
+  const sim::Metric& other = ranked(place).result.metrics.at(ranking.objective.metric);
+  return {ratio_of(best, other), is_tie(best, other)};
 }
 
 std::string choices_text(const Search::Option& choices) {
   Texts parts;
   for (const Search::Setting& choice : choices)
-    parts.push_back(short_key(choice.key) + " " + printable(choice.value));
+    parts.push_back(choice.key == "layout" ? choice.value
+                                           : short_key(choice.key) + " " + printable(choice.value));
   return parts.empty() ? "the scenario as it is" : boost::join(parts, ", ");
 }
 
@@ -123,6 +145,20 @@ Cells rejected_rows(const PlanResult& plan) {
   return rows;
 }
 
+Cells curve_rows(const PlanResult& plan) {
+  const Texts names = {"serving.output_tokens_per_second_per_user",
+                       "serving.output_tokens_per_second_per_gpu", "serving.ttft_us.p50"};
+  Cells rows = {
+      {"users", "tokens/s for a user", plan.label(names[1]), plan.label(names[2]), "the limits"}};
+  for (const auto& [users, result] : plan.curve) {
+    add_metrics(rows.emplace_back(1, fmt::to_string(users)), names, result.metrics);
+    rows.back().emplace_back(worst_miss(plan.goals, result, true) <= 1    ? "hold"
+                             : worst_miss(plan.goals, result, false) <= 1 ? "are tight"
+                                                                          : "break");
+  }
+  return rows;
+}
+
 Cells what_if_rows(const PlanResult& plan) {
   const Texts names = plan.shown_metrics();
   Cells rows = {{"if"}};
@@ -131,7 +167,7 @@ Cells what_if_rows(const PlanResult& plan) {
   for (const auto& [name, own, is_modelled] : plan.risks) {
     rows.push_back({name});
     add_metrics(rows.back(), names, own.result.metrics);
-    const char* holds = plan.goals.limits.empty() ? "it still starts" : "it holds";
+    const char* holds = limits_on(plan.goals, own.result).empty() ? "it still starts" : "it holds";
     const char* verdict = !is_modelled                    ? "not known: "
                           : meets(plan.goals, own.result) ? holds
                                                           : "it breaks: ";

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "app/files/csv.h"
 #include "app/reports/parts.h"
+#include "sim/planning/metric.h"
 
 namespace tokenyard::app {
 namespace {
@@ -15,11 +15,24 @@ using Runs = std::vector<sim::MeasuredRun>;
 using RunOutcomes = std::vector<sim::RunOutcome>;
 using Figures = sim::RunFigures;
 
-/// Unset if either TPOT is missing.
-std::optional<bool> is_in_range(const Runs& runs, const sim::RunOutcome& outcome) {
-  const auto ratio = ratio_to_measured(runs[outcome.row], outcome.figures, Figures::tpot_mean);
-  if (!ratio) return std::nullopt;
-  return std::max(*ratio, 1 / *ratio) <= 1 + outcome.confidence.error;
+/// TPOT, or throughput where that was not measured.
+Figures::Figure judged_figure(const Runs& runs, const sim::RunOutcome& outcome) {
+  return ratio_to_measured(runs[outcome.row], outcome.figures, Figures::tpot_mean)
+             ? Figures::tpot_mean
+             : Figures::throughput;
+}
+
+Validation::Verdict run_verdict(const Runs& runs, const sim::RunOutcome& outcome) {
+  if (!outcome.figures[Figures::throughput]) return Validation::Verdict::not_predicted;
+  const Figures::Figure figure = judged_figure(runs, outcome);
+  const auto ratio = ratio_to_measured(runs[outcome.row], outcome.figures, figure);
+  if (!ratio) return Validation::Verdict::not_measured;
+  return verdict_on(figure == Figures::throughput ? *ratio : 1 / *ratio, outcome.confidence.error);
+}
+
+bool is_outside_range(const Runs& runs, const sim::RunOutcome& outcome) {
+  const Validation::Verdict verdict = run_verdict(runs, outcome);
+  return verdict == Validation::Verdict::slow || verdict == Validation::Verdict::fast;
 }
 
 std::vector<std::string> error_row(const std::string& name, const Runs& runs,
@@ -36,7 +49,8 @@ std::vector<std::string> error_row(const std::string& name, const Runs& runs,
   }
   std::array<double, 2> counts = {};
   for (const sim::RunOutcome& outcome : outcomes) {
-    if (const auto holds = is_in_range(runs, outcome)) ++counts.at(*holds ? 1 : 0);
+    if (judged_figure(runs, outcome) == Figures::tpot_mean)
+      ++counts.at(is_outside_range(runs, outcome) ? 0 : 1);
   }
   const double all = counts[0] + counts[1];
   row.push_back(all == 0 ? "" : fmt::format("{:.0f}%", 100 * counts[1] / all));
@@ -64,8 +78,8 @@ std::vector<GroupOf> groupings_of(const Runs& runs, const GroupOf& first) {
           [&](const auto& own) { return std::string(runs[own.row].deployment.mode()); }};
 }
 
-/// Of the pairs of deployments with one model and one load whose measured figures differ by a fifth
-/// or more, how many are predicted in the right order.
+/// Of the pairs of deployments with one model and one load, how many are predicted in the right
+/// order.
 std::string ranking_text(const Runs& runs, const RunOutcomes& outcomes) {
   Named<RunOutcomes> by_load;
   for (const sim::RunOutcome& outcome : outcomes) {
@@ -76,17 +90,23 @@ std::string ranking_text(const Runs& runs, const RunOutcomes& outcomes) {
                         4 * std::log2(load.output_tokens))]
         .push_back(outcome);
   }
-  Named<std::array<Index, 2>> counts;
+  Named<OrderCounts> counts;
+  const auto metric = [&](const sim::RunOutcome& own, Figures::Figure figure) {
+    const double error = own.confidence.error;
+    return sim::Metric{
+        own.figures[figure].value_or(0), error,
+        sources_of(runs[own.row].deployment, own.figures[Figures::tpot_mean].value_or(1), error)};
+  };
   const auto count = [&](const sim::RunOutcome& a, const sim::RunOutcome& b,
                          Figures::Figure figure) {
     const double measured =
         runs[a.row].measured[figure].value_or(0) / runs[b.row].measured[figure].value_or(INFINITY);
-    if (measured < 1.2 || runs[a.row].setup == runs[b.row].setup) return false;
-    auto& [right, all] =
-        counts[fmt::format("by {}{}{}", figure == Figures::throughput ? "throughput" : "TPOT",
-                           a.left_out_by.empty() ? "" : ", left out by ", a.left_out_by)];
-    right += a.figures[figure] > b.figures[figure] ? 1 : 0;
-    return ++all > 0;
+    if (measured > 1 && runs[a.row].setup != runs[b.row].setup) {
+      counts[fmt::format("by {}{}{}", figure == Figures::throughput ? "throughput" : "TPOT",
+                         a.left_out_by.empty() ? "" : ", left out by ", a.left_out_by)]
+          .add(metric(a, figure), metric(b, figure), measured);
+    }
+    return measured > 0;
   };
   for (const auto& load : by_load) {
     for (const sim::RunOutcome& a : load.second) {
@@ -96,12 +116,7 @@ std::string ranking_text(const Runs& runs, const RunOutcomes& outcomes) {
       }
     }
   }
-  if (counts.empty()) return "";
-  Cells rows = {{"deployments for one load that differ by a fifth", "pairs", "in the right order"}};
-  for (const auto& [name, own] : counts)
-    rows.push_back(
-        {name, fmt::to_string(own[1]), fmt::format("{:.1f}%", 100 * real(own[0]) / real(own[1]))});
-  return "\n" + columns_text(rows);
+  return order_text("deployments for one load", counts);
 }
 
 std::string beside_text(const std::string& title, const Runs& runs, const RunOutcomes& outcomes) {
@@ -112,7 +127,7 @@ std::string beside_text(const std::string& title, const Runs& runs, const RunOut
       const auto& predicted = outcome.figures.at(i);
       const auto& measured = run.measured.at(i);
       if (!predicted) continue;
-      const bool is_outside = i == Figures::tpot_mean && is_in_range(runs, outcome) == false;
+      const bool is_outside = i == judged_figure(runs, outcome) && is_outside_range(runs, outcome);
       rows.push_back({i == 0 ? printable(run.id) : "", std::string(sim::run_figures.at(i)),
                       fmt::format("{:.1f}", *predicted),
                       measured ? fmt::format("{:.1f}", *measured) : "",
@@ -162,23 +177,33 @@ std::string validation_text(const Runs& runs, const RunOutcomes& outcomes) {
       ranking_text(runs, measured), worst_runs_text(runs, measured), rest);
 }
 
-std::string outcomes_csv(const Runs& runs, const RunOutcomes& outcomes) {
-  std::string text = "id";
-  for (const std::string_view name : sim::run_figures) text += fmt::format(",predicted_{}", name);
-  text += ",tpot_low_ms,tpot_high_ms,basis";
-  for (const std::string_view name : sim::run_figures) text += fmt::format(",{}", name);
-  text += ",left_out_by\n";
+Validation validation_of(const Runs& runs, const RunOutcomes& outcomes) {
+  std::vector<Validation::Column> columns = {{"id"}};
+  columns.reserve(2 * sim::run_figures.size() + 5);
+  for (const std::string_view name : sim::run_figures)
+    columns.push_back({fmt::format("predicted_{}", name)});
+  columns.insert(columns.end(), {{"tpot_low_ms"}, {"tpot_high_ms"}, {"basis"}});
+  for (const std::string_view name : sim::run_figures) columns.push_back({std::string(name)});
+  columns.push_back({"left_out_by"});
+
+  Validation validation{std::move(columns)};
+  validation.rows.reserve(outcomes.size());
   for (const sim::RunOutcome& outcome : outcomes) {
-    text += csv_cell(runs[outcome.row].id);
-    for (const auto& figure : outcome.figures) text += "," + figure_cell(figure);
+    const sim::MeasuredRun& run = runs[outcome.row];
     const std::optional<double> tpot = outcome.figures[Figures::tpot_mean];
     const double factor = 1 + outcome.confidence.error;
-    text += tpot ? fmt::format(",{:.6g},{:.6g},", *tpot / factor, *tpot * factor) : ",,,";
-    if (outcome.figures[Figures::throughput]) text += name_of(outcome.confidence.basis);
-    for (const auto& figure : runs[outcome.row].measured) text += "," + figure_cell(figure);
-    text += fmt::format(",{}\n", outcome.left_out_by);
+    std::vector<Json> cells;
+    cells.emplace_back(run.id);
+    cells.insert(cells.end(), outcome.figures.begin(), outcome.figures.end());
+    cells.push_back(tpot ? Json(*tpot / factor) : Json());
+    cells.push_back(tpot ? Json(*tpot * factor) : Json());
+    cells.push_back(outcome.figures[Figures::throughput] ? Json(name_of(outcome.confidence.basis))
+                                                         : Json());
+    cells.insert(cells.end(), run.measured.begin(), run.measured.end());
+    cells.push_back(text_or_null(outcome.left_out_by));
+    validation.rows.push_back({run_verdict(runs, outcome), std::move(cells)});
   }
-  return text;
+  return validation;
 }
 
 std::string calibration_text(const Runs& runs, const sim::RunFit& fit) {

@@ -1,6 +1,7 @@
 // Predictions beside measured runs of whole deployments.
 #pragma once
 
+#include "app/reports/validation.h"
 #include "sim/calibration/run_fit.h"
 
 namespace tokenyard::app {
@@ -9,7 +10,7 @@ namespace tokenyard::app {
 std::string validation_text(const std::vector<sim::MeasuredRun>& runs,
                             const std::vector<sim::RunOutcome>& outcomes);
 
-std::string outcomes_csv(const std::vector<sim::MeasuredRun>& runs,
+Validation validation_of(const std::vector<sim::MeasuredRun>& runs,
                          const std::vector<sim::RunOutcome>& outcomes);
 
 std::string calibration_text(const std::vector<sim::MeasuredRun>& runs, const sim::RunFit& fit);

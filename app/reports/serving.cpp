@@ -29,6 +29,8 @@ std::vector<std::string> exchanges_of(const sim::Pool& pool) {
   return names;
 }
 
+}  // namespace
+
 std::string pool_text(const sim::Pool& pool) {
   const sim::Scenario& stage = pool.stage;
   std::vector<std::string> degrees;
@@ -40,16 +42,20 @@ std::string pool_text(const sim::Pool& pool) {
     if (degree > 1) degrees.push_back(fmt::format("{} {}", name, degree));
   }
   if (stage.placement.is_by_load)
-    degrees.push_back(fmt::format("{} with {}", printable(stage.placement.name()),
+    degrees.push_back(fmt::format("{} with {}",
+                                  stage.placement.function
+                                      ? printable(stage.placement.name())
+                                      : fmt::format("{} EPLB", stage.placement.policy()),
                                   counted(stage.placement.redundant, "replica")));
   if (stage.moe_group_size() > 1)
     degrees.push_back(fmt::to_string(fmt::join(exchanges_of(pool), " and ")));
+  if (stage.step && stage.step->micro_batches > 1) degrees.emplace_back("two-batch overlap");
   degrees.push_back(fmt::format("{} cache", stage.step.value_or(sim::Step{}).kv_format.name));
-  return list_text(
-      name_of(pool.role),
-      {fmt::format("{} of {} {}: {}", counted(pool.workers, "worker"), pool.worker_gpus(),
-                   printable(stage.cluster.topology.name), fmt::join(degrees, ", "))});
+  return fmt::format("{} of {} {}: {}", counted(pool.workers, "worker"), pool.worker_gpus(),
+                     printable(stage.cluster.topology.name), fmt::join(degrees, ", "));
 }
+
+namespace {
 
 std::string load_text(const sim::ServingResult& result) {
   const sim::Load& load = result.deployment.requests;
@@ -140,7 +146,8 @@ std::string question_text(const sim::ServingResult& result) {
   std::string text = fmt::format("model      {} in {}, on {} with {}\n",
                                  printable(stage.model.name), stage.model.expert_format.name,
                                  counted(deployment.gpus(), "GPU"), name_of(deployment.engine()));
-  for (const sim::Pool& pool : deployment.pools) text += pool_text(pool);
+  for (const sim::Pool& pool : deployment.pools)
+    text += list_text(name_of(pool.role), {pool_text(pool)});
   text += list_text("requests", {load_text(result)});
   text += fmt::format("workload   {}, seed {}\n", routing_text(stage), stage.workload.routing.seed);
   if (const auto [drafts, accepted] = deployment.speculation; drafts > 0)
@@ -182,9 +189,7 @@ std::string rates_text(const sim::ServingResult& result) {
     text += fmt::format("cost       {:#.3g} per million output tokens, {} of it for prefill\n",
                         *cost, percent(result.prefill_share_of_cost()));
   }
-  std::vector<std::string> violations = result.violations;
-  if (!violations.empty()) violations[0].insert(0, "no: ");
-  return text + list_text("limit", {result.limit}) + list_text("starts", violations);
+  return text + list_text("limit", {result.limit});
 }
 
 Cells pool_rows(const sim::ServingResult& result) {
@@ -204,10 +209,12 @@ Cells pool_rows(const sim::ServingResult& result) {
 }
 
 std::string serving_text(const sim::ServingResult& result) {
-  return fmt::format("{}\n{}\n{}\n{}", question_text(result), columns_text(latency_rows(result)),
+  std::vector<std::string> violations = result.violations;
+  if (!violations.empty()) violations[0].insert(0, "no: ");
+  return list_text("starts", violations) +
+         fmt::format("{}\n{}\n{}\n{}", question_text(result), columns_text(latency_rows(result)),
                      rates_text(result), columns_text(pool_rows(result))) +
-         (result.confidence.reasons.empty() ? "" : "\n") +
-         list_text("basis", result.confidence.reasons);
+         (result.confidence.reasons.empty() ? "" : "\n") + basis_text(result.confidence.reasons);
 }
 
 Json serving_json(const sim::ServingResult& result) {
@@ -230,6 +237,7 @@ Json serving_json(const sim::ServingResult& result) {
                   {"slo_attainment", has_slo ? Json(summary.slo_attainment) : Json()},
                   {"goodput_requests_per_second", has_slo ? Json(result.goodput()) : Json()},
                   {"cost_per_million_output_tokens", result.cost_per_million_output_tokens()},
+                  {"cost_per_month", result.cost_per_month()},
                   {"prefill_share_of_cost", result.prefill_share_of_cost()},
                   {"overloaded", result.is_overloaded()},
                   {"max_requests_per_second", result.max_rate},

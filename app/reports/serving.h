@@ -8,6 +8,8 @@ namespace tokenyard::app {
 
 /// What was asked, as lines that each start with a heading in the first 11 columns.
 std::string question_text(const sim::ServingResult& result);
+/// Its workers and their layout.
+std::string pool_text(const sim::Pool& pool);
 /// The rates, the cost and the limit, likewise.
 std::string rates_text(const sim::ServingResult& result);
 

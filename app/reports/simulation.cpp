@@ -34,7 +34,8 @@ std::string groups_text(const sim::Scenario& scenario) {
     return degree > 1 ? fmt::format("{} {}", words, degree) : "";
   };
   const std::string& file = scenario.placement.fitted_on.name;
-  const std::string fitted = file.empty() ? "" : ", fitted on " + printable(file);
+  const std::string fitted = file.empty() ? fmt::format(", drift {}", scenario.placement.drift)
+                                          : ", fitted on " + printable(file);
   return fmt::format(
       "parallel   expert {}{}, tensor {}{}, data {}{}{}{}\n", scenario.expert_group_size(),
       unless_one(" x expert tensor", scenario.expert_tensor_size()), parallel.tensor,
@@ -43,8 +44,9 @@ std::string groups_text(const sim::Scenario& scenario) {
       unless_one(" x virtual stages", parallel.virtual_stages),
       scenario.placement.is_by_load
           ? "; " +
-                (scenario.placement.function.run ? printable(scenario.placement.function.name)
-                                                 : "EPLB") +
+                (scenario.placement.function.run
+                     ? printable(scenario.placement.function.name)
+                     : fmt::format("{} EPLB", scenario.placement.policy())) +
                 " with " + counted(scenario.placement.redundant, "redundant expert") + fitted
           : "");
 }
@@ -140,6 +142,7 @@ std::vector<std::string> upgrade_sentences(const Json& result) {
 std::string routing_text(const sim::Scenario& scenario) {
   const reference::RoutingRule& rule = scenario.workload.routing;
   std::string name = fmt::format("{} routing", name_of(rule.kind));
+  if (rule.kind == reference::RoutingKind::natural && rule.exponent == 1) return name;
   if (is_skewed(rule.kind)) return fmt::format("{} (exponent {})", name, rule.exponent);
   if (rule.recorded) {
     return fmt::format("the {} of {}{}", name_of(rule.kind),
@@ -197,7 +200,7 @@ std::string question_text(const sim::Simulation& simulation) {
 std::string simulation_text(const sim::Simulation& simulation) {
   const sim::Scenario& scenario = simulation.scenario;
   const std::optional<sim::StepResult>& step = simulation.step;
-  return question_text(simulation) +
+  return obstacles_text(simulation) + question_text(simulation) +
          (step && scenario.step
               ? step_text(
                     *scenario.step, *step,
@@ -205,7 +208,7 @@ std::string simulation_text(const sim::Simulation& simulation) {
               : "\n" + layer_text(simulation.layer)) +
          list_text("upgrade", upgrade_sentences(simulation_json(simulation))) +
          feasibility_text(simulation) +
-         list_text("basis", (step ? step->confidence : simulation.layer.confidence()).reasons) +
+         basis_text((step ? step->confidence : simulation.layer.confidence()).reasons) +
          list_text("left out", simulation.left_out);
 }
 

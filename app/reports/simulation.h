@@ -35,6 +35,8 @@ Json step_json(const sim::Step& step, const sim::StepResult& result);
 
 /// Nothing for one layer that starts.
 std::string feasibility_text(const sim::Simulation& simulation);
+/// Empty if it starts.
+std::string obstacles_text(const sim::Simulation& simulation);
 Json feasibility_json(const sim::Simulation& simulation);
 Json memory_json(const sim::Memory& memory);
 

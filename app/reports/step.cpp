@@ -153,14 +153,16 @@ std::string feasibility_text(const sim::Simulation& simulation) {
       lines.push_back(fmt::format("not counted: {}", fmt::join(memory->left_out, "; ")));
     text = list_text("memory", lines);
   }
-  if (fit.violations.empty()) {
-    if (!fit.memory) return text;
-    return text +
-           (fit.unchecked.empty()
-                ? "starts     yes: no known limit is broken\n"
-                : fmt::format("starts     unknown: no known limit is broken; unchecked: {}\n",
-                              fmt::join(fit.unchecked, "; ")));
-  }
+  if (!fit.memory || !fit.violations.empty()) return text;
+  return text + (fit.unchecked.empty()
+                     ? "starts     yes: no known limit is broken\n"
+                     : fmt::format("starts     unknown: no known limit is broken; unchecked: {}\n",
+                                   fmt::join(fit.unchecked, "; ")));
+}
+
+std::string obstacles_text(const sim::Simulation& simulation) {
+  const sim::Feasibility& fit = simulation.feasibility;
+  if (fit.violations.empty()) return "";
   std::vector<std::string> lines = fit.violations;
   lines[0].insert(0, "no: ");
   lines.emplace_back(!fit.nearest ? "no shape near this one was found to start"
@@ -169,7 +171,7 @@ std::string feasibility_text(const sim::Simulation& simulation) {
   if (!fit.other_protocols.empty())
     lines.push_back(
         fmt::format("as it is, it meets the limits of {}", fmt::join(fit.other_protocols, ", ")));
-  return text + list_text("starts", lines);
+  return list_text("starts", lines) + "\n";
 }
 
 Json feasibility_json(const sim::Simulation& simulation) {

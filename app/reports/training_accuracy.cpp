@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "app/files/csv.h"
 #include "app/reports/parts.h"
 
 namespace tokenyard::app {
@@ -23,6 +22,14 @@ std::optional<double> rate_ratio(const TrainingRuns& runs, const sim::TrainingOu
   return *outcome.tokens_per_second_per_gpu / *measured;
 }
 
+Validation::Verdict training_verdict(const TrainingRuns& runs,
+                                     const sim::TrainingOutcome& outcome) {
+  if (!outcome.tokens_per_second_per_gpu) return Validation::Verdict::not_predicted;
+  if (!outcome.fits) return Validation::Verdict::does_not_fit;
+  if (!runs[outcome.row].is_measured()) return Validation::Verdict::not_measured;
+  return verdict_on(rate_ratio(runs, outcome).value_or(1), outcome.confidence.error);
+}
+
 std::vector<std::string> group_row(const std::string& name, const TrainingRuns& runs,
                                    const TrainingOutcomes& outcomes) {
   std::vector<double> rates;
@@ -30,7 +37,7 @@ std::vector<std::string> group_row(const std::string& name, const TrainingRuns& 
   Index in_range = 0;
   for (const sim::TrainingOutcome& outcome : outcomes) {
     const double ratio = rates.emplace_back(rate_ratio(runs, outcome).value_or(1));
-    if (std::max(ratio, 1 / ratio) <= 1 + outcome.confidence.error) ++in_range;
+    if (verdict_on(ratio, outcome.confidence.error) == Validation::Verdict::normal) ++in_range;
     if (const auto measured = runs[outcome.row].peak_memory)
       sizes.push_back(outcome.peak_memory / *measured);
   }
@@ -69,7 +76,8 @@ std::string runs_table(const std::string& title, const TrainingRuns& runs,
   for (const sim::TrainingOutcome& own : outcomes) {
     const sim::TrainingRun& run = runs[own.row];
     const std::optional<double> ratio = rate_ratio(runs, own);
-    const bool is_outside = ratio && std::max(*ratio, 1 / *ratio) > 1 + own.confidence.error;
+    const bool is_outside =
+        ratio && verdict_on(*ratio, own.confidence.error) != Validation::Verdict::normal;
     rows.push_back({printable(run.id),
                     fmt::format("{:.0f}", own.tokens_per_second_per_gpu.value_or(0)),
                     ratio ? fmt::format("{:.0f}", run.tokens_per_second_per_gpu.value_or(0)) : "",
@@ -92,6 +100,26 @@ std::string worst_table(const TrainingRuns& runs, TrainingOutcomes outcomes) {
   return runs_table("worst runs", runs, outcomes);
 }
 
+/// Of the pairs of runs of one model.
+std::string pairs_text(const TrainingRuns& runs, const TrainingOutcomes& outcomes) {
+  const auto metric = [&](const sim::TrainingOutcome& own) {
+    const double rate = own.tokens_per_second_per_gpu.value_or(1);
+    return sim::Metric{rate, own.confidence.error,
+                       sources_of_training(runs[own.row].scenario, 1 / rate, own.confidence.error)};
+  };
+  Named<OrderCounts> counts;
+  for (const sim::TrainingOutcome& a : outcomes) {
+    for (const sim::TrainingOutcome& b : outcomes) {
+      const double measured = runs[a.row].tokens_per_second_per_gpu.value_or(0) /
+                              runs[b.row].tokens_per_second_per_gpu.value_or(INFINITY);
+      if (measured > 1 && a.left_out_by == b.left_out_by &&
+          runs[a.row].family == runs[b.row].family)
+        counts[fmt::format("left out by {}", a.left_out_by)].add(metric(a), metric(b), measured);
+    }
+  }
+  return order_text("runs of one model", counts);
+}
+
 }  // namespace
 
 std::string validation_text(const TrainingRuns& runs, const TrainingOutcomes& outcomes) {
@@ -109,24 +137,34 @@ std::string validation_text(const TrainingRuns& runs, const TrainingOutcomes& ou
                      worst_table(runs, measured), rest);
 }
 
-std::string outcomes_csv(const TrainingRuns& runs, const TrainingOutcomes& outcomes) {
-  std::string text =
-      "id,predicted_tokens_per_s_per_gpu,predicted_peak_memory_gib,tokens_low,tokens_high,basis,"
-      "fits,"
-      "tokens_per_s_per_gpu,peak_memory_gib,left_out_by\n";
+Validation validation_of(const TrainingRuns& runs, const TrainingOutcomes& outcomes) {
+  Validation validation{{{"id"},
+                         {"predicted_tokens_per_s_per_gpu"},
+                         {"predicted_peak_memory_gib"},
+                         {"tokens_low"},
+                         {"tokens_high"},
+                         {"basis"},
+                         {"fits"},
+                         {"tokens_per_s_per_gpu"},
+                         {"peak_memory_gib"},
+                         {"left_out_by"}}};
+  validation.rows.reserve(outcomes.size());
   for (const sim::TrainingOutcome& own : outcomes) {
     const sim::TrainingRun& run = runs[own.row];
-    const std::optional<double> rate = own.tokens_per_second_per_gpu;
+    const double rate = own.tokens_per_second_per_gpu.value_or(0);
     const double factor = 1 + own.confidence.error;
-    text += fmt::format(
-        "{},{},{},{},{}\n", csv_cell(run.id),
-        rate ? fmt::format("{:.6g},{:.6g},{:.6g},{:.6g},{},{}", *rate, gibibytes(own.peak_memory),
-                           *rate / factor, *rate * factor, name_of(own.confidence.basis), own.fits)
-             : ",,,,,",
-        figure_cell(run.tokens_per_second_per_gpu),
-        run.peak_memory ? figure_cell(gibibytes(*run.peak_memory)) : "", own.left_out_by);
+    const auto predicted = [&](const Json& value) {
+      return own.tokens_per_second_per_gpu ? value : Json();
+    };
+    validation.rows.push_back(
+        {training_verdict(runs, own),
+         {run.id, predicted(rate), predicted(gibibytes(own.peak_memory)), predicted(rate / factor),
+          predicted(rate * factor), predicted(name_of(own.confidence.basis)), predicted(own.fits),
+          run.tokens_per_second_per_gpu,
+          run.peak_memory ? Json(gibibytes(*run.peak_memory)) : Json(),
+          text_or_null(own.left_out_by)}});
   }
-  return text;
+  return validation;
 }
 
 std::string calibration_text(const TrainingRuns& runs, const sim::TrainingFit& fit) {
@@ -135,9 +173,10 @@ std::string calibration_text(const TrainingRuns& runs, const sim::TrainingFit& f
                                  ? runs_table("after the fit", runs, fit.fitted)
                                  : groups_table("error on the fitted runs", runs, fit.fitted, true);
   if (fit.left_out.empty()) return fitted + "\nThe runs are too much alike to leave any out.\n";
-  return fmt::format("{}{}\n{}{}", errors_legend, fitted,
-                     groups_table("cross-validated error", runs, fit.left_out, are_few),
-                     are_few ? "" : "\n" + worst_table(runs, fit.left_out));
+  return fmt::format(
+      "{}{}\n{}{}", errors_legend, fitted,
+      groups_table("cross-validated error", runs, fit.left_out, are_few),
+      are_few ? "" : pairs_text(runs, fit.left_out) + "\n" + worst_table(runs, fit.left_out));
 }
 
 }  // namespace tokenyard::app

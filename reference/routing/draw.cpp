@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -154,6 +155,34 @@ void validate(const RoutingRule& rule, Index experts, Index top_k) {
   }
 }
 
+std::vector<double> natural_loads(const RoutingRule& rule, Index experts, Index top_k) {
+  // Of the logarithm of a load. Where a token keeps to some groups, those are popular as wholes.
+  const double deviation = 0.8 * std::min(real(experts) / 48, 1.0) * rule.exponent;
+  const double of_groups = rule.top_groups < rule.groups ? 0.44 : 0;
+  Random random(rule.seed, Purpose::popularity, 2);
+  const auto normal = [&](double share_of_variance) {
+    double sum = -3;
+    for (int i = 0; i < 6; ++i) sum += random.unit();
+    return sum * std::sqrt(2 * share_of_variance) * deviation;
+  };
+  std::vector<double> chances(experts);
+  double group = 0;
+  for (Index expert = 0; expert < experts; ++expert) {
+    if (expert % (experts / rule.groups) == 0) group = normal(of_groups);
+    chances[expert] = portable_exp(group + normal(1 - of_groups));
+  }
+  // No token picks an expert twice, so what is more than certain goes to the others.
+  std::vector<double> sorted = chances;
+  std::ranges::sort(sorted);
+  double scale = 0;
+  for (Index certain = 0; certain < top_k; ++certain) {
+    scale = real(top_k - certain) / std::accumulate(sorted.begin(), sorted.end() - certain, 0.0);
+    if (scale * sorted[experts - 1 - certain] <= 1) break;
+  }
+  for (double& chance : chances) chance = std::min(chance * scale, 1.0);
+  return chances;
+}
+
 DrawToken token_drawer(const RoutingRule& rule, const Placement& placement, Index top_k) {
   const Index experts = placement.experts();
   validate(rule, experts, top_k);
@@ -167,6 +196,9 @@ DrawToken token_drawer(const RoutingRule& rule, const Placement& placement, Inde
       return within_best_groups(experts, rule.groups, rule.top_groups, rule.seed);
     case RoutingKind::loads:
       return by_chance(rule.recorded->counts, top_k, rule.groups, rule.top_groups, rule.seed);
+    case RoutingKind::natural:
+      return by_chance(natural_loads(rule, experts, top_k), top_k, rule.groups, rule.top_groups,
+                       rule.seed);
     case RoutingKind::trace:
       return replay(*rule.recorded, rule.seed);
     case RoutingKind::uniform:

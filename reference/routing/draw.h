@@ -28,11 +28,13 @@ enum class RoutingKind : std::uint8_t {
   loads,
   /// Recorded tokens, in order.
   trace,
+  /// As `loads`, with counts from `natural_loads`.
+  natural,
 };
 
 /// In the order of RoutingKind.
-inline constexpr std::array<std::string_view, 7> routing_kinds = {
-    "uniform", "balanced", "zipf", "group-limited", "power-law", "loads", "trace"};
+inline constexpr std::array<std::string_view, 8> routing_kinds = {
+    "uniform", "balanced", "zipf", "group-limited", "power-law", "loads", "trace", "natural"};
 
 constexpr std::string_view name_of(RoutingKind kind) {
   return routing_kinds.at(static_cast<std::size_t>(kind));
@@ -54,12 +56,14 @@ constexpr bool is_recorded(RoutingKind kind) {
 }
 
 constexpr bool has_groups(RoutingKind kind) {
-  return kind == RoutingKind::group_limited || kind == RoutingKind::loads;
+  return kind == RoutingKind::group_limited || kind == RoutingKind::loads ||
+         kind == RoutingKind::natural;
 }
 
 /// Whether the kind has an exponent.
 constexpr bool is_skewed(RoutingKind kind) {
-  return kind == RoutingKind::zipf || kind == RoutingKind::power_law;
+  return kind == RoutingKind::zipf || kind == RoutingKind::power_law ||
+         kind == RoutingKind::natural;
 }
 
 /// Past this, the weights of a few thousand experts do not fit the integers they are drawn with.
@@ -75,6 +79,10 @@ constexpr Index first_token(const RoutingRule& rule, Index rank, Index before, I
   const bool goes_on = rule.kind == RoutingKind::balanced || rule.kind == RoutingKind::trace;
   return goes_on ? before : (rank << 32) + own;
 }
+
+/// Each expert's chance of being among a token's picks, as uneven as trained routers' are, to the
+/// power of the rule's exponent. docs/scenarios.md sets them beside published loads.
+std::vector<double> natural_loads(const RoutingRule& rule, Index experts, Index top_k);
 
 /// `rule` must outlive the result.
 DrawToken token_drawer(const RoutingRule& rule, const Placement& placement, Index top_k);

@@ -3,6 +3,7 @@
 #include "reference/routing/recorded.h"
 
 #include <algorithm>
+#include <memory>
 #include <numeric>
 #include <optional>
 
@@ -104,14 +105,16 @@ DrawToken by_chance(std::span<const double> counts, Index top_k, Index groups, I
     for (double& chance : own) chance = chance == 0 ? 0 : chance / keeping[group];
     of_group.push_back(lines_of(own, group * size, shuffle));
   }
-  return [seed, of_group = std::move(of_group), of_groups = lines_of(keeping, 0, shuffle)](
+  // Copies of the result share them. The last are those of the groups.
+  of_group.push_back(lines_of(keeping, 0, shuffle));
+  return [seed, lines = std::make_shared<const decltype(of_group)>(std::move(of_group))](
              Index token, std::span<Index> ids) {
     Random random(seed, Purpose::expert_ids, token);
-    const Line& kept = of_groups[random.below(orders)];
+    const Line& kept = lines->back()[random.below(orders)];
     Index point = random.below(certain - rounding_loss);
     std::size_t drawn = 0;
     for (Index at = random.below(certain - rounding_loss); drawn < ids.size(); at += certain) {
-      const Line& line = of_group[kept.item_at(at)][random.below(orders)];
+      const Line& line = (*lines)[kept.item_at(at)][random.below(orders)];
       for (; point < line.ends.back() && drawn < ids.size(); point += certain) {
         ids[drawn++] = line.item_at(point);
       }

@@ -19,7 +19,7 @@ TimedRun time_run(const TrainingRun& run) {
     step.training.recompute = more;
     memory = training_memory(scenario, step, load);
   }
-  const ClusterModel cluster_model = step_cluster_model(scenario, draws.fabric(scenario.cluster));
+  const ClusterModel cluster_model = cluster_model_of(scenario, draws.fabric(scenario.cluster));
   Update update =
       median_update(scenario, cluster_model, simulate_layers(scenario, step, cluster_model, draws))
           .first;

@@ -27,6 +27,14 @@ struct Load {
   std::shared_ptr<const std::vector<Request>> trace;  ///< In order of arrival, from 0.
 
   bool is_poisson() const { return rate && !concurrency && !trace; }
+  double mean_input() const { return mean_of(&Request::input_tokens, input_tokens); }
+  double mean_output() const { return mean_of(&Request::output_tokens, output_tokens); }
+  double mean_of(std::int32_t Request::* length, double stated) const {
+    if (!trace) return stated;
+    double sum = 0;
+    for (const Request& request : *trace) sum += request.*length;
+    return sum / real(std::ssize(*trace));
+  }
   /// Of those that are drawn around that mean.
   Index longest(double mean) const { return std::max<Index>(std::llround(mean * (1 + spread)), 1); }
 

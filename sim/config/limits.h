@@ -23,9 +23,10 @@ constexpr Index max_slots_in_a_step = Index{1} << 19;
 constexpr Index max_seed = (Index{1} << 53) - 1;
 constexpr Index max_ranks_for_max_min = 256;
 constexpr Index max_ranks_for_stepped = 1024;
-// Unless a solver is asked for. A step times every layer several times over.
-constexpr Index default_ranks_for_max_min = 32;
-constexpr Index default_ranks_for_sharing_in_a_step = 128;
+constexpr Index default_ranks_for_max_min = 32;  ///< Unless a solver is asked for.
+// Sharing links fairly is slow, so that in a larger step a few layers stand for all.
+constexpr Index ranks_for_sharing_all_layers = 128;
+constexpr Index layers_shared_beyond = 12;
 /// Of a step, which may take a few minutes: draws x MoE layers x pairs of ranks that exchange.
 constexpr Index max_step_work = Index{1} << 32;
 /// In one update: micro-batches x chunks of the pipeline.

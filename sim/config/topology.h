@@ -144,6 +144,7 @@ struct FatTree {
   double oversubscription = 1;
   double core_oversubscription = 1;
   Index levels = 2;
+  bool has_idle_neighbours = false;
 
   bool operator==(const FatTree&) const = default;
 
@@ -158,6 +159,9 @@ struct FatTree {
          {"paths", name(NameList{"adaptive", "hashed"}, "kind of paths", paths),
           "Traffic spreads evenly over equal paths; or, if hashed, each pair of ranks keeps one, "
           "picked by the seed"},
+         {"neighbours", name(NameList{"busy", "idle"}, "kind of neighbours", has_idle_neighbours),
+          "The rest of a leaf or a pod sends as much as the job does; or, if idle, leaves it all "
+          "uplinks"},
          {"levels", integer(2, 3).into(levels), "Of switches"},
          {"nodes_per_leaf", integer(1, 1024).into(nodes_per_leaf),
           "Nodes under one leaf switch, or under one set of rails"},

@@ -53,14 +53,13 @@ struct Workload {
   Keys routing_keys(const Model& model) {
     using namespace value;
     ValueSpec kinds = name(reference::routing_kinds, "routing", routing.kind);
-    // The reader spells these two out first.
-    kinds.names.insert(kinds.names.end(), {"forced", "natural"});
+    // The reader spells this out first.
+    kinds.names.emplace_back("forced");
     return {{"kind", kinds,
-             "How tokens pick experts. `forced` is uniform, or group-limited if the model is; "
-             "`natural` is power-law with an exponent of 0.7",
+             "How tokens pick experts. `forced` is uniform, or group-limited if the model is",
              "what `file` holds"},
             {"exponent", number(0, reference::max_zipf_exponent).into(routing.exponent),
-             "Of zipf and power-law"},
+             "Of zipf, power-law and natural"},
             {"groups", integer(1, max_experts).into(routing.groups), "Groups of experts",
              Fallback("the model's", [&] { return model.groups; })},
             {"top_groups", integer(1, max_experts).into(routing.top_groups),
@@ -80,7 +79,7 @@ struct Workload {
          "batches, and repeats over an expert group",
          "required, but in training and with `step.batch`"},
         {"routing", section(routing_keys(model), "kind").or_matching("[./]"),
-         "Which experts the tokens pick", "uniform; in training, forced; in `serving`, natural"},
+         "Which experts the tokens pick", "natural; for a lone layer, uniform"},
         {"gate", section(gate.keys(gates), "kind"), "Picks again, from the tokens' scores", "none"},
         {"seed", integer(0, max_seed).into(routing.seed),
          "Seed of the routing and of hashed paths"},
@@ -95,7 +94,12 @@ struct ExpertPlacement {
   NamedFunction<PlaceExperts> function{"eplb"};  ///< EPLB, unless it is set.
   Index redundant = 0;
   Recording fitted_on;
+  /// SGLang's dumps of one model under other lengths have correlations of 0.88, 0.92 and 0.96.
+  double drift = 0.08;
+  bool is_hierarchical = false;
 
+  static constexpr std::array<std::string_view, 2> policies = {"global", "hierarchical"};
+  std::string_view policy() const { return policies.at(is_hierarchical ? 1 : 0); }
   std::string name() const { return is_by_load ? function.name : "blocks"; }
   auto operator<=>(const ExpertPlacement&) const = default;
 
@@ -106,7 +110,13 @@ struct ExpertPlacement {
          "Where the experts lie; or your own, as file.py:function",
          "eplb if another key needs it, else blocks"},
         {"redundant", integer(0, max_experts).into(redundant), "Replicas of experts in each layer"},
-        {"fitted_on", text(), "The file of loads that EPLB is given", "the routing's own"}};
+        {"fitted_on", text(), "The file of loads that EPLB is given",
+         "the routing's own, after `drift`"},
+        {"drift", number(0, 1).into(drift),
+         "How far the loads have moved since the experts were placed: 1 less their correlation. It "
+         "has no effect beside `fitted_on`"},
+        {"policy", value::name(policies, "policy", is_hierarchical),
+         "EPLB's. The hierarchical one keeps each group of experts on one node", "the faster"}};
   }
 };
 

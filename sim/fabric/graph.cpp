@@ -117,47 +117,63 @@ void wire_nic(Wiring& wiring, const Bay& bay, Index leaf) {
 /// traffic evenly over them, which is the same as one switch with all their bandwidth.
 Index fan_out(const FatTree& tree, Index downlinks, double oversubscription) {
   if (tree.paths == FatTree::Paths::adaptive) return 1;
-  return static_cast<Index>(std::round(static_cast<double>(downlinks) / oversubscription));
+  return std::max<Index>(std::llround(real(downlinks) / oversubscription), 1);
+}
+
+/// Of the NICs under the switches that serve so many positions from this one's on, those whose
+/// share of the uplinks the job has.
+Index nics_with_uplinks(const Cluster& cluster, const std::vector<Bay>& bays, Index position,
+                        Index size) {
+  const Topology& topology = cluster.topology;
+  if (topology.network.has_idle_neighbours)
+    return size * (topology.gpus_per_node / topology.gpus_per_nic());
+  // A node is the job's, though it may use only some of its GPUs.
+  return std::ranges::count_if(bays,
+                               [&](const Bay& bay) {
+                                 return bay.index == 0 &&
+                                        cluster.position_of(bay.node) / size == position / size;
+                               }) *
+         (topology.gpus_per_node / topology.gpus_per_nic());
 }
 
 void wire_network(Wiring& wiring, const Cluster& cluster, const std::vector<Bay>& bays) {
   const FatTree& tree = cluster.topology.network;
   const Index rails = cluster.topology.rails();
-  const Index nics_per_leaf = cluster.topology.leaf_downlinks();
-  const Index leaves_per_pod = cluster.topology.spine_downlinks();
   const Index positions = cluster.positions();
   const Index nodes_per_pod = tree.nodes_per_pod.value_or(positions);
-  const Index spines_per_pod = fan_out(tree, nics_per_leaf, tree.oversubscription);
+  const auto nics_in_leaf = [&](Index position) {
+    return nics_with_uplinks(cluster, bays, position, tree.nodes_per_leaf) / rails;
+  };
+  const Index spines_per_pod = fan_out(tree, nics_in_leaf(0), tree.oversubscription);
   const Index cores_per_spine =
-      positions > nodes_per_pod ? fan_out(tree, leaves_per_pod, tree.core_oversubscription) : 0;
-  // Widths are in NICs. Oversubscription is in the rate of the kind.
-  const double spine_width =
-      static_cast<double>(nics_per_leaf) / static_cast<double>(spines_per_pod);
+      positions > nodes_per_pod
+          ? fan_out(tree, cluster.topology.spine_downlinks(), tree.core_oversubscription)
+          : 0;
 
+  // Widths are in NICs. Oversubscription is in the rate of the kind.
   std::vector<Vertex> cores(spines_per_pod * cores_per_spine);
   for (Vertex& core : cores) core = add_switch(wiring);
   std::vector<Vertex> spines(spines_per_pod);
   const auto add_pod = [&](Index pod) {
+    const Index nics = nics_with_uplinks(cluster, bays, pod * nodes_per_pod, nodes_per_pod);
     for (Index spine = 0; spine < spines_per_pod; ++spine) {
       spines[spine] = add_switch(wiring);
       for (Index core = 0; core < cores_per_spine; ++core) {
         connect(
             wiring, spines[spine], cores[spine * cores_per_spine + core],
-            {ResourceKind::core,
-             spine_width * static_cast<double>(leaves_per_pod) /
-                 static_cast<double>(cores_per_spine),
+            {ResourceKind::core, real(nics) / real(std::ssize(cores)),
              cores.size() == 1 ? fmt::format("core uplinks of pod {}", pod)
                                : fmt::format("uplink {} of spine {} in pod {}", core, spine, pod),
              pod});
       }
     }
   };
-  const auto add_leaf = [&] {
+  const auto add_leaf = [&](Index nics) {
     const Index leaf = std::ssize(wiring.leaves);
     wiring.leaves.push_back(add_switch(wiring));
     for (Index spine = 0; spine < spines_per_pod; ++spine) {
       connect(wiring, wiring.leaves.back(), spines[spine],
-              {ResourceKind::spine, spine_width,
+              {ResourceKind::spine, real(nics) / real(spines_per_pod),
                spines_per_pod == 1 ? fmt::format("uplinks of leaf switch {}", leaf)
                                    : fmt::format("uplink {} of leaf switch {}", spine, leaf),
                leaf});
@@ -174,7 +190,7 @@ void wire_network(Wiring& wiring, const Cluster& cluster, const std::vector<Bay>
     if (starts_run_of(nodes_per_pod)) add_pod(position / nodes_per_pod);
     if (starts_run_of(tree.nodes_per_leaf)) first_leaf = std::ssize(wiring.leaves);
     const Index leaf = first_leaf + bay.index % rails;
-    if (leaf == std::ssize(wiring.leaves)) add_leaf();
+    if (leaf == std::ssize(wiring.leaves)) add_leaf(nics_in_leaf(position));
     wire_nic(wiring, bay, leaf);
   }
 }

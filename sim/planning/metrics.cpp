@@ -67,6 +67,41 @@ void add_training(Metrics& all, const Scenario& scenario, const StepResult& step
   if (training.total_cost) all["step.total_cost"] = {*training.total_cost, error};
 }
 
+/// A part errs alike wherever the same kernel runs on the same GPU.
+ErrorSource source_of(const Scenario& scenario, std::string_view part, const TimeSum& sum,
+                      Seconds whole) {
+  const bool is_exchange = part == "dispatch" || part == "combine";
+  return {fmt::format("{} {} {} {}", part, scenario.cluster.topology.gpu.name,
+                      name_of(scenario.engine()),
+                      is_exchange ? std::string_view(scenario.exchange.protocol)
+                                  : scenario.model.expert_format.name),
+          sum.time.value, sum.time / whole, sum.confidence.error};
+}
+
+void add_sources(Metrics& all, const Simulation& simulation) {
+  const Scenario& scenario = simulation.scenario;
+  ErrorSources parts;
+  for (const auto& [name, part, member] : layer_phases) {
+    const Phase& phase = simulation.layer.*member;
+    parts.push_back(source_of(scenario, name, {phase.timeline.duration, phase.confidence},
+                              simulation.layer.time()));
+  }
+  all["layer.time_us"].sources = std::make_shared<const ErrorSources>(std::exchange(parts, {}));
+  if (!simulation.step) return;
+  const StepResult& step = *simulation.step;
+  for (const StepPart& part : step.parts)
+    parts.push_back(source_of(scenario, part.name, part.sum, step.time));
+  parts.push_back(source_of(scenario, "server", {step.time, step.confidence}, step.time));
+  const auto sources = scenario.is_training()
+                           ? sources_of_training(scenario, step.time.value, step.confidence.error)
+                           : std::make_shared<const ErrorSources>(std::move(parts));
+  for (auto& [name, metric] : all) {
+    const bool is_a_part = name.starts_with("step.parts.") || name.starts_with("step.exposed") ||
+                           name == "step.overlap_us";
+    if (name.starts_with("step.") && !is_a_part && metric.error > 0) metric.sources = sources;
+  }
+}
+
 }  // namespace
 
 Metrics metrics_of(const Simulation& simulation) {
@@ -94,6 +129,7 @@ Metrics metrics_of(const Simulation& simulation) {
   if (scenario.step && simulation.step) add_step(all, *scenario.step, *simulation.step);
   if (simulation.step && simulation.training)
     add_training(all, scenario, *simulation.step, *simulation.training);
+  add_sources(all, simulation);
   if (const std::optional<Memory>& memory = simulation.feasibility.memory) {
     all["memory.total_bytes"] = {std::round(memory->total().value)};
     if (memory->capacity) all["memory.capacity_bytes"] = {memory->capacity->value};

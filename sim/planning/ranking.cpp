@@ -37,11 +37,6 @@ Crossover crossover(const Grid& grid, Index protocols, Index before, Index after
 
 }  // namespace
 
-bool is_tie(Metric a, Metric b) {
-  const double less = std::min(std::abs(a.value), std::abs(b.value));
-  return std::abs(a.value - b.value) <= less * std::max(a.error, b.error);
-}
-
 std::vector<Index> places_of(std::span<const Metric> sorted) {
   std::vector<Index> places;
   Index leader = 0;

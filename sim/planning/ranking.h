@@ -10,9 +10,6 @@
 
 namespace tokenyard::sim {
 
-/// Whether either lies within the other's range.
-bool is_tie(Metric a, Metric b);
-
 /// From 1, for estimates in order. All that tie with the first of a run share its place.
 std::vector<Index> places_of(std::span<const Metric> sorted);
 

@@ -76,9 +76,7 @@ RoutingStats evaluate_routing(const Scenario& scenario, Index steps,
                               const std::function<void()>& after_step) {
   const ExchangeCall call(scenario);
   const TrafficSpec spec = traffic_spec(scenario);
-  ClusterModel cluster_model = cluster_model_of(scenario);
-  cluster_model.solver =
-      solver_for(scenario, cluster_model.fabric, default_ranks_for_sharing_in_a_step);
+  const ClusterModel cluster_model = cluster_model_of(scenario);
   const Layer timer(call, cluster_model);
   RouterSim layer(spec);
   RoutingStats stats{spec.workload.gate.start.name, spec.placement.name()};

@@ -13,17 +13,6 @@ Metric score(const CandidateResult& result, const Objective& objective) {
   return score_by(objective, result).value_or(Metric{INFINITY});
 }
 
-double worst_miss(const SearchGoals& goals, const CandidateResult& result, bool at_the_bad_end) {
-  double worst = 0;
-  for (const MetricLimit& limit : goals.limits) {
-    const auto found = result.metrics.find(limit.objective.metric);
-    if (found == result.metrics.end()) return INFINITY;
-    worst = std::max(
-        worst, limit.miss(found->second.value) * (at_the_bad_end ? 1 + found->second.error : 1));
-  }
-  return worst;
-}
-
 /// Those that were timed come nearest, then those that lack only memory, and then the rest.
 std::pair<int, double> distance_of(const SearchGoals& goals, const CandidateResult& result) {
   if (!result.metrics.empty()) return {0, worst_miss(goals, result, false)};
@@ -36,6 +25,9 @@ Objective secondary_objective(const SearchGoals& goals, const Objective& first,
                               const std::vector<const CandidateResult*>& timed) {
   std::vector<Objective> all(goals.limits.size());
   std::ranges::transform(goals.limits, all.begin(), &MetricLimit::objective);
+  if (first.metric.starts_with("serving."))
+    all.insert(all.end(),
+               {{"serving.tpot_us.mean"}, {"serving.output_tokens_per_second_per_gpu", true}});
   if (first.metric.starts_with("step."))
     all.insert(all.end(), {{"step.time_us"}, {"step.tokens_per_second_per_gpu", true}});
   all.insert(all.end(),
@@ -50,6 +42,44 @@ Objective secondary_objective(const SearchGoals& goals, const Objective& first,
 
 }  // namespace
 
+CandidateResult candidate_of(const Simulation& simulation) {
+  return {.metrics = metrics_of(simulation),
+          .protocol = exchange_name(simulation.scenario),
+          .unchecked = simulation.feasibility.unchecked,
+          .is_decode = simulation.scenario.is_decode()};
+}
+
+CandidateResult candidate_of(const ServingResult& result) {
+  if (!result.violations.empty()) return {{}, result.violations};
+  CandidateResult own{metrics_of(result)};
+  const auto& [ttft, tpot] = result.deployment.slo;
+  if (ttft) own.limits.push_back({{"serving.ttft_us.p50"}, microseconds(*ttft)});
+  if (tpot && result.summary.tpot)
+    own.limits.push_back({{"serving.tpot_us.mean"}, microseconds(*tpot)});
+  if (result.offered_rate && result.max_rate) {
+    own.metrics["serving.max_requests_per_second"] = {*result.max_rate, result.confidence.error};
+    own.limits.push_back({{"serving.max_requests_per_second", true}, *result.offered_rate});
+  }
+  return own;
+}
+
+std::vector<MetricLimit> limits_on(const SearchGoals& goals, const CandidateResult& result) {
+  std::vector<MetricLimit> all = result.limits;
+  all.insert(all.end(), goals.limits.begin(), goals.limits.end());
+  return all;
+}
+
+double worst_miss(const SearchGoals& goals, const CandidateResult& result, bool at_the_bad_end) {
+  double worst = result.metrics.empty() ? INFINITY : 0;
+  for (const MetricLimit& limit : limits_on(goals, result)) {
+    const auto found = result.metrics.find(limit.objective.metric);
+    if (found == result.metrics.end()) return INFINITY;
+    worst = std::max(
+        worst, limit.miss(found->second.value) * (at_the_bad_end ? 1 + found->second.error : 1));
+  }
+  return worst;
+}
+
 std::pair<CandidateResult, std::optional<Simulation>> evaluate_candidate(
     const Scenario& scenario, const TrafficCache& traffic) {
   if (auto broken = violated_constraints(scenario); !broken.empty())
@@ -59,17 +89,15 @@ std::pair<CandidateResult, std::optional<Simulation>> evaluate_candidate(
     return {{{}, fit.violations, fit.memory->total() / fit.memory->capacity.value_or(Bytes{1})},
             {}};
   Simulation simulation = simulate(scenario, traffic);
-  CandidateResult result{.metrics = metrics_of(simulation),
-                         .protocol = exchange_name(scenario),
-                         .unchecked = fit.unchecked,
-                         .is_decode = scenario.is_decode()};
+  CandidateResult result = candidate_of(simulation);
   return {std::move(result), std::move(simulation)};
 }
 
 std::optional<Metric> score_by(const Objective& objective, const CandidateResult& result) {
   const auto found = result.metrics.find(objective.metric);
   if (found == result.metrics.end()) return std::nullopt;
-  return Metric{found->second.value * (objective.wants_more ? -1 : 1), found->second.error};
+  return Metric{found->second.value * (objective.wants_more ? -1 : 1), found->second.error,
+                found->second.sources};
 }
 
 bool meets(const SearchGoals& goals, const CandidateResult& result) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/planning/ranking.h"
+#include "sim/planning/serving.h"
 
 namespace tokenyard::sim {
 
@@ -33,7 +34,17 @@ struct CandidateResult {
   std::string protocol = {};
   std::vector<std::string> unchecked = {};  ///< As in Feasibility.
   bool is_decode = false;
+  std::vector<MetricLimit> limits = {};  ///< Its own, from a deployment's SLO.
 };
+
+CandidateResult candidate_of(const Simulation& simulation);
+/// The SLO limits the median TTFT and the mean TPOT, as those are the figures that have a range.
+CandidateResult candidate_of(const ServingResult& result);
+
+/// The search's, and the result's own.
+std::vector<MetricLimit> limits_on(const SearchGoals& goals, const CandidateResult& result);
+/// The factor by which it misses them: at most 1 if it meets all.
+double worst_miss(const SearchGoals& goals, const CandidateResult& result, bool at_the_bad_end);
 
 /// What is not feasible is not timed, and has no simulation.
 std::pair<CandidateResult, std::optional<Simulation>> evaluate_candidate(
@@ -53,6 +64,12 @@ struct Ranking {
   Objective secondary;  ///< What that is traded against.
   std::vector<Entry> ranked = {};
   std::vector<Index> rejected = {};  ///< The closest first.
+
+  /// The place in `ranked` of the best that is sure, or else of the best.
+  std::size_t recommended() const {
+    const auto sure = std::ranges::find_if(ranked, &Entry::is_sure);
+    return sure == ranked.end() ? 0 : sure - ranked.begin();
+  }
 };
 
 Ranking rank_candidates(const SearchGoals& goals, std::span<const CandidateResult> results);

@@ -84,12 +84,7 @@ void check_workers(ServingResult& result) {
     const PoolRun& run = result.run.pools[i];
     for (const PoolRun::Phase* phase : {&run.prefill, &run.decode}) {
       if (phase->iterations == 0) continue;
-      Scenario stage = pool.stage;
-      if (phase == &run.prefill) stage.exchange = pool.prefill_exchange;
-      const Sequences fullest = phase == &run.prefill
-                                    ? Sequences{1, std::max(phase->most_tokens, 17.0)}
-                                    : Sequences{phase->most_tokens};
-      stage = with_batch(stage, {std::vector(pool.data_ranks(), std::vector{fullest})});
+      const Scenario stage = stage_with(pool, phase == &run.prefill, phase->most_tokens);
       for (const std::string& line : violated_constraints(stage))
         add(result.violations, fmt::format("in the {} pool, {}", name_of(pool.role), line));
       for (const std::string& line : scenario_warnings(stage)) add(result.warnings, line);
@@ -105,13 +100,26 @@ double hourly_price(const Pool& pool) {
 
 }  // namespace
 
-std::optional<double> ServingResult::cost_per_million_output_tokens() const {
+Scenario stage_with(const Pool& pool, bool prefills, double tokens) {
+  Scenario stage = pool.stage;
+  if (prefills) stage.exchange = pool.prefill_exchange;
+  const Sequences fullest = prefills ? Sequences{1, std::max(tokens, 17.0)} : Sequences{tokens};
+  return with_batch(stage, {std::vector(pool.data_ranks(), std::vector{fullest})});
+}
+
+std::optional<double> ServingResult::cost_per_month() const {
   double hourly = 0;
   for (const Pool& pool : deployment.pools) {
     if (!pool.price_per_gpu_hour) return std::nullopt;
     hourly += hourly_price(pool);
   }
-  return hourly / 3600 / summary.output_tokens_per_second * 1e6;
+  return hourly * hours_in_a_month;
+}
+
+std::optional<double> ServingResult::cost_per_million_output_tokens() const {
+  const std::optional<double> monthly = cost_per_month();
+  if (!monthly) return std::nullopt;
+  return *monthly / hours_in_a_month / 3600 / summary.output_tokens_per_second * 1e6;
 }
 
 double ServingResult::prefill_share_of_cost() const {
@@ -122,6 +130,10 @@ double ServingResult::prefill_share_of_cost() const {
 
 ServingResult simulate(const Deployment& deployment) {
   StepCosts steps;
+  return simulate(deployment, steps);
+}
+
+ServingResult simulate(const Deployment& deployment, StepCosts& steps) {
   Server server(deployment, steps);
   ServingResult result{run_load(server), deployment};
   for (std::size_t pool = 0; pool < deployment.pools.size(); ++pool)
@@ -156,15 +168,34 @@ Metrics metrics_of(const ServingResult& result) {
   const double error = result.confidence.error;
   // A load that is served in full sets the throughput, whatever the speed.
   const double rate_error = result.offered_rate && !result.is_overloaded() ? 0 : error;
+  const auto sources =
+      sources_of(result.deployment, summary.tpot.value_or(summary.end_to_end).mean.value, error);
   Metrics metrics = {
       {"ranks", {real(result.deployment.gpus())}},
-      {"serving.ttft_us.p50", {microseconds(summary.ttft.p50), result.ttft_confidence.error}},
-      {"serving.end_to_end_us.mean", {microseconds(summary.end_to_end.mean), error}},
+      {"serving.requests_per_second", {summary.requests_per_second, rate_error, sources}},
       {"serving.output_tokens_per_second_per_gpu",
-       {result.output_tokens_per_second_per_gpu(), rate_error}}};
-  if (summary.tpot) metrics["serving.tpot_us.mean"] = {microseconds(summary.tpot->mean), error};
+       {result.output_tokens_per_second_per_gpu(), rate_error, sources}}};
+  const auto add = [&](std::string_view name, const Latency& latency, const Metric& like) {
+    for (const auto& [statistic, time] : Named<Seconds>{{"mean", latency.mean},
+                                                        {"p50", latency.p50},
+                                                        {"p90", latency.p90},
+                                                        {"p99", latency.p99}})
+      metrics[fmt::format("serving.{}_us.{}", name, statistic)] = {microseconds(time), like.error,
+                                                                   like.sources};
+  };
+  add("ttft", summary.ttft, {0, result.ttft_confidence.error});
+  add("end_to_end", summary.end_to_end, {0, error, sources});
+  if (summary.tpot) {
+    add("tpot", *summary.tpot, {0, error, sources});
+    metrics["serving.output_tokens_per_second_per_user"] = {1 / summary.tpot->mean.value, error,
+                                                            sources};
+  }
+  if (const Slo& slo = result.deployment.slo; slo.ttft || slo.tpot)
+    metrics["serving.slo_attainment"] = {summary.slo_attainment};
   if (const std::optional<double> cost = result.cost_per_million_output_tokens())
-    metrics["serving.cost_per_million_output_tokens"] = {*cost, rate_error};
+    metrics["serving.cost_per_million_output_tokens"] = {*cost, rate_error, sources};
+  if (const std::optional<double> cost = result.cost_per_month())
+    metrics["serving.cost_per_month"] = {*cost};
   return metrics;
 }
 

@@ -6,6 +6,8 @@
 
 namespace tokenyard::sim {
 
+inline constexpr double hours_in_a_month = 730;
+
 struct PoolResult {
   SchedulerRules rules;
   double busy = 0;        ///< The share of the time in which a worker runs an iteration.
@@ -31,13 +33,18 @@ struct ServingResult : LoadRun {
   /// The requests in a second that keep the SLO.
   double goodput() const { return summary.requests_per_second * summary.slo_attainment; }
   /// Of all pools. Unset if one has no price.
+  std::optional<double> cost_per_month() const;
   std::optional<double> cost_per_million_output_tokens() const;
   /// The part of it that is spent on prompts.
   double prefill_share_of_cost() const;
 };
 
+/// The step of a worker whose ranks have so many tokens each.
+Scenario stage_with(const Pool& pool, bool prefills, double tokens);
+
 /// Throws InputError if a worker has no room for a cache, or that none for a request.
 ServingResult simulate(const Deployment& deployment);
+ServingResult simulate(const Deployment& deployment, StepCosts& steps);
 
 Metrics metrics_of(const ServingResult& result);
 

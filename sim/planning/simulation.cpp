@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "sim/routing/placement.h"
 #include "sim/step/validate.h"
 
 namespace tokenyard::sim {
@@ -55,19 +57,68 @@ Seconds step_time(const Scenario& scenario, const Step& step, const ClusterModel
   return median_update(scenario, cluster_model, layers).first.run(TrainingCosts(scenario)).end;
 }
 
+/// With a GPU less the experts lie otherwise, and by luck perhaps better. A job that could gain by
+/// moving them would have done so before.
+void keep_no_faster_than_whole(Simulation& result, StepLayers& layers,
+                               const ClusterModel& cluster_model) {
+  const Scenario& scenario = result.scenario;
+  Scenario whole = scenario;
+  std::erase_if(whole.cluster.faults,
+                [](const Fault& fault) { return fault.is_loss_of(Fault::Part::gpu); });
+  // No more replicas than it has now.
+  const Index ranks = whole.expert_group_size();
+  if (whole.placement.is_by_load) {
+    whole.placement.redundant =
+        std::max(whole.physical_experts() / ranks * ranks, round_up(whole.model.experts, ranks)) -
+        whole.model.experts;
+  }
+  const TrafficCache draws(traffic_spec(whole));
+  const ClusterModel model = cluster_model_of(whole);
+  const ExchangeCall call(whole);
+  if (LayerResult own = Layer(call, model).simulate(*draws.shown());
+      own.time() > result.layer.time())
+    result.layer = std::move(own);
+  if (!scenario.step) return;
+  StepLayers own = simulate_layers(whole, *scenario.step, model, draws);
+  StepResult step = sum_step(scenario, *scenario.step, cluster_model, own);
+  if (step.time <= result.time()) return;
+  result.step = std::move(step);
+  layers = std::move(own);
+}
+
+/// Which experts are popular is a matter of the seed. A step has its draws; a lone layer's time
+/// follows its busiest rank at most.
+void add_spread_of_seeds(Simulation& result) {
+  const auto widen = [](Confidence& confidence, double ratio) {
+    confidence.error = std::hypot(confidence.error, ratio - 1);
+  };
+  if (result.step)
+    return widen(result.step->confidence, result.step->worst_time / result.step->time);
+  TrafficSpec spec = sampled(traffic_spec(result.scenario), 1 << 14);
+  if (!is_skewed(spec.workload.routing.kind) || spec.workload.gate.start) return;
+  const auto busiest = [&] { return real(std::ranges::max(gpu_loads(traffic_of(spec), 1))); };
+  const double own = busiest();
+  constexpr Index seeds = 4;
+  double squares = 0;
+  for (Index i = 0; i < seeds; ++i) {
+    ++spec.workload.routing.seed;
+    squares += std::pow(std::log(busiest() / own), 2);
+  }
+  for (const LayerPhase& phase : layer_phases)
+    widen((result.layer.*phase.member).confidence, std::exp(std::sqrt(squares / seeds)));
+}
+
 /// The layer and the step, and what the same loads would take on each of the `faster` ones.
 Simulation times_of(const Scenario& scenario, const TrafficCache& draws,
                     std::vector<WhatIf> faster) {
   if (TrafficSpec spec = traffic_spec(scenario); spec != draws.spec())
     return times_of(scenario, TrafficCache(std::move(spec)), std::move(faster));
-  const Fabric fabric = draws.fabric(scenario.cluster);
-  ClusterModel cluster_model{fabric, solver_for(scenario, fabric), rates_of(scenario)};
+  const ClusterModel cluster_model = cluster_model_of(scenario, draws.fabric(scenario.cluster));
   const ExchangeCall call(scenario);
   const std::shared_ptr<const reference::Traffic> traffic = draws.shown();
   Simulation result{scenario, Layer(call, cluster_model).simulate(*traffic), traffic};
   StepLayers layers;
   if (scenario.step) {
-    cluster_model = step_cluster_model(scenario, fabric);
     layers = simulate_layers(scenario, *scenario.step, cluster_model, draws);
     if (scenario.is_training()) {
       std::tie(result.step, result.training) = train(scenario, cluster_model, layers);
@@ -75,6 +126,9 @@ Simulation times_of(const Scenario& scenario, const TrafficCache& draws,
       result.step = sum_step(scenario, *scenario.step, cluster_model, layers);
     }
   }
+  if (!scenario.cluster.lost_ranks().empty())
+    keep_no_faster_than_whole(result, layers, cluster_model);
+  add_spread_of_seeds(result);
   for (WhatIf& change : faster) {
     const Scenario& other = change.scenario;
     const Seconds time = other.step
@@ -84,10 +138,9 @@ Simulation times_of(const Scenario& scenario, const TrafficCache& draws,
   }
   if (cluster_model.solver == Solver::bound && !scenario.simulation.solver &&
       !cluster_model.fabric.has_full_core()) {
-    result.warnings.push_back(fmt::format(
-        "at this size {} on this network are the busiest link's, which is a lower bound: with "
-        "skewed routing, fair sharing can take some 40% longer",
-        result.layer.solver == Solver::bound ? "times" : "a step's times"));
+    result.warnings.emplace_back(
+        "at this size times on this network are the busiest link's, which is a lower bound: with "
+        "skewed routing, fair sharing can take some 40% longer");
   }
   return result;
 }

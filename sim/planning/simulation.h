@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/planning/feasibility.h"
+#include "sim/planning/metric.h"
 #include "sim/planning/what_if.h"
 #include "sim/step/layer.h"
 #include "sim/step/step.h"
@@ -38,14 +39,6 @@ struct Simulation {
 Simulation simulate(const Scenario& scenario);
 /// `draws` must have the scenario's TrafficSpec.
 Simulation simulate(const Scenario& scenario, const TrafficCache& draws);
-
-struct Metric {
-  double value = 0;
-  double error = 0;  ///< It may be off by a factor of 1 + this, either way. 0 for what is counted.
-};
-
-/// By the names that users write, which are also their places in the JSON: "step.time_us".
-using Metrics = Named<Metric>;
 
 Metrics metrics_of(const Simulation& simulation);
 

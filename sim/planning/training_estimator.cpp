@@ -40,7 +40,7 @@ double TrainingEstimator::tokens_per_second_per_gpu(const Scenario& scenario) {
   Step step = scenario.step.value_or(Step{});
   step.draws = 1;
   const TrafficCache& draws = draws_for(traffic_spec(few));
-  const ClusterModel cluster_model = step_cluster_model(scenario, draws.fabric(scenario.cluster));
+  const ClusterModel cluster_model = cluster_model_of(scenario, draws.fabric(scenario.cluster));
   StepLayers timed = simulate_layers(few, step, cluster_model, draws);
   std::vector<std::size_t>& places = timed.by_draw[0];
   while (std::ssize(places) < scenario.model.moe_layers)

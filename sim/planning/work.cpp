@@ -21,13 +21,13 @@ constexpr Seconds per_stepped_flow{2e-6};
 constexpr Seconds per_cubed_rank{0.2e-6};
 
 /// What sharing the links takes for one layer, if that is done.
-Seconds sharing_time(const Scenario& scenario, Index rank_limit) {
+Seconds sharing_time(const Scenario& scenario) {
   const Cluster& cluster = scenario.cluster;
   // These two spare most candidates the making of a fabric.
   if (cluster.ranks() > max_ranks_for_stepped) return {};
   if (!scenario.simulation.solver && rewirings_of(scenario).empty()) return {};
   const Fabric fabric(cluster, 0);
-  const Solver solver = solver_for(scenario, fabric, rank_limit);
+  const Solver solver = solver_for(scenario, fabric);
   if (solver == Solver::bound) return {};
   const double group = real(scenario.expert_group_size());
   return (solver == Solver::stepped ? per_stepped_flow : per_cubed_rank * group) * group *
@@ -59,8 +59,7 @@ WorkEstimate estimate_work(const Scenario& scenario) {
   const TrafficSpec spec = traffic_spec(scenario);
   const double group = real(scenario.expert_group_size());
   double layers = scenario.step ? real(scenario.step->draws * scenario.model.moe_layers) : 0;
-  if (has_alike_layers(spec) || spec.trains)
-    layers = std::min(layers, real(layers_worth_drawing(spec)));
+  if (repeats_layers(spec)) layers = std::min(layers, real(layers_worth_drawing(spec)));
 
   const bool draws_for_eplb = spec.placement.is_by_load && !spec.workload.routing.recorded;
   const double slots =
@@ -70,11 +69,13 @@ WorkEstimate estimate_work(const Scenario& scenario) {
   const double pairs = group * real(scenario.cluster.ranks() + scenario.physical_experts() / 8);
   const double runs = real(1 + std::ssize(rewirings_of(scenario)));
   const double passes = layers * (scenario.is_training() ? 2 : 1);
-  Seconds timing = per_candidate + (per_layer + per_pair * pairs) * runs * (1 + passes) +
-                   sharing_time(scenario, max_ranks_for_stepped);
+  Seconds timing =
+      per_candidate + (per_layer + per_pair * pairs) * runs * (1 + passes) + sharing_time(scenario);
   if (scenario.step)
-    timing +=
-        per_step * runs + sharing_time(scenario, default_ranks_for_sharing_in_a_step) * passes;
+    timing += per_step * runs +
+              sharing_time(scenario) * (scenario.cluster.ranks() > ranks_for_sharing_all_layers
+                                            ? real(layers_shared_beyond)
+                                            : passes);
   return {spec, per_slot * slots + per_score * scores_in(scenario), timing,
           scenario.step.has_value()};
 }

@@ -1,7 +1,11 @@
 #include "sim/routing/placement.h"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
+#include "core/portable_math.h"
+#include "core/random.h"
 #include "core/require.h"
 #include "reference/exchange/plan.h"
 #include "reference/routing/eplb.h"
@@ -11,20 +15,35 @@ namespace {
 
 using Lists = std::vector<std::vector<Index>>;
 
+/// Loads that are as uneven, and whose logarithms have a correlation of 1 - `drift` with these.
+std::vector<float> drifted(std::vector<float> loads, double drift, std::uint64_t seed) {
+  if (drift == 0) return loads;
+  const double mean = std::accumulate(loads.begin(), loads.end(), 0.0) / real(std::ssize(loads));
+  std::vector<double> logs(loads.size());
+  std::ranges::transform(loads, logs.begin(),
+                         [&](float load) { return portable_log(load / mean + 0.05); });
+  const std::vector<Index> other =
+      Random(seed, Purpose::popularity, 3).permutation(std::ssize(loads));
+  for (std::size_t i = 0; i < loads.size(); ++i) {
+    const double mixed = (1 - drift) * logs[i] + std::sqrt(drift * (2 - drift)) * logs[other[i]];
+    loads[i] = static_cast<float>(mean * std::max(portable_exp(mixed) - 0.05, 0.01));
+  }
+  return loads;
+}
+
 std::vector<float> loads_to_fit(const TrafficSpec& spec, const reference::DrawToken& draw) {
-  if (spec.placement.fitted_on.layers.empty()) return expected_loads(spec, draw);
+  if (spec.placement.fitted_on.layers.empty())
+    return drifted(expected_loads(spec, draw), spec.placement.drift, spec.workload.routing.seed);
   const auto layer = spec.placement.fitted_on.find(spec.workload.routing.recorded->id);
   return {layer->counts.begin(), layer->counts.end()};
 }
 
 Lists by_eplb(std::span<const float> loads, const TrafficSpec& spec) {
-  const Index size = spec.domain_size;
-  const Index gpus = spec.ranks - std::ssize(spec.lost_ranks);
-  return reference::balance_experts(
-             loads, {.slots = spec.physical_experts(),
-                     .groups = spec.experts % spec.groups == 0 ? spec.groups : 1,
-                     .nodes = gpus == spec.ranks && gpus % size == 0 ? gpus / size : 1,
-                     .gpus = gpus})
+  const Index nodes = spec.placement.is_hierarchical ? nodes_for_hierarchy(spec) : 1;
+  return reference::balance_experts(loads, {.slots = spec.physical_experts(),
+                                            .groups = nodes > 1 ? spec.groups : 1,
+                                            .nodes = nodes,
+                                            .gpus = spec.ranks - std::ssize(spec.lost_ranks)})
       .slots_of_expert;
 }
 
@@ -73,6 +92,13 @@ reference::Placement on_survivors(Index experts, const TrafficSpec& spec) {
 
 }  // namespace
 
+Index nodes_for_hierarchy(const TrafficSpec& spec) {
+  const Index nodes = spec.ranks / spec.domain_size;
+  const bool divides = spec.lost_ranks.empty() && spec.ranks % spec.domain_size == 0 &&
+                       spec.experts % spec.groups == 0 && spec.groups % nodes == 0;
+  return divides ? nodes : 1;
+}
+
 reference::DrawToken drawer_of(const TrafficSpec& spec) {
   return token_drawer(spec.workload.routing, on_survivors(spec.experts, spec), spec.top_k);
 }
@@ -81,6 +107,13 @@ std::vector<float> expected_loads(const TrafficSpec& spec, const reference::Draw
   if (const auto& own = spec.workload.routing.recorded)
     return {own->counts.begin(), own->counts.end()};
   std::vector<float> loads(spec.experts);
+  if (spec.workload.routing.kind == reference::RoutingKind::natural) {
+    const double tokens = real(slots_per_expert_for_eplb * spec.experts) / real(spec.top_k);
+    std::ranges::transform(natural_loads(spec.workload.routing, spec.experts, spec.top_k),
+                           loads.begin(),
+                           [&](double chance) { return static_cast<float>(chance * tokens); });
+    return loads;
+  }
   std::vector<Index> ids(spec.top_k);
   for (Index token = 0; token < slots_per_expert_for_eplb * spec.experts / spec.top_k; ++token) {
     draw(first_token(spec.workload.routing, max_ranks, 0) + token, ids);

@@ -15,6 +15,9 @@ reference::DrawToken drawer_of(const TrafficSpec& spec);
 /// By expert: the recorded loads, or else those of tokens that no batch has.
 std::vector<float> expected_loads(const TrafficSpec& spec, const reference::DrawToken& draw);
 
+/// Those over which EPLB's hierarchical policy deals out the groups. 1 if it cannot.
+Index nodes_for_hierarchy(const TrafficSpec& spec);
+
 /// The copies of the experts, numbered by where they lie.
 class ReplicaMap {
  public:
@@ -38,6 +41,8 @@ class ReplicaMap {
 class LayerRouting {
  public:
   explicit LayerRouting(TrafficSpec spec) : spec_(std::move(spec)) {}
+  LayerRouting(TrafficSpec spec, reference::DrawToken draw)
+      : spec_(std::move(spec)), draw_(std::move(draw)) {}
   LayerRouting(const LayerRouting&) = delete;
   LayerRouting& operator=(const LayerRouting&) = delete;
   ~LayerRouting() = default;

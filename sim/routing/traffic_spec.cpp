@@ -45,19 +45,26 @@ bool has_alike_layers(const TrafficSpec& spec) {
   return !is_skewed(kind) && !is_recorded(kind) && !spec.workload.gate.start;
 }
 
+bool repeats_layers(const TrafficSpec& spec) {
+  return has_alike_layers(spec) || spec.trains ||
+         (spec.workload.routing.kind == reference::RoutingKind::natural &&
+          !spec.workload.gate.start);
+}
+
 Index layers_worth_drawing(const TrafficSpec& spec) {
   constexpr Index skewed_layers = 32;
   if (spec.trains && !spec.workload.recording.layers.empty()) return spec.moe_layers;
   if (spec.trains) return has_alike_layers(spec) ? 1 : skewed_layers;
   return std::max<Index>(
-      max_slots_in_a_step / (spec.workload.tokens_per_rank * spec.ranks * spec.top_k), 8);
+      max_slots_in_a_step / (spec.workload.tokens_per_rank * spec.ranks * spec.top_k),
+      has_alike_layers(spec) ? 8 : 2 * skewed_layers);
 }
 
 std::pair<Index, Index> drawn_as(const TrafficSpec& spec, Index layer, Index draw) {
   if (spec.trains && !spec.workload.recording.layers.empty()) return {layer, 0};
   const Index pool = layers_worth_drawing(spec);
   Index number = draw * spec.moe_layers + layer;
-  if (number >= pool && (has_alike_layers(spec) || spec.trains)) {
+  if (number >= pool && repeats_layers(spec)) {
     number = draw == 0
                  ? number % pool
                  : Random(spec.workload.routing.seed, Purpose::layers, draw, layer).below(pool);
@@ -73,9 +80,9 @@ TrafficSpec in_layer(TrafficSpec spec, Index layer, Index draw) {
     routing.recorded = recorded[layer * std::ssize(recorded) / spec.moe_layers];
   // The noise of a sample is added to the busiest rank. Training draws one even layer, and so can
   // make it large; and under skew the noise hardly counts.
-  const Index slots = !spec.trains             ? max_slots_in_a_step
-                      : has_alike_layers(spec) ? 8 * max_slots_in_a_step
-                                               : max_slots_in_a_step / 4;
+  const Index slots = !has_alike_layers(spec) && repeats_layers(spec) ? max_slots_in_a_step / 4
+                      : spec.trains                                   ? 8 * max_slots_in_a_step
+                                                                      : max_slots_in_a_step;
   return sampled(std::move(spec), slots);
 }
 

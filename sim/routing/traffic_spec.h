@@ -43,14 +43,17 @@ TrafficSpec sampled(TrafficSpec spec, Index slots = max_slots_in_a_step);
 /// Whether all layers' loads are alike but for chance.
 bool has_alike_layers(const TrafficSpec& spec);
 
-/// So many layers have about `max_slots_in_a_step` slots in all, but they are 8 at least. Small
-/// batches vary most, and cost least. Training draws one even layer, 32 skewed ones, or each
-/// recorded one.
+/// Whether a few drawn layers stand for all of them.
+bool repeats_layers(const TrafficSpec& spec);
+
+/// So many layers have about `max_slots_in_a_step` slots in all, but they are 8 at least, or under
+/// skew 64. Small batches vary most, and cost least. Training draws one even layer, 32 skewed ones,
+/// or each recorded one.
 Index layers_worth_drawing(const TrafficSpec& spec);
 
 /// The layer and the draw that stand for these. Of alike layers only the first few are drawn. The
 /// first draw goes round those, and later draws pick among them at random, so that they still vary.
-/// Training does that with skewed layers too.
+/// Training and natural routing do that with skewed layers too.
 std::pair<Index, Index> drawn_as(const TrafficSpec& spec, Index layer, Index draw);
 
 /// In one layer of one draw of a step. Popular experts differ from layer to layer.

@@ -8,7 +8,8 @@ namespace tokenyard::sim {
 StepCost& StepCosts::of(const Pool& pool) {
   const auto known = std::ranges::find_if(
       known_, [&](const StepCost& cost) { return cost.is_for(pool.stage, pool.prefill_exchange); });
-  return known != known_.end() ? *known : known_.emplace_back(pool.stage, pool.prefill_exchange);
+  return known != known_.end() ? *known
+                               : known_.emplace_back(pool.stage, pool.prefill_exchange, drawing_);
 }
 
 IterationCost::IterationCost(const Pool& pool, const Speculation& speculation, StepCosts& steps)

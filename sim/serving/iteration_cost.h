@@ -12,9 +12,13 @@ namespace tokenyard::sim {
 /// Deployments that have a stage in common share its operators' times. For one thread.
 class StepCosts {
  public:
+  StepCosts() = default;
+  explicit StepCosts(Drawing drawing) : drawing_(std::move(drawing)) {}
+
   StepCost& of(const Pool& pool);
 
  private:
+  Drawing drawing_;
   std::deque<StepCost> known_;
 };
 

@@ -95,13 +95,17 @@ Rates rates_of(const Scenario& scenario) {
 
 ClusterModel cluster_model_of(const Scenario& scenario) {
   const Fabric fabric(scenario.cluster, scenario.workload.routing.seed);
+  return cluster_model_of(scenario, fabric);
+}
+
+ClusterModel cluster_model_of(const Scenario& scenario, const Fabric& fabric) {
   return {fabric, solver_for(scenario, fabric), rates_of(scenario)};
 }
 
-Solver solver_for(const Scenario& scenario, const Fabric& fabric, Index rank_limit) {
+Solver solver_for(const Scenario& scenario, const Fabric& fabric) {
   if (scenario.simulation.solver) return *scenario.simulation.solver;
   // On a full core the bound is within about 1% of fair sharing, and far cheaper.
-  if (fabric.has_full_core() || fabric.ranks() > rank_limit) return Solver::bound;
+  if (fabric.has_full_core() || fabric.ranks() > max_ranks_for_stepped) return Solver::bound;
   return fabric.ranks() <= default_ranks_for_max_min ? Solver::max_min : Solver::stepped;
 }
 

@@ -73,12 +73,10 @@ struct ClusterModel {
 
 /// With the tensor cores at the rate of the experts' type.
 Rates rates_of(const Scenario& scenario);
-/// For one layer.
 ClusterModel cluster_model_of(const Scenario& scenario);
-/// The scenario's, or else the one that suits the fabric, which shares links up to `rank_limit`
-/// only.
-Solver solver_for(const Scenario& scenario, const Fabric& fabric,
-                  Index rank_limit = max_ranks_for_stepped);
+ClusterModel cluster_model_of(const Scenario& scenario, const Fabric& fabric);
+/// The scenario's, or else the one that suits the fabric.
+Solver solver_for(const Scenario& scenario, const Fabric& fabric);
 Schedule schedule_of(const Exchange& exchange, LayerPart part);
 /// The rows of each GPU of a group, where `expert_tensor` of them are one rank of the traffic.
 std::vector<Index> gpu_loads(const reference::Traffic& traffic, Index expert_tensor);

@@ -89,7 +89,11 @@ void add_draw(StepResult& result, const Iterations& iterations,
 Confidence confidence_of(const StepParts& parts, const Scenario& scenario) {
   const Topology& topology = scenario.cluster.topology;
   TimeSum all;
-  for (const StepPart& part : parts) all.add(part.sum.time, part.sum.confidence);
+  // The reasons for doubt that matter most come first.
+  std::multimap<double, const TimeSum*> by_doubt;
+  for (const StepPart& part : parts)
+    by_doubt.emplace(-part.sum.time.value * part.sum.confidence.error, &part.sum);
+  for (const auto& entry : by_doubt) all.add(entry.second->time, entry.second->confidence);
   Confidence whole = all.confidence;
   const Confidence served =
       confidence_in({{engine_subject(serving_subject, scenario.engine(), topology.gpu),
@@ -102,23 +106,25 @@ Confidence confidence_of(const StepParts& parts, const Scenario& scenario) {
 
 }  // namespace
 
-ClusterModel step_cluster_model(const Scenario& scenario, const Fabric& fabric) {
-  return {fabric, solver_for(scenario, fabric, default_ranks_for_sharing_in_a_step),
-          rates_of(scenario)};
-}
-
 StepLayers simulate_layers(const Scenario& scenario, const Step& step,
                            const ClusterModel& cluster_model, const TrafficCache& traffic) {
   std::vector<ExchangeCall> calls = {ExchangeCall(scenario)};
   if (scenario.is_training()) calls.push_back(backward_pass(calls[0]));
+  const bool is_slow = cluster_model.solver != Solver::bound && !scenario.simulation.solver &&
+                       scenario.cluster.ranks() > ranks_for_sharing_all_layers;
+  const Index layers = scenario.model.moe_layers;
+  const auto stand_in = [&](Index layer, Index draw) {
+    if (!is_slow) return drawn_as(traffic.spec(), layer, draw);
+    return drawn_as(traffic.spec(), layer % layers_shared_beyond * layers / layers_shared_beyond,
+                    0);
+  };
   StepLayers all;
   std::map<std::pair<Index, Index>, std::size_t> place_of;
   std::vector<std::pair<Index, Index>> drawn;
   for (Index draw = 0; draw < step.draws; ++draw) {
     std::vector<std::size_t>& places = all.by_draw.emplace_back();
     for (Index layer = 0; layer < scenario.model.moe_layers; ++layer) {
-      const auto [entry, is_new] =
-          place_of.try_emplace(drawn_as(traffic.spec(), layer, draw), drawn.size());
+      const auto [entry, is_new] = place_of.try_emplace(stand_in(layer, draw), drawn.size());
       if (is_new) drawn.push_back(entry->first);
       places.push_back(entry->second);
     }

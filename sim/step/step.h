@@ -14,9 +14,6 @@ struct StepLayers {
   std::vector<std::vector<std::size_t>> by_draw;  ///< The place among those of each MoE layer.
 };
 
-/// With the solver that suits a step, which times many layers.
-ClusterModel step_cluster_model(const Scenario& scenario, const Fabric& fabric);
-
 /// On all cores.
 StepLayers simulate_layers(const Scenario& scenario, const Step& step,
                            const ClusterModel& cluster_model, const TrafficCache& traffic);

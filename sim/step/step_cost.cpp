@@ -20,6 +20,7 @@ constexpr double share_parts = 4;
 constexpr Index slots_per_rank = 4096;
 constexpr Index slots_per_size = 1 << 16;
 constexpr Index max_drawn_layers = 16;
+constexpr Index rough_layers = 4;
 // Where popular experts differ from layer to layer, that outweighs the chance in a rank's load.
 constexpr Index min_skewed_layers = 12;
 constexpr Index max_skewed_slots = 1 << 13;
@@ -31,19 +32,13 @@ RankBatch with_rows(Extent extent, double rows) {
   return {.decode = {rows}};
 }
 
-ClusterModel cluster_model_for_a_step(const Scenario& scenario) {
-  ClusterModel model = cluster_model_of(scenario);
-  model.solver = solver_for(scenario, model.fabric, default_ranks_for_sharing_in_a_step);
-  return model;
-}
-
 }  // namespace
 
 /// Decode and prefill differ in their graphs, exchanges and kernels.
 class StepCost::OfPhase {
  public:
-  OfPhase(const Scenario& scenario, const Sequences& example)
-      : scenario_(with_batch(scenario, {{{example}}})) {
+  OfPhase(const Scenario& scenario, const Sequences& example, const Drawing& drawing)
+      : drawing_(drawing), scenario_(with_batch(scenario, {{{example}}})) {
     for (const Extent extent :
          {Extent::tokens, Extent::decode_tokens, Extent::prefill_keys, Extent::sampled}) {
       by_rows_.emplace_back(extent, Interpolator<1>(3, [this, extent](const auto& rows) {
@@ -158,6 +153,11 @@ class StepCost::OfPhase {
             group_ == 1 ? share_parts : share_parts * (total - most) / (real(group_ - 1) * most)};
   }
 
+  std::unique_ptr<const LayerRouting> routing_of(const TrafficSpec& spec) const {
+    if (!is_skewed(spec.workload.routing.kind)) return std::make_unique<const LayerRouting>(spec);
+    return std::make_unique<const LayerRouting>(spec, drawing_.tokens->drawer(spec));
+  }
+
   /// Dispatch, experts and combine of the mean MoE layer.
   std::vector<OpCost> layer_on(const Interpolator<2>::Point& load) {
     const Index others = std::llround(load[1] / share_parts * real(group_ - 1) * load[0]);
@@ -172,7 +172,7 @@ class StepCost::OfPhase {
     const double tokens = load[0] + real(others);
     const Index even_slots = slots_per_rank * std::max<Index>(whole.ranks, 4);
     const Index slots = has_alike_layers(whole) || whole.placement.is_by_load
-                            ? even_slots
+                            ? even_slots / (drawing_.is_rough ? 8 : 1)
                             : std::min(even_slots / 8, max_skewed_slots);
     const double drawn_share = real(slots) / (tokens * real(whole.top_k));
     whole.sample_tokens =
@@ -182,7 +182,8 @@ class StepCost::OfPhase {
 
     const Index drawn_slots = std::min<Index>(std::llround(tokens) * whole.top_k, slots);
     const Index least = has_alike_layers(whole) || whole.ranks == 1 ? 2 : min_skewed_layers;
-    const Index count = whole.workload.routing.recorded
+    const Index count = drawing_.is_rough ? rough_layers
+                        : whole.workload.routing.recorded
                             ? whole.moe_layers
                             : std::clamp(slots_per_size / drawn_slots, least, max_drawn_layers);
     std::vector<LayerResult> drawn(count);
@@ -190,7 +191,7 @@ class StepCost::OfPhase {
     for_each_index(count, [&](Index i) {
       const TrafficSpec spec = in_layer(whole, i % whole.moe_layers, i / whole.moe_layers);
       const bool has_gate = static_cast<bool>(spec.workload.gate.start);
-      if (!has_gate && !routings_[i]) routings_[i] = std::make_unique<const LayerRouting>(spec);
+      if (!has_gate && !routings_[i]) routings_[i] = routing_of(spec);
       drawn[i] = layer.simulate(has_gate ? routed_traffic(spec) : routings_[i]->traffic(spec));
     });
     std::vector<OpCost> costs;
@@ -202,12 +203,13 @@ class StepCost::OfPhase {
     return costs;
   }
 
+  const Drawing& drawing_;
   const Scenario scenario_;
   const Step step_ = scenario_.step.value_or(Step{});
   /// The data-parallel ranks that exchange tokens.
   const Index group_ = divide_up(scenario_.moe_group_size(), scenario_.parallel.tensor);
   const OpGraph graph_ = (is_condensed() ? condensed_graph : forward_graph)(scenario_, step_);
-  const ClusterModel cluster_model_ = cluster_model_for_a_step(scenario_);
+  const ClusterModel cluster_model_ = cluster_model_of(scenario_);
   const OpTimer timer_{scenario_, cluster_model_};
 
   std::vector<std::unique_ptr<const LayerRouting>> routings_;
@@ -222,9 +224,10 @@ class StepCost::OfPhase {
   std::vector<Span> spans_;
 };
 
-StepCost::StepCost(Scenario scenario, ExchangeConfig prefill_exchange)
+StepCost::StepCost(Scenario scenario, ExchangeConfig prefill_exchange, Drawing drawing)
     : scenario_(std::move(scenario)),
       prefill_exchange_(std::move(prefill_exchange)),
+      drawing_(std::move(drawing)),
       system_(scenario_.cluster.topology, scenario_.engine()) {}
 
 StepCost::~StepCost() = default;
@@ -239,7 +242,7 @@ StepCost::OfPhase* StepCost::phase_for(std::span<const RankBatch> ranks) {
   if (!phase) {
     Scenario own = scenario_;
     if (prefills) own.exchange = prefill_exchange_;
-    phase = std::make_unique<OfPhase>(own, Sequences{1, prefills ? 1024.0 : 1.0});
+    phase = std::make_unique<OfPhase>(own, Sequences{1, prefills ? 1024.0 : 1.0}, drawing_);
   }
   return phase.get();
 }

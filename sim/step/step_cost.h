@@ -4,9 +4,16 @@
 #include <memory>
 
 #include "sim/config/scenario.h"
+#include "sim/routing/token_memory.h"
 #include "sim/step/system_costs.h"
 
 namespace tokenyard::sim {
+
+/// How the routing is drawn.
+struct Drawing {
+  std::shared_ptr<TokenMemory> tokens = std::make_shared<TokenMemory>();
+  bool is_rough = false;  ///< Few layers, for a time that is within several percent.
+};
 
 /// Runs the graph that `simulate` runs, with the operators' times interpolated between sizes at
 /// which they are worked out once. For one thread.
@@ -15,7 +22,7 @@ class StepCost {
   /// The scenario's step gives the engine, the cache's type and the micro-batches; its batch and
   /// its context play no part.
   explicit StepCost(const Scenario& scenario) : StepCost(scenario, scenario.exchange) {}
-  StepCost(Scenario scenario, ExchangeConfig prefill_exchange);
+  StepCost(Scenario scenario, ExchangeConfig prefill_exchange, Drawing drawing = {});
   ~StepCost();
 
   bool is_for(const Scenario& scenario, const ExchangeConfig& prefill_exchange) const {
@@ -36,6 +43,7 @@ class StepCost {
 
   Scenario scenario_;
   ExchangeConfig prefill_exchange_;
+  Drawing drawing_;
   SystemCosts system_;
   std::unique_ptr<OfPhase> decode_;
   std::unique_ptr<OfPhase> prefill_;

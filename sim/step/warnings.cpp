@@ -25,10 +25,10 @@ Index max_nodes_within(const Cluster& cluster, Index positions) {
 void warn_about_network(const Cluster& cluster, std::vector<std::string>& warnings) {
   const FatTree& tree = cluster.topology.network;
   if (const Index used = max_nodes_within(cluster, tree.nodes_per_leaf);
-      tree.oversubscription > 1 && used < tree.nodes_per_leaf) {
+      tree.has_idle_neighbours && tree.oversubscription > 1 && used < tree.nodes_per_leaf) {
     warnings.push_back(fmt::format(
         "the job has {} of the {} nodes under a leaf switch but all of its uplinks, so it feels "
-        "less than the full oversubscription; see network.nodes_per_leaf",
+        "less than the full oversubscription; see network.neighbours",
         used, tree.nodes_per_leaf));
   }
   if (tree.core_oversubscription > 1 && tree.nodes_per_pod &&

@@ -496,59 +496,58 @@ calibration:
       kernels.pplx.network_proxy: 2.865 us
       kernels.pplx.nic_share: 0.99
       kernels.pplx.nvlink_share: 0.6926
-      kernels.server.arithmetic_factor: 1.666
-      kernels.server.atom.kernel_factor: 1.021
-      kernels.server.atom.lag: 1.144
-      kernels.server.atom.per_draft: 670.4 us
-      kernels.server.atom.per_intake: 804.2 us
-      kernels.server.atom.per_prefill_layer: 384.9 us
-      kernels.server.atom.per_prompt_token: 3.001 us
-      kernels.server.atom.per_request: 4868 us
-      kernels.server.atom.per_sequence: 3.058 us
-      kernels.server.collective_factor: 1.444
-      kernels.server.kernel_factor: 1.005
-      kernels.server.lag: 2.146
-      kernels.server.mori_factor: 4.409
-      kernels.server.per_draft: 712.4 us
-      kernels.server.per_handoff: 1.17e+05 us
-      kernels.server.per_intake: 854.2 us
-      kernels.server.per_iteration: 484 us
-      kernels.server.per_prefill_layer: 491.7 us
-      kernels.server.per_prompt_token: 2.462 us
-      kernels.server.per_request: 5331 us
-      kernels.server.per_sequence: 3.292 us
-      kernels.server.sglang.collective_factor: 1.561
-      kernels.server.sglang.kernel_factor: 1.066
-      kernels.server.sglang.lag: 4.006
-      kernels.server.sglang.per_draft: 1304 us
-      kernels.server.sglang.per_handoff: 1.29e+05 us
-      kernels.server.sglang.per_intake: 896.3 us
-      kernels.server.sglang.per_prefill_layer: 1332 us
-      kernels.server.sglang.per_prompt_token: 4.17 us
-      kernels.server.sglang.per_sequence: 3.247 us
-      kernels.server.sglang.yearly_factor: 1.166
-      kernels.server.trtllm.collective_factor: 1.318
-      kernels.server.trtllm.kernel_factor: 0.9404
-      kernels.server.trtllm.lag: 3.475
-      kernels.server.trtllm.per_draft: 491.9 us
-      kernels.server.trtllm.per_handoff: 8.974e+04 us
-      kernels.server.trtllm.per_intake: 1618 us
-      kernels.server.trtllm.per_iteration: 469.3 us
-      kernels.server.trtllm.per_prefill_layer: 531.3 us
-      kernels.server.trtllm.per_prompt_token: 1.773 us
-      kernels.server.trtllm.per_request: 5947 us
-      kernels.server.trtllm.per_sequence: 5.37 us
-      kernels.server.trtllm.yearly_factor: 1.102
-      kernels.server.vllm.collective_factor: 1.47
-      kernels.server.vllm.lag: 1.904
-      kernels.server.vllm.per_handoff: 2.096e+05 us
-      kernels.server.vllm.per_intake: 762.3 us
-      kernels.server.vllm.per_prefill_layer: 212.9 us
-      kernels.server.vllm.per_prompt_token: 2.575 us
-      kernels.server.vllm.per_request: 3846 us
-      kernels.server.vllm.per_sequence: 2.809 us
-      kernels.server.vllm.yearly_factor: 1.129
-      kernels.server.yearly_factor: 1.141
+      kernels.server.arithmetic_factor: 1.495
+      kernels.server.atom.lag: 0.9251
+      kernels.server.atom.per_draft: 742.2 us
+      kernels.server.atom.per_intake: 891.2 us
+      kernels.server.atom.per_prefill_layer: 394.9 us
+      kernels.server.atom.per_prompt_token: 3.245 us
+      kernels.server.atom.per_request: 5605 us
+      kernels.server.atom.per_sequence: 2.367 us
+      kernels.server.collective_factor: 1.458
+      kernels.server.kernel_factor: 0.983
+      kernels.server.lag: 1.902
+      kernels.server.mori_factor: 4.126
+      kernels.server.per_draft: 855.6 us
+      kernels.server.per_handoff: 1.157e+05 us
+      kernels.server.per_intake: 922.6 us
+      kernels.server.per_iteration: 485.4 us
+      kernels.server.per_prefill_layer: 490.5 us
+      kernels.server.per_prompt_token: 2.778 us
+      kernels.server.per_request: 6579 us
+      kernels.server.per_sequence: 2.484 us
+      kernels.server.sglang.collective_factor: 1.607
+      kernels.server.sglang.kernel_factor: 1.024
+      kernels.server.sglang.lag: 3.328
+      kernels.server.sglang.per_draft: 1403 us
+      kernels.server.sglang.per_handoff: 1.208e+05 us
+      kernels.server.sglang.per_intake: 1271 us
+      kernels.server.sglang.per_prefill_layer: 1530 us
+      kernels.server.sglang.per_prompt_token: 3.948 us
+      kernels.server.sglang.per_request: 5805 us
+      kernels.server.sglang.per_sequence: 2.266 us
+      kernels.server.sglang.yearly_factor: 1.144
+      kernels.server.trtllm.collective_factor: 1.309
+      kernels.server.trtllm.kernel_factor: 0.8986
+      kernels.server.trtllm.lag: 2.997
+      kernels.server.trtllm.per_draft: 782.3 us
+      kernels.server.trtllm.per_handoff: 9.297e+04 us
+      kernels.server.trtllm.per_intake: 1454 us
+      kernels.server.trtllm.per_iteration: 468.2 us
+      kernels.server.trtllm.per_prefill_layer: 465 us
+      kernels.server.trtllm.per_prompt_token: 2.532 us
+      kernels.server.trtllm.per_request: 1.05e+04 us
+      kernels.server.trtllm.per_sequence: 4.048 us
+      kernels.server.trtllm.yearly_factor: 1.085
+      kernels.server.vllm.collective_factor: 1.484
+      kernels.server.vllm.lag: 1.797
+      kernels.server.vllm.per_handoff: 2.079e+05 us
+      kernels.server.vllm.per_intake: 762.6 us
+      kernels.server.vllm.per_prefill_layer: 204.1 us
+      kernels.server.vllm.per_prompt_token: 3.031 us
+      kernels.server.vllm.per_request: 4465 us
+      kernels.server.vllm.per_sequence: 1.952 us
+      kernels.server.yearly_factor: 1.125
       kernels.sglang.nvlink_share: 0.9073
       kernels.sglang.one-shot.hop: 0.1754 us
       kernels.sglang.overlap: 0.4204
@@ -556,18 +555,18 @@ calibration:
       kernels.sglang.sm_copy: 7.841 GB/s
       kernels.sglang.startup: 1.967 us
       kernels.sglang.two-shot.hop: 3.59 us
-      kernels.training.attention_factor: 1.243
-      kernels.training.contention: 0.2309
-      kernels.training.matmul_factor: 1.185
-      kernels.training.megatron-bridge.matmul_factor: 1.172
-      kernels.training.megatron-bridge.per_operator: 61.45 us
-      kernels.training.megatron.matmul_factor: 1.202
-      kernels.training.megatron.pass_factor: 2.2
-      kernels.training.megatron.per_operator: 64.31 us
-      kernels.training.nemo-automodel.pass_factor: 1.917
-      kernels.training.pass_factor: 2.038
-      kernels.training.per_operator: 62.65 us
-      kernels.training.per_update: 1.028e+05 us
+      kernels.training.attention_factor: 1.249
+      kernels.training.contention: 0.2287
+      kernels.training.matmul_factor: 1.186
+      kernels.training.megatron-bridge.matmul_factor: 1.173
+      kernels.training.megatron-bridge.per_operator: 61.42 us
+      kernels.training.megatron.matmul_factor: 1.203
+      kernels.training.megatron.pass_factor: 2.207
+      kernels.training.megatron.per_operator: 64.14 us
+      kernels.training.nemo-automodel.pass_factor: 1.919
+      kernels.training.pass_factor: 2.044
+      kernels.training.per_operator: 62.56 us
+      kernels.training.per_update: 1.024e+05 us
       kernels.training.yearly_factor: 1.21
       kernels.triton.fp8.per_block: 0.5556 us
       kernels.triton.fp8.per_call: 22.08 us
@@ -1093,41 +1092,43 @@ calibration:
       kernels.nccl.simple.nvlink_share: 0.836
       kernels.nccl.simple.sm_copy: 25.74 GB/s
       kernels.nccl.warp_copy: 12.09 GB/s
-      kernels.server.arithmetic_factor: 1.731
-      kernels.server.collective_factor: 1.32
-      kernels.server.kernel_factor: 0.973
-      kernels.server.lag: 2.664
-      kernels.server.per_draft: 670.1 us
-      kernels.server.per_handoff: 1.193e+05 us
-      kernels.server.per_intake: 887.8 us
-      kernels.server.per_prefill_layer: 510.2 us
-      kernels.server.per_prompt_token: 2.31 us
-      kernels.server.per_request: 5080 us
-      kernels.server.per_sequence: 3.367 us
-      kernels.server.sglang.lag: 16.96
-      kernels.server.sglang.per_draft: 1198 us
-      kernels.server.sglang.per_handoff: 1.294e+05 us
-      kernels.server.sglang.per_intake: 962.4 us
-      kernels.server.sglang.per_prefill_layer: 1959 us
-      kernels.server.sglang.per_prompt_token: 4.255 us
-      kernels.server.trtllm.lag: 5.221
-      kernels.server.trtllm.per_draft: 420.1 us
-      kernels.server.trtllm.per_handoff: 8.701e+04 us
-      kernels.server.trtllm.per_intake: 1781 us
-      kernels.server.trtllm.per_prefill_layer: 461 us
-      kernels.server.trtllm.per_prompt_token: 1.515 us
-      kernels.server.trtllm.per_request: 5412 us
-      kernels.server.trtllm.per_sequence: 5.908 us
-      kernels.server.vllm.lag: 2.099
-      kernels.server.vllm.per_handoff: 2.38e+05 us
-      kernels.server.vllm.per_intake: 780.8 us
-      kernels.server.vllm.per_prefill_layer: 200.4 us
-      kernels.server.vllm.per_prompt_token: 2.155 us
-      kernels.server.vllm.per_request: 3481 us
-      kernels.server.vllm.per_sequence: 2.813 us
+      kernels.server.arithmetic_factor: 1.53
+      kernels.server.collective_factor: 1.335
+      kernels.server.kernel_factor: 0.9546
+      kernels.server.lag: 2.411
+      kernels.server.per_draft: 804.1 us
+      kernels.server.per_handoff: 1.199e+05 us
+      kernels.server.per_intake: 993.8 us
+      kernels.server.per_prefill_layer: 481.1 us
+      kernels.server.per_prompt_token: 2.599 us
+      kernels.server.per_request: 6261 us
+      kernels.server.per_sequence: 2.51 us
+      kernels.server.sglang.lag: 16.08
+      kernels.server.sglang.per_draft: 1257 us
+      kernels.server.sglang.per_handoff: 1.271e+05 us
+      kernels.server.sglang.per_intake: 1532 us
+      kernels.server.sglang.per_prefill_layer: 2060 us
+      kernels.server.sglang.per_prompt_token: 3.911 us
+      kernels.server.sglang.per_request: 5403 us
+      kernels.server.sglang.per_sequence: 2.255 us
+      kernels.server.trtllm.lag: 4.644
+      kernels.server.trtllm.per_draft: 683.2 us
+      kernels.server.trtllm.per_handoff: 9.128e+04 us
+      kernels.server.trtllm.per_intake: 1660 us
+      kernels.server.trtllm.per_prefill_layer: 350.8 us
+      kernels.server.trtllm.per_prompt_token: 2.236 us
+      kernels.server.trtllm.per_request: 9805 us
+      kernels.server.trtllm.per_sequence: 4.379 us
+      kernels.server.vllm.lag: 2.032
+      kernels.server.vllm.per_handoff: 2.398e+05 us
+      kernels.server.vllm.per_intake: 801.6 us
+      kernels.server.vllm.per_prefill_layer: 182.5 us
+      kernels.server.vllm.per_prompt_token: 2.49 us
+      kernels.server.vllm.per_request: 4020 us
+      kernels.server.vllm.per_sequence: 1.906 us
       kernels.sglang.sm_copy: 7.197 GB/s
       kernels.training.pass_factor: 2.264
-      kernels.training.per_operator: 57.91 us
+      kernels.training.per_operator: 57.84 us
       kernels.triton.fp8.per_block: 0.501 us
       kernels.triton.fp8.per_call: 22.55 us
       kernels.triton.fp8.sglang.per_block: 0.4581 us
@@ -1234,27 +1235,28 @@ calibration:
       kernels.gemm.fp8.launch: 3.622 us
       kernels.gemm.matmul_share: 0.9359
       kernels.mega-moe.matmul_share: 0.5853
-      kernels.training.attention_factor: 1.218
+      kernels.training.attention_factor: 1.224
       kernels.training.matmul_factor: 1.14
       kernels.trtllm-cutlass.bf16.matmul_share: 0.865
       kernels.trtllm-deepgemm.matmul_share: 0.7707
       kernels.trtllm-gen.matmul_share: 0.5221
     cdna:
-      kernels.server.arithmetic_factor: 1.688
-      kernels.server.collective_factor: 1.601
-      kernels.server.kernel_factor: 1.03
-      kernels.server.lag: 1.824
-      kernels.server.per_draft: 681.2 us
-      kernels.server.per_handoff: 1.106e+05 us
-      kernels.server.per_prefill_layer: 440.7 us
-      kernels.server.per_prompt_token: 2.525 us
-      kernels.server.per_request: 5246 us
-      kernels.server.sglang.lag: 1.75
-      kernels.server.sglang.per_draft: 1155 us
-      kernels.server.sglang.per_handoff: 1.092e+05 us
-      kernels.server.sglang.per_prefill_layer: 1008 us
-      kernels.server.sglang.per_prompt_token: 4.332 us
-      kernels.server.sglang.per_request: 5167 us
+      kernels.server.collective_factor: 1.655
+      kernels.server.kernel_factor: 0.9949
+      kernels.server.lag: 1.628
+      kernels.server.per_draft: 791.2 us
+      kernels.server.per_handoff: 1.105e+05 us
+      kernels.server.per_intake: 895 us
+      kernels.server.per_prefill_layer: 422.8 us
+      kernels.server.per_prompt_token: 2.857 us
+      kernels.server.per_request: 6426 us
+      kernels.server.sglang.lag: 1.598
+      kernels.server.sglang.per_draft: 1143 us
+      kernels.server.sglang.per_handoff: 1.055e+05 us
+      kernels.server.sglang.per_intake: 1169 us
+      kernels.server.sglang.per_prefill_layer: 1026 us
+      kernels.server.sglang.per_prompt_token: 4.167 us
+      kernels.server.sglang.per_request: 5576 us
       nvlink.efficiency: 0.7935
     efa:
       nic.efficiency: 0.9831
@@ -1574,34 +1576,38 @@ calibration:
       kernels.nccl.simple.nvlink_share: 0.9196
       kernels.nccl.simple.sm_copy: 18.65 GB/s
       kernels.nccl.warp_copy: 9.332 GB/s
-      kernels.server.arithmetic_factor: 1.684
-      kernels.server.kernel_factor: 1.016
-      kernels.server.lag: 2.093
-      kernels.server.per_draft: 805.2 us
-      kernels.server.per_handoff: 1.261e+05 us
-      kernels.server.per_intake: 864.3 us
-      kernels.server.per_prefill_layer: 528.3 us
-      kernels.server.per_prompt_token: 2.667 us
-      kernels.server.per_request: 5523 us
-      kernels.server.sglang.lag: 3.03
-      kernels.server.sglang.per_draft: 1821 us
-      kernels.server.sglang.per_handoff: 1.607e+05 us
-      kernels.server.sglang.per_intake: 879.4 us
-      kernels.server.sglang.per_request: 5588 us
-      kernels.server.trtllm.lag: 3.548
-      kernels.server.trtllm.per_draft: 572 us
-      kernels.server.trtllm.per_intake: 1739 us
-      kernels.server.trtllm.per_prefill_layer: 692.4 us
-      kernels.server.trtllm.per_prompt_token: 1.986 us
-      kernels.server.trtllm.per_request: 6583 us
-      kernels.server.trtllm.per_sequence: 5.476 us
-      kernels.server.vllm.lag: 1.973
-      kernels.server.vllm.per_prefill_layer: 216.1 us
-      kernels.server.vllm.per_prompt_token: 3.153 us
+      kernels.server.collective_factor: 1.421
+      kernels.server.kernel_factor: 0.9932
+      kernels.server.lag: 1.786
+      kernels.server.per_draft: 1009 us
+      kernels.server.per_handoff: 1.215e+05 us
+      kernels.server.per_prefill_layer: 579.6 us
+      kernels.server.per_prompt_token: 3.027 us
+      kernels.server.per_request: 6942 us
+      kernels.server.sglang.lag: 1.924
+      kernels.server.sglang.per_draft: 2159 us
+      kernels.server.sglang.per_handoff: 1.378e+05 us
+      kernels.server.sglang.per_prefill_layer: 2087 us
+      kernels.server.sglang.per_prompt_token: 4.223 us
+      kernels.server.sglang.per_request: 6225 us
+      kernels.server.trtllm.lag: 2.878
+      kernels.server.trtllm.per_draft: 976.6 us
+      kernels.server.trtllm.per_handoff: 9.897e+04 us
+      kernels.server.trtllm.per_intake: 1503 us
+      kernels.server.trtllm.per_prefill_layer: 707.3 us
+      kernels.server.trtllm.per_prompt_token: 2.872 us
+      kernels.server.trtllm.per_request: 1.231e+04 us
+      kernels.server.trtllm.per_sequence: 4.145 us
+      kernels.server.vllm.lag: 1.841
+      kernels.server.vllm.per_intake: 760.3 us
+      kernels.server.vllm.per_prefill_layer: 225.1 us
+      kernels.server.vllm.per_prompt_token: 3.821 us
+      kernels.server.vllm.per_request: 4637 us
+      kernels.server.vllm.per_sequence: 1.936 us
       kernels.sglang.sm_copy: 8.461 GB/s
-      kernels.training.attention_factor: 1.263
-      kernels.training.pass_factor: 1.839
-      kernels.training.per_operator: 70.27 us
+      kernels.training.attention_factor: 1.271
+      kernels.training.pass_factor: 1.851
+      kernels.training.per_operator: 70.14 us
       kernels.triton.fp8.per_block: 0.6326 us
       kernels.triton.fp8.per_call: 21.71 us
       kernels.triton.fp8.sglang.per_block: 0.7387 us
@@ -1797,57 +1803,57 @@ calibration:
       seen: {combine_dtype: [bf16], constants: [fitted], dispatch_dtype: [fp8], generation: [hopper], gpu: [h200], load: [even], network: [efa], nvlink: [switched], pass: [forward], paths: [adaptive], phase: [combine, dispatch]}
     serving:
       rows: 1021
-      error: 0.261
+      error: 0.269
       spans: {input tokens: [128, 32768], pipeline stages: [1, 1], ranks in a worker: [1, 48]}
       seen: {arrivals: [burst, closed-loop], attention: [gqa, gqa+linear, gqa+sliding, mla, sparse], engine: [atom, sglang, trtllm, vllm], exchange: [allgather-reducescatter, allreduce, deepep-low-latency, mnnvl-one-sided, mnnvl-two-sided, mori-low-latency, none], generation: [ampere, blackwell, cdna, hopper], gpu: [a100, b200, b300, gb200, gb300, h100, h20, h200, mi300x, mi355x], network: [infiniband, roce], workers: [aggregated, decode, disaggregated]}
     serving of a known deployment:
       rows: 1021
-      error: 0.199
+      error: 0.225
       spans: {}
       seen: {}
     serving ttft:
       rows: 1021
-      error: 1.195
+      error: 1.215
       spans: {input tokens: [128, 32768], pipeline stages: [1, 1], ranks in a worker: [1, 48]}
       seen: {arrivals: [burst, closed-loop], attention: [gqa, gqa+linear, gqa+sliding, mla, sparse], engine: [atom, sglang, trtllm, vllm], exchange: [allgather-reducescatter, allreduce, deepep-low-latency, mnnvl-one-sided, mnnvl-two-sided, mori-low-latency, none], generation: [ampere, blackwell, cdna, hopper], gpu: [a100, b200, b300, gb200, gb300, h100, h20, h200, mi300x, mi355x], network: [infiniband, roce], workers: [aggregated, decode, disaggregated]}
     serving ttft of a known deployment:
       rows: 1021
-      error: 1.136
+      error: 1.159
       spans: {}
       seen: {}
     serving ttft with atom on cdna:
       rows: 58
-      error: 0.475
+      error: 0.491
       spans: {input tokens: [922, 7373], pipeline stages: [1, 1], ranks in a worker: [1, 8]}
       seen: {arrivals: [closed-loop], attention: [gqa+sliding, mla], engine: [atom], exchange: [allreduce, none], generation: [cdna], gpu: [mi355x], workers: [aggregated]}
     serving ttft with sglang on blackwell:
       rows: 185
-      error: 1.190
+      error: 1.109
       spans: {input tokens: [496, 7373], pipeline stages: [1, 1], ranks in a worker: [2, 48]}
       seen: {arrivals: [closed-loop], attention: [gqa, gqa+linear, mla, sparse], engine: [sglang], exchange: [allgather-reducescatter, allreduce, deepep-low-latency], generation: [blackwell], gpu: [b200, gb200, gb300], network: [infiniband], workers: [aggregated, disaggregated]}
     serving ttft with sglang on cdna:
       rows: 153
-      error: 1.717
+      error: 1.750
       spans: {input tokens: [496, 7373], pipeline stages: [1, 1], ranks in a worker: [4, 16]}
       seen: {arrivals: [closed-loop], attention: [gqa, gqa+linear, mla, sparse], engine: [sglang], exchange: [allreduce, mori-low-latency], generation: [cdna], gpu: [mi300x, mi355x], network: [roce], workers: [aggregated, disaggregated]}
     serving ttft with sglang on hopper:
       rows: 77
-      error: 1.293
+      error: 1.343
       spans: {input tokens: [922, 32000], pipeline stages: [1, 1], ranks in a worker: [4, 32]}
       seen: {arrivals: [burst, closed-loop], attention: [gqa, gqa+linear, mla, sparse], engine: [sglang], exchange: [allgather-reducescatter, allreduce, deepep-low-latency], generation: [hopper], gpu: [h100, h20, h200], network: [infiniband], workers: [aggregated, decode, disaggregated]}
     serving ttft with trtllm on blackwell:
       rows: 261
-      error: 2.473
+      error: 2.831
       spans: {input tokens: [922, 32768], pipeline stages: [1, 1], ranks in a worker: [1, 32]}
       seen: {arrivals: [burst, closed-loop], attention: [gqa, gqa+sliding, mla], engine: [trtllm], exchange: [allgather-reducescatter, allreduce, mnnvl-one-sided, mnnvl-two-sided, none], generation: [blackwell], gpu: [b200, gb200, gb300], network: [infiniband], workers: [aggregated, disaggregated]}
     serving ttft with trtllm on hopper:
       rows: 119
-      error: 0.672
+      error: 0.857
       spans: {input tokens: [128, 32768], pipeline stages: [1, 1], ranks in a worker: [1, 16]}
       seen: {arrivals: [burst, closed-loop], attention: [gqa, gqa+sliding, mla], engine: [trtllm], exchange: [allgather-reducescatter, allreduce, mnnvl-one-sided, none], generation: [hopper], gpu: [h100, h200], network: [infiniband], workers: [aggregated, disaggregated]}
     serving ttft with vllm on ampere:
       rows: 2
-      error: 1.195
+      error: 1.215
       spans: {input tokens: [3998, 32000], pipeline stages: [1, 1], ranks in a worker: [1, 1]}
       seen: {arrivals: [burst], attention: [gqa+sliding], engine: [vllm], exchange: [none], generation: [ampere], gpu: [a100], workers: [aggregated]}
     serving ttft with vllm on blackwell:
@@ -1857,62 +1863,62 @@ calibration:
       seen: {arrivals: [closed-loop], attention: [gqa+sliding, mla], engine: [vllm], exchange: [allreduce, mnnvl-one-sided, none], generation: [blackwell], gpu: [b200, b300, gb200], network: [infiniband], workers: [aggregated, disaggregated]}
     serving ttft with vllm on cdna:
       rows: 2
-      error: 1.195
+      error: 1.215
       spans: {input tokens: [7373, 7373], pipeline stages: [1, 1], ranks in a worker: [4, 4]}
       seen: {arrivals: [closed-loop], attention: [mla], engine: [vllm], exchange: [allreduce], generation: [cdna], gpu: [mi355x], workers: [aggregated]}
     serving ttft with vllm on hopper:
       rows: 57
-      error: 0.289
+      error: 0.339
       spans: {input tokens: [922, 32000], pipeline stages: [1, 1], ranks in a worker: [1, 8]}
       seen: {arrivals: [burst, closed-loop], attention: [gqa, gqa+sliding, mla, sparse], engine: [vllm], exchange: [allreduce, none], generation: [hopper], gpu: [h200], workers: [aggregated]}
     serving with atom on cdna:
       rows: 58
-      error: 0.179
+      error: 0.223
       spans: {input tokens: [922, 7373], pipeline stages: [1, 1], ranks in a worker: [1, 8]}
       seen: {arrivals: [closed-loop], attention: [gqa+sliding, mla], engine: [atom], exchange: [allreduce, none], generation: [cdna], gpu: [mi355x], workers: [aggregated]}
     serving with sglang on blackwell:
       rows: 185
-      error: 0.237
+      error: 0.255
       spans: {input tokens: [496, 7373], pipeline stages: [1, 1], ranks in a worker: [2, 48]}
       seen: {arrivals: [closed-loop], attention: [gqa, gqa+linear, mla, sparse], engine: [sglang], exchange: [allgather-reducescatter, allreduce, deepep-low-latency], generation: [blackwell], gpu: [b200, gb200, gb300], network: [infiniband], workers: [aggregated, disaggregated]}
     serving with sglang on cdna:
       rows: 153
-      error: 0.687
+      error: 0.623
       spans: {input tokens: [496, 7373], pipeline stages: [1, 1], ranks in a worker: [4, 16]}
       seen: {arrivals: [closed-loop], attention: [gqa, gqa+linear, mla, sparse], engine: [sglang], exchange: [allreduce, mori-low-latency], generation: [cdna], gpu: [mi300x, mi355x], network: [roce], workers: [aggregated, disaggregated]}
     serving with sglang on hopper:
       rows: 77
-      error: 0.335
+      error: 0.323
       spans: {input tokens: [922, 32000], pipeline stages: [1, 1], ranks in a worker: [4, 32]}
       seen: {arrivals: [burst, closed-loop], attention: [gqa, gqa+linear, mla, sparse], engine: [sglang], exchange: [allgather-reducescatter, allreduce, deepep-low-latency], generation: [hopper], gpu: [h100, h20, h200], network: [infiniband], workers: [aggregated, decode, disaggregated]}
     serving with trtllm on blackwell:
       rows: 261
-      error: 0.326
+      error: 0.338
       spans: {input tokens: [922, 32768], pipeline stages: [1, 1], ranks in a worker: [1, 32]}
       seen: {arrivals: [burst, closed-loop], attention: [gqa, gqa+sliding, mla], engine: [trtllm], exchange: [allgather-reducescatter, allreduce, mnnvl-one-sided, mnnvl-two-sided, none], generation: [blackwell], gpu: [b200, gb200, gb300], network: [infiniband], workers: [aggregated, disaggregated]}
     serving with trtllm on hopper:
       rows: 119
-      error: 0.177
+      error: 0.154
       spans: {input tokens: [128, 32768], pipeline stages: [1, 1], ranks in a worker: [1, 16]}
       seen: {arrivals: [burst, closed-loop], attention: [gqa, gqa+sliding, mla], engine: [trtllm], exchange: [allgather-reducescatter, allreduce, mnnvl-one-sided, none], generation: [hopper], gpu: [h100, h200], network: [infiniband], workers: [aggregated, disaggregated]}
     serving with vllm on ampere:
       rows: 2
-      error: 0.781
+      error: 0.660
       spans: {input tokens: [3998, 32000], pipeline stages: [1, 1], ranks in a worker: [1, 1]}
       seen: {arrivals: [burst], attention: [gqa+sliding], engine: [vllm], exchange: [none], generation: [ampere], gpu: [a100], workers: [aggregated]}
     serving with vllm on blackwell:
       rows: 107
-      error: 0.132
+      error: 0.157
       spans: {input tokens: [922, 7373], pipeline stages: [1, 1], ranks in a worker: [1, 16]}
       seen: {arrivals: [closed-loop], attention: [gqa+sliding, mla], engine: [vllm], exchange: [allreduce, mnnvl-one-sided, none], generation: [blackwell], gpu: [b200, b300, gb200], network: [infiniband], workers: [aggregated, disaggregated]}
     serving with vllm on cdna:
       rows: 2
-      error: 0.261
+      error: 0.269
       spans: {input tokens: [7373, 7373], pipeline stages: [1, 1], ranks in a worker: [4, 4]}
       seen: {arrivals: [closed-loop], attention: [mla], engine: [vllm], exchange: [allreduce], generation: [cdna], gpu: [mi355x], workers: [aggregated]}
     serving with vllm on hopper:
       rows: 57
-      error: 0.119
+      error: 0.093
       spans: {input tokens: [922, 32000], pipeline stages: [1, 1], ranks in a worker: [1, 8]}
       seen: {arrivals: [burst, closed-loop], attention: [gqa, gqa+sliding, mla, sparse], engine: [vllm], exchange: [allreduce, none], generation: [hopper], gpu: [h200], workers: [aggregated]}
     sglang:
@@ -1932,7 +1938,7 @@ calibration:
       seen: {algorithm: [plain], constants: [fitted], engine: [none, sglang, trtllm, vllm], generation: [blackwell, hopper], gpu: [b200, b300, gb200, gb300, h100], kv_dtype: [bf16, fp8], load: [even], phase: [prefill]}
     training:
       rows: 75
-      error: 0.281
+      error: 0.282
       spans: {expert tensor: [1, 1], ranks: [8, 2048], sequence length: [4096, 131072]}
       seen: {algorithm: [alltoall, high-throughput], attention: [gqa, gqa+linear, gqa+sliding, mla], exchange: [alltoall, deepep-normal, hybridep], faults: [none], framework: [megatron, megatron-bridge, nemo-automodel, other], generation: [blackwell, hopper], gpu: [b200, b300, gb200, gb300, h100, h800], network: [infiniband], precision: [bf16, fp8]}
     triton:

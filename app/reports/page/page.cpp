@@ -188,6 +188,23 @@ Json points_json(const PlanResult& plan) {
   return points;
 }
 
+/// The recommended deployment under each load, and then each ranked one under its own.
+Json curve_json(const PlanResult& plan) {
+  Json points = Json::array();
+  const auto add = [&](const std::string& name, const sim::CandidateResult& own, const char* kind) {
+    points.push_back({{"x", own.metrics.at("serving.output_tokens_per_second_per_user").value},
+                      {"y", own.metrics.at("serving.output_tokens_per_second_per_gpu").value},
+                      {"name", name},
+                      {"kind", kind}});
+  };
+  for (const auto& [users, own] : plan.curve)
+    add(counted(users, "user"), own, meets(plan.goals, own) ? "holds" : "breaks");
+  for (std::size_t place = 0; place < plan.ranking.ranked.size() && !plan.curve.empty(); ++place)
+    add(choices_text(plan.ranked(place).choices), plan.ranked(place).result,
+        place == plan.ranking.recommended() ? "best" : "other");
+  return points;
+}
+
 Json plan_data(const PlanResult& plan, const std::string& name) {
   const auto axis = [&](const sim::Objective& objective) {
     Json json = objective_json(objective);
@@ -195,10 +212,11 @@ Json plan_data(const PlanResult& plan, const std::string& name) {
     return json;
   };
   return {{"verdict", verdict_text(plan, name)}, {"x", axis(plan.ranking.secondary)},
-          {"y", axis(plan.ranking.objective)},   {"limits", limits_json(plan.goals)},
+          {"y", axis(plan.ranking.objective)},   {"limits", limits_json(plan)},
           {"points", points_json(plan)},         {"ranking", ranking_rows(plan)},
           {"what_if", what_if_rows(plan)},       {"crossovers", crossover_sentences(plan)},
-          {"rejected", rejected_rows(plan)}};
+          {"rejected", rejected_rows(plan)},     {"best", plan.ranking.recommended()},
+          {"curve", curve_json(plan)},           {"curve_rows", curve_rows(plan)}};
 }
 
 }  // namespace
@@ -212,11 +230,15 @@ std::string serving_page(const sim::ServingResult& result, const std::string& na
   return page_of({{"name", name}, {"serving", serving_data(result)}});
 }
 
-std::string plan_page(const PlanResult& plan, const std::optional<sim::Simulation>& best,
+std::string plan_page(const PlanResult& plan,
+                      const std::optional<std::variant<sim::Simulation, sim::ServingResult>>& best,
                       const std::string& name) {
-  return page_of({{"name", name},
-                  {"plan", plan_data(plan, name)},
-                  {"simulation", best ? simulation_data(*best, detail_of(*best)) : Json()}});
+  Json data = {{"name", name}, {"plan", plan_data(plan, name)}};
+  if (const auto* step = best ? std::get_if<sim::Simulation>(&*best) : nullptr)
+    data["simulation"] = simulation_data(*step, detail_of(*step));
+  if (const auto* served = best ? std::get_if<sim::ServingResult>(&*best) : nullptr)
+    data["serving"] = serving_data(*served);
+  return page_of(data);
 }
 
 std::string route_page(const sim::Simulation& plain, const Json& route, const std::string& name) {

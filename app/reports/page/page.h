@@ -18,7 +18,8 @@ std::string simulation_page(const sim::Simulation& simulation, const sim::LayerD
 std::string serving_page(const sim::ServingResult& result, const std::string& name);
 
 /// `best` is the plan's first candidate, if it has one.
-std::string plan_page(const PlanResult& plan, const std::optional<sim::Simulation>& best,
+std::string plan_page(const PlanResult& plan,
+                      const std::optional<std::variant<sim::Simulation, sim::ServingResult>>& best,
                       const std::string& name);
 
 std::string route_page(const sim::Simulation& plain, const Json& route, const std::string& name);

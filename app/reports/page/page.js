@@ -22,7 +22,15 @@ function simulationPage(simulation) {
   ];
 }
 
-function planPage(plan, best) {
+function planPage({ plan, simulation: best, serving }) {
+  if (serving) {
+    return [
+      html("h1", {}, serving.headline), tiles(serving), planVerdict(plan),
+      html("div", { class: "caution" }, html("b", {}, "These figures are simulated. "), "Plan on the range, and measure before you buy.",
+        serving.result.warnings.length > 0 && html("ul", {}, serving.result.warnings.map((text) => html("li", {}, text)))),
+      planSections(plan), html("h2", { class: "part" }, "The recommended deployment, up close"), servingSections(serving),
+    ];
+  }
   if (!best) return [html("h1", { class: "bad" }, "No deployment meets the limits"), planVerdict(plan), planSections(plan)];
   return [
     html("h1", {}, `Best: ${best.headline}`),
@@ -38,8 +46,8 @@ function planPage(plan, best) {
 }
 
 const data = JSON.parse(document.getElementById("data").textContent);
-document.title = `${data.name} - tokenyard`;
+document.title = `${data.name || "plan"} - tokenyard`;
 filled(document.querySelector("main"), {}, [
   html("p", { class: "name" }, data.name),
-  data.serving ? servingPage(data.serving) : data.route ? routePage(data.route) : data.plan ? planPage(data.plan, data.simulation) : simulationPage(data.simulation),
+  data.plan ? planPage(data) : data.serving ? servingPage(data.serving) : data.route ? routePage(data.route) : simulationPage(data.simulation),
 ]);

@@ -1,7 +1,8 @@
 // The sections on a search.
 
 const HEADINGS = {
-  sought: "The question", searched: "Tried", best: "The answer", closest: "The closest", tie: "Too close to call",
+  sought: "The question", searched: "Tried", best: "The answer", closest: "The closest", buy: "The purchase", serves: "It serves", trains: "It trains",
+  cost: "It costs", assumes: "It assumes", basis: "Reasons for doubt", "runner-up": "The runner-up", riskier: "A riskier plan",
   unchecked: "Not checked", tight: "Little margin", "broken by": "What breaks it", upgrade: "What would help", "see it": "To reproduce",
 };
 
@@ -20,7 +21,7 @@ function frontSection(plan) {
   const { points } = plan;
   if (points.length === 0) return null;
   const [left, right, top, bottom] = [84, WIDTH - 24, 30, 370];
-  const best = points[0].kind === "rejected" ? null : points[0];
+  const best = points[0].kind === "rejected" ? null : points[plan.best];
   const limitsOf = (axis) => plan.limits.filter((limit) => limit.figure === plan[axis].figure).map((limit) => limit.value);
   const rangeOf = (axis) => (best ? [best[axis] / (1 + best[`${axis}_error`]), best[axis] * (1 + best[`${axis}_error`])] : []);
   const scale = (axis, from, to) => scaleFor([...points.map((point) => point[axis]), ...limitsOf(axis), ...rangeOf(axis)], from, to);
@@ -46,12 +47,31 @@ function frontSection(plan) {
       [...points].reverse().map(dot)));
 }
 
+function curveSection({ curve, curve_rows, limits }) {
+  const [left, right, top, bottom] = [84, WIDTH - 24, 30, 370];
+  const tpots = limits.filter((limit) => limit.figure === "serving.tpot_us.mean").map((limit) => 1e6 / limit.value);
+  const x = linear(1.08 * largest([...curve.map((point) => point.x), ...tpots]), left, right);
+  const y = linear(1.08 * largest(curve.map((point) => point.y)), bottom, top);
+  const colours = { best: "var(--orange)", holds: "var(--blue)", breaks: "var(--grey)", other: "var(--green)" };
+  const loads = curve.filter((point) => point.kind === "holds" || point.kind === "breaks");
+  return section("curve", "Throughput against speed", "The line is the recommended deployment under more and fewer users. Point at a dot to name it.",
+    key([colours.best, "recommended"], [colours.holds, "keeps the limits"], [colours.breaks, "breaks one"], [colours.other, "other layouts, at the load that they allow"]),
+    picture(bottom + 44, ticksBelow(x, top, bottom, plain), ticksBeside(y, left, right, plain),
+      label(left, 16, "output tokens/s per GPU", "start", { class: "strong" }),
+      label((left + right) / 2, bottom + 38, "tokens/s for a user", "middle", { class: "strong" }),
+      tpots.map((value) => [line(x(value), top, x(value), bottom, DASHED), label(x(value) - 5, top + 14, `limit ${plain(value)}`, "end")]),
+      shape("polyline", { points: loads.map((point) => `${x(point.x)},${y(point.y)}`).join(" "), fill: "none", stroke: colours.holds }),
+      curve.map((point) => shape("circle", { cx: x(point.x), cy: y(point.y), r: point.kind === "best" ? 7 : 4.5, fill: colours[point.kind] },
+        shape("title", {}, `${point.name}\n${plain(point.y)} tokens/s per GPU, ${plain(point.x)} for a user`)))),
+    table(curve_rows));
+}
+
 function planSections(plan) {
   const tone = (cell) => (cell.startsWith("it breaks") ? "bad" : cell.startsWith("it ") ? "good" : "");
   return [
-    frontSection(plan),
+    plan.curve.length > 0 ? curveSection(plan) : frontSection(plan),
     plan.ranking.length > 1 && section("ranking", "All that meet the limits",
-      "Click a heading to sort. Those that share a place (=) are closer than the simulator's own error. Tight: it breaks a limit at the bad end of its range. Unchecked: not all that could keep it from starting is known.",
+      "Click a heading to sort. Those that share a place (=) are too close for the simulator to tell apart. Tight: it breaks a limit at the bad end of its range. Unchecked: not all that could keep it from starting is known.",
       table(plan.ranking)),
     plan.what_if.length > 1 && section("what-if", "What if", "The best deployment, with one thing gone wrong at a time.", table(plan.what_if, tone)),
     plan.crossovers.length > 0 && section("crossovers", "Where protocols cross over", "Between neighbouring values, with all else the same.",

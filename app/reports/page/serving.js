@@ -36,17 +36,23 @@ function requestSection({ requests, duration_us, result }) {
     picture(bottom + 24, ticksBelow(x, top, bottom, asTime), bars));
 }
 
-function servingPage(serving) {
-  const notes = [...serving.result.warnings, ...serving.result.serving.basis_reasons];
+function servingSections(serving) {
   return [
-    html("h1", {}, serving.headline),
-    tiles(serving),
-    definitions(entriesOf(serving.verdict)),
-    notes.length > 0 && html("div", { class: "caution" }, html("ul", {}, notes.map((text) => html("li", {}, text)))),
     section("latency", "Latency", "TTFT is the time to a request's first token, and TPOT the mean time for each later one.", table(serving.latency)),
     section("pools", "The workers", "Means over the whole run.", table(serving.pool_rows)),
     requestSection(serving),
     serving.pools.map((pool) => queueSection(serving, pool)),
     section("question", "What was simulated", "", definitions(entriesOf(serving.question))),
+  ];
+}
+
+function servingPage(serving) {
+  const notes = [...serving.result.warnings, ...serving.result.serving.basis_reasons.slice(0, 2)];
+  return [
+    html("h1", {}, serving.headline),
+    tiles(serving),
+    definitions(entriesOf(serving.verdict)),
+    notes.length > 0 && html("div", { class: "caution" }, html("ul", {}, notes.map((text) => html("li", {}, text)))),
+    servingSections(serving),
   ];
 }

@@ -1,0 +1,205 @@
+#include "app/search/worker_space.h"
+
+#include <algorithm>
+#include <bit>
+#include <set>
+
+#include "app/formats/deployment.h"
+#include "sim/ops/precision.h"
+
+namespace tokenyard::app {
+namespace {
+
+constexpr Index widest_tensor = 8;
+constexpr Index widest_worker = 256;
+
+/// The fewest from `least` on that give every rank as many experts.
+std::string replicas_for(Index experts, Index ranks, Index least) {
+  return fmt::to_string(round_up(experts + least, ranks) - experts);
+}
+
+}  // namespace
+
+WorkerSpace::WorkerSpace(const OpenScenario& open, Choices common, sim::Role role, Index most_gpus,
+                         sim::StepCosts& steps)
+    : open_(open), common_(std::move(common)), role_(role), most_gpus_(most_gpus), steps_(steps) {
+  const Field root(open.document, "");
+  Warnings unused;
+  model_ = read_model(root["model"].node(), true, *open.source.inputs, unused);
+  const Node* own = role == sim::Role::aggregated ? nullptr : open.find(key_of("topology"));
+  topology_ = read_topology(own != nullptr ? *own : root["cluster"]["topology"].node(),
+                            *open.source.inputs);
+  if (role != sim::Role::aggregated)
+    common_[role == sim::Role::prefill ? "serving.decode" : "serving.prefill"] = "none";
+  common_[key_of("workers")] = "1";
+}
+
+std::string WorkerSpace::key_of(std::string_view key) const {
+  if (role_ != sim::Role::aggregated) return fmt::format("serving.{}.{}", name_of(role_), key);
+  return fmt::format(
+      "{}{}", key.starts_with("exchange") || key.starts_with("placement") ? "" : "serving.", key);
+}
+
+const Node* WorkerSpace::given(std::string_view key) const {
+  if (key.starts_with("placement")) key = "placement";
+  for (const std::string& path : {key_of(key), fmt::format("serving.{}", key), std::string(key)}) {
+    if (const Node* node = open_.find(path)) return node;
+  }
+  return nullptr;
+}
+
+Choices WorkerSpace::whole(const Choices& choices) const {
+  Choices all;
+  for (const auto& [key, value] : choices) all[key_of(key)] = value;
+  return all;
+}
+
+Choices WorkerSpace::open_part(Choices choices) const {
+  std::erase_if(choices, [&](const auto& own) { return given(own.first) != nullptr; });
+  return choices;
+}
+
+sim::WorkerEstimator* WorkerSpace::estimator(const Choices& choices) {
+  const auto [entry, is_new] = known_.try_emplace(choices);
+  if (!is_new) return entry->second.get();
+  bool is_read = false;
+  try {
+    Warnings unused;
+    Choices all = merged(common_, whole(choices));
+    // That spares the reader its timing of both.
+    if (choices.contains("placement.redundant")) all[key_of("placement.policy")] = "global";
+    sim::Deployment deployment = read_deployment(open_.source, open_.with(all), unused);
+    is_any_read_ = is_read = true;
+    entry->second = std::make_unique<sim::WorkerEstimator>(std::move(deployment), steps_);
+  } catch (const InputError& error) {
+    if (is_read) obstacle_ = error.what();
+    if (!first_error_) first_error_ = error;
+  }
+  return entry->second.get();
+}
+
+void WorkerSpace::require_any_read() const {
+  if (!is_any_read_ && first_error_) throw InputError(*first_error_);
+}
+
+Choices WorkerSpace::plain(const Shape& shape) const {
+  const Index data = shape.gpus / (shape.tensor * shape.pipeline);
+  Choices choices = {
+      {"parallel",
+       fmt::format("{{{}tensor: {}, expert: {}{}}}",
+                   data > 1 ? fmt::format("data: {}, ", data) : "", shape.tensor, shape.expert,
+                   shape.pipeline > 1 ? fmt::format(", pipeline: {}", shape.pipeline) : "")}};
+  if (shape.expert > widest_tensor || model_.experts % shape.expert != 0)
+    choices["placement.redundant"] = replicas_for(model_.experts, shape.expert, model_.experts / 8);
+  // SGLang divides its budget among the ranks, which leaves each a sliver of a prompt.
+  if (role_ != sim::Role::decode && data > 1) choices["max_batch_tokens"] = "4096";
+  return open_part(choices);
+}
+
+/// Tensor parallelism within a node, with split or whole experts; and data-parallel attention over
+/// powers of two, three times those, and all GPUs. Stages only where one node is too small.
+std::vector<Choices> WorkerSpace::plain_workers() {
+  if (given("parallel") != nullptr) return {{}};
+  const Index node = topology_.gpus_per_node;
+  const Index tensor = std::min(topology_.nvlink ? topology_.nvlink->domain : node, widest_tensor);
+  const Index most = std::min({most_gpus_, widest_worker, std::max(model_.experts, node)});
+  std::set<Index> sizes = {most > node ? most / node * node : most};
+  for (const Index size : powers_of_two(1, most)) {
+    sizes.insert(size);
+    if (size >= node && 3 * size <= most) sizes.insert(3 * size);
+  }
+  std::vector<Choices> all;
+  bool fits_tensor = false;
+  const auto add = [&](const Shape& shape) {
+    const Choices choices = merged({}, plain(shape));
+    if (estimator(choices) == nullptr) return;
+    all.push_back(choices);
+    fits_tensor |= shape.tensor * shape.pipeline == shape.gpus;
+  };
+  for (const Index gpus : sizes) {
+    if (gpus <= tensor) {
+      add({gpus, gpus, 1});
+      if (gpus > 1) add({gpus, gpus, gpus});
+    } else if (!fits_tensor && gpus % tensor == 0) {
+      add({gpus, tensor, 1, gpus / tensor});
+    }
+    if (gpus > 1) add({gpus, 1, gpus});
+    if (gpus > tensor && gpus <= 4 * tensor && role_ == sim::Role::prefill)
+      add({gpus, tensor, gpus});
+  }
+  return all;
+}
+
+/// Those that the engine has a flag for. Tokens travel in the type that the experts take.
+Alternatives WorkerSpace::exchanges(const sim::Pool& pool) const {
+  const sim::Engine engine = pool.stage.engine();
+  const std::string operand(operand_format(topology_.gpu, model_.expert_format).name);
+  Alternatives all;
+  const auto add = [&](const char* protocol, bool takes_the_operand) {
+    all.push_back({{"exchange.protocol", protocol},
+                   {"exchange.dispatch_dtype", takes_the_operand ? operand : ""}});
+  };
+  add(topology_.gpu.is_amd() ? "mori" : "deepep", operand == "fp8");
+  add("allgather-reducescatter", false);
+  if (engine == sim::Engine::trtllm || topology_.gpu.generation == sim::Gpu::Generation::blackwell)
+    add("mnnvl-one-sided", operand == "nvfp4" || operand == "fp8");
+  if (given("exchange.protocol") != nullptr) all = {{}};
+  if (engine == sim::Engine::sglang || engine == sim::Engine::vllm)
+    all.push_back(merged(all[0], {{"micro_batches", "2"}}));
+  return all;
+}
+
+std::vector<Alternatives> WorkerSpace::refinements(const sim::Pool& pool) const {
+  const Index ranks = pool.stage.expert_group_size();
+  const Index experts = model_.experts;
+  std::vector<Alternatives> axes;
+  if (pool.data_ranks() > 1) axes.push_back(exchanges(pool));
+  if (ranks > 1) {
+    axes.push_back(alternatives<std::string>(
+        "placement.redundant",
+        {replicas_for(experts, ranks, experts / 8), replicas_for(experts, ranks, experts / 2)}));
+  }
+  if (pool.data_ranks() >= widest_tensor && given("parallel") == nullptr) {
+    Alternatives& tensors = axes.emplace_back();
+    for (const Index tensor : {2, 4})
+      tensors.push_back({{"parallel", plain({pool.worker_gpus(), tensor, ranks}).at("parallel")}});
+  }
+  if (role_ != sim::Role::decode)
+    axes.push_back(alternatives<Index>("max_batch_tokens", {8192, 16384}));
+  for (Alternatives& axis : axes) {
+    for (Choices& choices : axis) choices = open_part(choices);
+  }
+  return axes;
+}
+
+std::vector<Worker> WorkerSpace::workers(bool with_margin) {
+  const auto worker_of = [&](const Choices& choices) {
+    sim::WorkerEstimator* own = estimator(choices);
+    return own == nullptr ? Worker{}
+                          : Worker{whole(choices), &own->pool(), &own->deployment().requests,
+                                   own->within_limits(with_margin)};
+  };
+  const auto merit = [&](const Choices& choices) {
+    const Worker worker = worker_of(choices);
+    return worker.pool == nullptr ? 0 : worker.estimate.rate / worker.price();
+  };
+  const auto ranked = [&](const std::vector<Choices>& all) {
+    std::multimap<double, Choices> sorted;
+    for (const Choices& choices : all) {
+      if (estimator(choices) != nullptr) sorted.emplace(-merit(choices), choices);
+    }
+    return sorted;
+  };
+  constexpr std::size_t most_refined = 3;
+  std::vector<Choices> all;
+  for (const auto& [loss, choices] : ranked(plain_workers())) {
+    const bool is_refined = open_.tries_everything || all.size() < most_refined;
+    all.push_back(is_refined ? climb(choices, refinements(estimator(choices)->pool()), merit)
+                             : choices);
+  }
+  std::vector<Worker> best;
+  for (const auto& [loss, choices] : ranked(all)) best.push_back(worker_of(choices));
+  return best;
+}
+
+}  // namespace tokenyard::app
