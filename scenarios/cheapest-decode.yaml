@@ -9,7 +9,9 @@ cluster:
   nodes: 4
 workload:
   tokens_per_rank: 64         # the requests that each GPU serves at once
-  routing: {kind: uniform}    # or {kind: zipf, exponent: 0.5}, or the path of a dump of expert loads
+  routing: {kind: natural}    # as uneven as published loads; or uniform, or the path of your own loads
+placement:
+  redundant: 64               # copies of popular experts, which EPLB places
 exchange:
   protocol: deepep-low-latency
   dispatch_dtype: fp8

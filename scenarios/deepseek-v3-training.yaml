@@ -3,7 +3,6 @@ version: 1
 model: deepseek-v3
 cluster: {topology: h800, gpus: 2048}
 parallel: {pipeline: 16, expert: 64}
-workload: {routing: forced}   # even loads, which its published rate bears out
 exchange: {protocol: deepep, dispatch_dtype: fp8}
 step:
   kind: training

@@ -3,6 +3,7 @@ version: 1
 model: qwen3-235b-a22b
 cluster: {topology: h100, gpus: 256}
 parallel: {tensor: 2, pipeline: 8, virtual_stages: 4, expert: 32}
+workload: {routing: natural}
 exchange: {protocol: deepep}
 step:
   kind: training

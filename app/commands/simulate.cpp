@@ -32,7 +32,15 @@ Report report_of(sim::ServingResult result, const std::string& name,
           .csv = [=] { return csv_of({serving_json(*own)}); },
           .html = [=] { return serving_page(*own, name); },
           .trace = [=] { return trace_text(*own); },
-          .launch = [=] { return launch_files(*own, name, settings); },
+          .launch =
+              [=] {
+                if (!name.empty()) return launch_files(*own, name, settings);
+                Node document;
+                assign(document, settings);
+                LaunchFiles files = launch_files(*own, "scenario.yaml", settings);
+                files["scenario.yaml"] = flow_text(document) + "\n";
+                return files;
+              },
           .doubt = !own->violations.empty() ? "it would not start"
                    : own->is_overloaded()   ? "it is overloaded"
                                             : ""};

@@ -149,7 +149,9 @@ void read_workload(const Field& root, sim::Scenario& scenario, InputFiles& input
     if (scenario.training().capacity_factor && !routing->is_word("forced"))
       warnings.push_back(routing->remark("has no effect beside step.capacity_factor"));
   } else if (scenario.step) {
-    read_routing({field.place(), "", "natural"}, scenario, inputs, warnings);
+    // Training is nearly always measured, and quoted, with its loads forced to be even.
+    read_routing({field.place(), "", scenario.is_training() ? "forced" : "natural"}, scenario,
+                 inputs, warnings);
   }
   if (scenario.workload.backward && scenario.step)
     field["pass"].refuse("is for one layer; a training step has both passes");

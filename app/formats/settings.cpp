@@ -6,13 +6,8 @@
 namespace tokenyard::app {
 namespace {
 
-/// Each key that planning may change.
-std::vector<std::string> settings_of(const sim::Scenario& scenario, bool is_latent) {
-  const auto& [model, cluster, parallel, placement, workload, exchange, step, simulation] =
-      scenario;
+std::vector<std::string> settings_of(const sim::Cluster& cluster) {
   const sim::Topology& topology = cluster.topology;
-  const bool counts_sequences =
-      scenario.training().micro_batch_size && !scenario.training().is_sized_by_tokens;
   std::vector<std::string> all;
   const auto add = [&](std::string_view key, const auto& value, std::string_view unit = "") {
     all.push_back(fmt::format("{}={}{}", key, value, unit));
@@ -38,6 +33,19 @@ std::vector<std::string> settings_of(const sim::Scenario& scenario, bool is_late
   if (topology.nvlink)
     add("cluster.topology.nvlink.bandwidth", topology.nvlink->bandwidth.value / 1e9, " GB/s");
   if (topology.pcie) add("cluster.topology.pcie.bandwidth", topology.pcie->value / 1e9, " GB/s");
+  return all;
+}
+
+/// Each key that planning may change.
+std::vector<std::string> settings_of(const sim::Scenario& scenario, bool is_latent) {
+  const auto& [model, cluster, parallel, placement, workload, exchange, step, simulation] =
+      scenario;
+  const bool counts_sequences =
+      scenario.training().micro_batch_size && !scenario.training().is_sized_by_tokens;
+  std::vector<std::string> all = settings_of(cluster);
+  const auto add = [&](std::string_view key, const auto& value) {
+    all.push_back(fmt::format("{}={}", key, value));
+  };
   add("exchange.combine_dtype", exchange.combine_format.name);
   if (exchange.states_dispatch_format || !exchange.stated_protocol.empty())
     add("exchange.dispatch_dtype", exchange.dispatch_format.name);

@@ -177,6 +177,7 @@ void read_training_batch(const Field& root, sim::Scenario& scenario, Warnings& w
 
 std::string recompute_text(const sim::Training& training) {
   std::vector<std::string> names;
+  names.reserve(training.recompute.size());
   for (const sim::Module module : training.recompute)
     names.emplace_back(sim::module_names.at(static_cast<std::size_t>(module)));
   return names.empty() ? "none" : boost::join(names, "+");

@@ -61,7 +61,6 @@ void add_options(RowScenario& scenario, const Row& row) {
     scenario.set("step.capacity_factor",
                  {routing->place(), "", routing->text().substr(capacity.size())});
   } else {
-    scenario.state("workload.routing", "forced");
     scenario.copy("workload.routing", "routing");
   }
 }

@@ -30,7 +30,7 @@ std::string trtllm_router(const sim::Deployment& deployment) {
   script.line(R"sh(config=$(mktemp --suffix .yaml)
 trap 'rm -f "$config"' EXIT
 cat >"$config" <<END
-hostname: "${BIND_ADDR:-0.0.0.0}"
+hostname: "${BIND_ADDR:-127.0.0.1}"
 port: ${PORT:-8000}
 context_servers:
   num_instances: ${#prefill[@]}
@@ -49,7 +49,7 @@ std::string router_script(const sim::Deployment& deployment) {
   Script script(deployment.any_stage().model, "the router, which takes the workers in turn.",
                 is_sglang ? "exec python3 -m sglang_router.launch_router" : "exec vllm-router");
   for (const sim::Pool& pool : deployment.pools) list_workers(script, pool);
-  script.words(R"(--host "${BIND_ADDR:-0.0.0.0}" --port "${PORT:-8000}")");
+  script.words(R"(--host "${BIND_ADDR:-127.0.0.1}" --port "${PORT:-8000}")");
   script.flag("--policy", "round_robin");
   if (!deployment.is_disaggregated()) {
     script.words(R"(--worker-urls "${aggregated[@]/#/http://}")");
@@ -115,9 +115,7 @@ LaunchFiles launch_files(const sim::ServingResult& result, const std::string& sc
     files.merge(launching::pool_files(result, pool));
   if (deployment.is_disaggregated() || first.workers > 1)
     files["router.sh"] = launching::router_script(deployment);
-  const std::string arguments = "--scenario " +
-                                (scenario.empty() ? "SCENARIO" : shell_word(scenario)) +
-                                settings_text(settings);
+  const std::string arguments = "--scenario " + shell_word(scenario) + settings_text(settings);
   files["benchmark.sh"] = deployment.requests.trace || deployment.requests.prefix_hit_rate > 0
                               ? launching::no_benchmark_script(first.stage.model)
                               : launching::benchmark_script(result, arguments);

@@ -109,7 +109,7 @@ Script worker_script(const Worker& worker, std::string program) {
         "The limit on requests sizes the exchange's buffers, and so is cut to this load.");
   script.need("MODEL", "the path or the name of the checkpoint");
   script.line("PORT=${PORT:-8100}");
-  script.words(R"(--host "${BIND_ADDR:-0.0.0.0}" --port "$PORT")");
+  script.words(R"(--host "${BIND_ADDR:-127.0.0.1}" --port "$PORT")");
 
   const sim::ExchangeConfig& exchange = worker.stage.exchange;
   for (const auto& [is_stated, key] :

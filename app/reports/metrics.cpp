@@ -92,7 +92,7 @@ std::string metric_label(const std::string& name, bool is_decode) {
       {"serving.cost_per_million_output_tokens", "cost per million output tokens"},
       {"serving.cost_per_month", "cost per month"},
       {"serving.requests_per_second", "requests/s"},
-      {"serving.max_requests_per_second", "most requests/s"},
+      {"serving.max_requests_per_second", "capacity in requests/s"},
       {"layer.time_us", "layer time"},
       {"dispatch.time_us", "dispatch"},
       {"experts.time_us", "experts"},

@@ -50,7 +50,7 @@ std::vector<std::string> assumptions_of(const sim::ServingResult& result) {
           fmt::format("{} weights; {}; this load around the clock, and no spare GPU",
                       stage.model.expert_format.name,
                       drafts == 0 ? "no speculation"
-                                  : fmt::format("{} that gain {:.3g} in an iteration",
+                                  : fmt::format("{}, and {:.3g} tokens gained in an iteration",
                                                 counted(drafts, "draft token"), accepted))};
 }
 

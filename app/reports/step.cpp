@@ -73,8 +73,9 @@ std::string step_verdict_text(const sim::Step& step, const sim::StepResult& resu
                       at_worst(fmt::format("{:.0f} at worst",
                                            result.tokens_per_second_per_gpu(result.worst_time))));
   if (const std::optional<double> price = step.price_per_gpu_hour) {
-    text += fmt::format("cost       {:#.3g} per million tokens, at {} per GPU and hour{}\n",
-                        result.cost_per_million_tokens(result.time, *price), *price,
+    text += fmt::format("cost       {:#.3g} per million tokens{}, at {} per GPU and hour{}\n",
+                        result.cost_per_million_tokens(result.time, *price),
+                        step.kind == sim::Step::Kind::decode ? " of decode alone" : "", *price,
                         at_worst(fmt::format("{:#.3g} at worst", result.cost_per_million_tokens(
                                                                      result.worst_time, *price))));
   }

@@ -136,27 +136,33 @@ class ServingSearch {
             {{"serving.speculation", "none"}}};
   }
 
-  /// Until the estimates fall below what has been found, and there is a runner-up. Those
-  /// of one mode are high by a like share, so each mode has its own turns.
+  /// Until the estimates fall below what has been found, and there is a runner-up. Designs that
+  /// take prompts in alike are high by a like share, so each kind has a few turns.
   std::vector<Trial> run_the_best(double share_of_work) {
-    constexpr Index turns = 3;
+    constexpr Index turns = 2;
+    constexpr std::size_t most = 8;
     std::multimap<double, Design> all;
     for (Mode& mode : modes_) {
-      std::multimap<double, Design> own = designs_of(mode);
-      if (!open_.tries_everything && std::ssize(own) > turns)
-        own.erase(std::next(own.begin(), turns), own.end());
-      all.merge(own);
+      all.merge(designs_of(mode));
       open_.progress(share_of_work / 2 / real(std::ssize(modes_)));
     }
     std::vector<Trial> trials;
+    std::map<Choices, Index> turns_taken;
     Index met = 0;
+    double best = 0;
     for (const auto& [loss, design] : all) {
-      const double best = trials.empty() ? 0 : std::ranges::max(trials, {}, &Trial::merit).merit;
+      Index& taken = turns_taken[design.pools.front().worker.choices];
       const bool is_needed = -loss > best || (met < 2 && -loss > 0) || trials.empty();
-      if (!open_.tries_everything && !is_needed) break;
-      trials.push_back(has_demand_ ? with_fewest_workers(design)
-                                   : with_best_counts(design, met < 2 ? 0 : best));
-      met += trials.back().merit > 0 ? 1 : 0;
+      if (!open_.tries_everything && (!is_needed || taken >= turns || trials.size() == most))
+        continue;
+      const double merit =
+          trials
+              .emplace_back(has_demand_ ? with_fewest_workers(design)
+                                        : with_best_counts(design, met < 2 ? 0 : best))
+              .merit;
+      taken += merit > 0.9 * best && merit > 0 ? 1 : turns;
+      met += merit > 0 ? 1 : 0;
+      best = std::max(best, merit);
       open_.progress(share_of_work / 2 / real(std::ssize(all)));
     }
     return trials;
@@ -213,6 +219,8 @@ class ServingSearch {
   void meet_demand(Design& design) const {
     const sim::Load& load = *design.pools.back().worker.load;
     const sim::WorkerEstimate& last = design.pools.back().worker.estimate;
+    // A margin asks for about so much more capacity than the load takes.
+    const double spare = with_margin_ && !load.concurrency ? 1.25 : 1;
     const Seconds span = load.trace ? load.trace->back().arrival : Seconds{};
     const double rate =
         load.concurrency
@@ -222,7 +230,7 @@ class ServingSearch {
       if (pool.is_pinned) continue;
       fill(design, pool);
       pool.count = std::llround(
-          std::clamp(std::ceil(rate / pool.worker.estimate.rate), 1.0, real(pool.count)));
+          std::clamp(std::ceil(spare * rate / pool.worker.estimate.rate), 1.0, real(pool.count)));
     }
   }
 

@@ -80,6 +80,9 @@ class TrainingSearch {
       if (ranks % count == 0) stages.push_back(count);
     }
     std::vector<Choices> all = {exchanges()[0]};
+    // A job is planned for its own router, and not for a benchmark's.
+    if (open_.find("workload.routing") == nullptr && open_.find("step.capacity_factor") == nullptr)
+      all[0]["workload.routing"] = "natural";
     for (const Alternatives& own :
          {axis("parallel.pipeline", stages),
           axis("parallel.tensor", powers_of_two(1, std::min<Index>(cluster_.domain_size(), 8))),
@@ -101,7 +104,7 @@ class TrainingSearch {
 
   /// The likeliest first.
   Alternatives exchanges() const {
-    std::vector<std::string> names = {"deepep", "hybridep", "alltoall"};
+    std::vector<std::string> names = {"deepep", "alltoall"};
     if (cluster_.topology.gpu.is_amd()) names = {"alltoall"};
     if (cluster_.domain_size() > cluster_.ranks_per_node) names = {"hybridep", "alltoall"};
     return axis("exchange.protocol", names);

@@ -124,9 +124,9 @@ TrainingFit calibrate(TrainingRuns runs, const Calibration& earlier, const Calib
   };
   TrainingFit result{fitter.fit({})};
   const auto predict_all = [&] {
-    std::vector<TrainingOutcome> outcomes;
+    std::vector<TrainingOutcome> outcomes(runs.size());
     for (Index row = 0; row < std::ssize(runs); ++row)
-      outcomes.push_back(fitter.outcome(row, result.calibration));
+      outcomes[row] = fitter.outcome(row, result.calibration);
     return outcomes;
   };
   // The times do not depend on the evidence, which they give. Their ranges do.

@@ -25,7 +25,7 @@ constexpr Index max_ranks_for_max_min = 256;
 constexpr Index max_ranks_for_stepped = 1024;
 constexpr Index default_ranks_for_max_min = 32;  ///< Unless a solver is asked for.
 // Sharing links fairly is slow, so that in a larger step a few layers stand for all.
-constexpr Index ranks_for_sharing_all_layers = 128;
+constexpr Index pairs_for_sharing_all_layers = Index{128} * 128;
 constexpr Index layers_shared_beyond = 12;
 /// Of a step, which may take a few minutes: draws x MoE layers x pairs of ranks that exchange.
 constexpr Index max_step_work = Index{1} << 32;

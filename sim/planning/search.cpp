@@ -25,7 +25,7 @@ Objective secondary_objective(const SearchGoals& goals, const Objective& first,
                               const std::vector<const CandidateResult*>& timed) {
   std::vector<Objective> all(goals.limits.size());
   std::ranges::transform(goals.limits, all.begin(), &MetricLimit::objective);
-  if (first.metric.starts_with("serving."))
+  if (!first.metric.starts_with("step."))
     all.insert(all.end(),
                {{"serving.tpot_us.mean"}, {"serving.output_tokens_per_second_per_gpu", true}});
   if (first.metric.starts_with("step."))

@@ -22,6 +22,8 @@ std::vector<std::string> left_out_of(const Scenario& scenario) {
     return parts;
   }
   if (scenario.step) parts = {"the scheduler and its queues; `serving` adds them"};
+  if (scenario.is_decode())
+    parts.emplace_back("the prompts' prefill, and its cost; `serving` counts both");
   if (const std::string_view own = protocol_of(scenario.exchange).leaves_out; !own.empty()) {
     parts.emplace_back(own);
   }
@@ -76,7 +78,7 @@ void keep_no_faster_than_whole(Simulation& result, StepLayers& layers,
   const ClusterModel model = cluster_model_of(whole);
   const ExchangeCall call(whole);
   if (LayerResult own = Layer(call, model).simulate(*draws.shown());
-      own.time() > result.layer.time())
+      own.time() * (real(scenario.live_expert_ranks()) / real(ranks)) > result.layer.time())
     result.layer = std::move(own);
   if (!scenario.step) return;
   StepLayers own = simulate_layers(whole, *scenario.step, model, draws);
@@ -95,7 +97,7 @@ void add_spread_of_seeds(Simulation& result) {
   if (result.step)
     return widen(result.step->confidence, result.step->worst_time / result.step->time);
   TrafficSpec spec = sampled(traffic_spec(result.scenario), 1 << 14);
-  if (!is_skewed(spec.workload.routing.kind) || spec.workload.gate.start) return;
+  if (!is_skewed(spec.workload.routing.kind) || spec.placement.function) return;
   const auto busiest = [&] { return real(std::ranges::max(gpu_loads(traffic_of(spec), 1))); };
   const double own = busiest();
   constexpr Index seeds = 4;

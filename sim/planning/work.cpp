@@ -73,9 +73,10 @@ WorkEstimate estimate_work(const Scenario& scenario) {
       per_candidate + (per_layer + per_pair * pairs) * runs * (1 + passes) + sharing_time(scenario);
   if (scenario.step)
     timing += per_step * runs +
-              sharing_time(scenario) * (scenario.cluster.ranks() > ranks_for_sharing_all_layers
-                                            ? real(layers_shared_beyond)
-                                            : passes);
+              sharing_time(scenario) *
+                  (scenario.moe_group_size() * scenario.stage_ranks() > pairs_for_sharing_all_layers
+                       ? real(layers_shared_beyond)
+                       : passes);
   return {spec, per_slot * slots + per_score * scores_in(scenario), timing,
           scenario.step.has_value()};
 }

@@ -22,7 +22,7 @@ WorkerEstimator::WorkerEstimator(Deployment deployment, StepCosts& steps)
 }
 
 /// Of the fullest batch whose prompts are done in time. At a worker that is kept full, a prompt
-/// first waits for half an iteration; at one that is idle half of the time, the median one does
+/// first waits for half an iteration; at one that is idle at times, the median one does
 /// not.
 double WorkerEstimator::prefill_rate(Seconds ttft) {
   const auto constant = [&](std::string_view name) {
@@ -44,7 +44,7 @@ double WorkerEstimator::prefill_rate(Seconds ttft) {
        {Batching{ranks, std::max(std::floor(budget / prompt), 1.0), 1},
         {ranks, 1, 1},
         {divide_up(ranks, 4), 1, 1},
-        {1, 1, 0.6}}) {
+        {1, 1, 0.85}}) {
     std::vector<RankBatch> batch(ranks);
     std::fill_n(
         batch.begin(), used,

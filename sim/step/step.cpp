@@ -110,13 +110,14 @@ StepLayers simulate_layers(const Scenario& scenario, const Step& step,
                            const ClusterModel& cluster_model, const TrafficCache& traffic) {
   std::vector<ExchangeCall> calls = {ExchangeCall(scenario)};
   if (scenario.is_training()) calls.push_back(backward_pass(calls[0]));
-  const bool is_slow = cluster_model.solver != Solver::bound && !scenario.simulation.solver &&
-                       scenario.cluster.ranks() > ranks_for_sharing_all_layers;
+  const bool is_slow =
+      cluster_model.solver != Solver::bound && !scenario.simulation.solver &&
+      scenario.moe_group_size() * scenario.stage_ranks() > pairs_for_sharing_all_layers;
   const Index layers = scenario.model.moe_layers;
+  const Index few = std::min(layers, layers_shared_beyond);
   const auto stand_in = [&](Index layer, Index draw) {
     if (!is_slow) return drawn_as(traffic.spec(), layer, draw);
-    return drawn_as(traffic.spec(), layer % layers_shared_beyond * layers / layers_shared_beyond,
-                    0);
+    return drawn_as(traffic.spec(), layer % few * layers / few, 0);
   };
   StepLayers all;
   std::map<std::pair<Index, Index>, std::size_t> place_of;

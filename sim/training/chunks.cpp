@@ -35,6 +35,7 @@ std::vector<std::string> layout_of(const Scenario& scenario) {
   for (Index chunk = 0; missing > 0; --missing, chunk = chunk == 0 ? chunks - 2 : chunk - 1)
     --counts[chunk];
   std::vector<std::string> layout;
+  layout.reserve(counts.size());
   for (const Index count : counts) layout.emplace_back(count, 't');
   layout.front().insert(0, "E");
   layout.back() += std::string(scenario.training().mtp_layers, 'm') + "L";

@@ -204,11 +204,14 @@ class PassBuilder {
                              gradient * (gathers_each_layer(scenario_) ? own : count),
                          1, 1});
     }
-    if (!gathers_each_layer(scenario_)) return;
-    // The next layer's weights come in, and the last one's gradients go out, while this one runs.
+    if (gathers_each_layer(scenario_)) move_into_the_passes();
+  }
+
+  /// The next layer's weights come in, and the last one's gradients go out, while this one runs.
+  void move_into_the_passes() {
     const auto run_beside = [&](TimedOps& ops, TimedOp own, Seconds more) {
       own.time += more;
-      if (training.overlap_gradients) own.role = TimedOp::Role::beside;
+      if (step_.training.overlap_gradients) own.role = TimedOp::Role::beside;
       own.covers = std::ssize(ops) - std::ranges::count(ops, TimedOp::Role::beside, &TimedOp::role);
       ops.insert(ops.begin(), std::move(own));
     };

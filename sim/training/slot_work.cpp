@@ -13,6 +13,15 @@ struct SlotWork::Pass {
   std::vector<std::pair<Index, Index>> beside = {};
 
   bool is_done() const { return next == ops.size(); }
+  /// The last of those that cover no more, or -1. They are forgotten.
+  Index take_covered() {
+    Index covered = -1;
+    for (const auto& [task, left] : beside) {
+      if (left == 0) covered = task;
+    }
+    std::erase_if(beside, [](const auto& own) { return own.second == 0; });
+    return covered;
+  }
 };
 
 SlotWork::SlotWork(const std::vector<const UnitPasses*>& forward,
@@ -55,11 +64,7 @@ void SlotWork::take_turn(Pass& pass, bool is_paired) {
   };
   while (!pass.is_done()) {
     const TimedOp& op = *pass.ops[pass.next++];
-    Index covered = -1;
-    for (auto& [task, left] : pass.beside) {
-      if (left == 0) covered = task;
-    }
-    std::erase_if(pass.beside, [](const auto& own) { return own.second == 0; });
+    const Index covered = pass.take_covered();
     if (op.role == beside) {
       pass.beside.emplace_back(launch(op, Stream::side, covered), op.covers);
       continue;

@@ -195,6 +195,7 @@ Memory training_memory(const Scenario& scenario, const Step& step, double load) 
   const Chunks chunks = chunks_of(scenario);
   const double tokens = training_batch(scenario, step).tokens();
   std::vector<UnitMemory> kinds;
+  kinds.reserve(chunks.kinds.size());
   for (const Unit& unit : chunks.kinds)
     kinds.push_back(memory_of_unit(unit, scenario, step, tokens, load));
   const std::vector<Bytes> activations = peak_activations(shape, chunks, kinds);

@@ -64,6 +64,7 @@ Update::Update(const Shared& shared, std::size_t draw)
 
   // Chunks with the same units share their work, which is then timed once.
   std::vector<Index> first_alike;
+  first_alike.reserve(chunks.size());
   for (const Units& units : chunks)
     first_alike.push_back(std::ranges::find(chunks, units) - chunks.begin());
   const auto alike = [&](ChunkPass pass) { return pass.runs() ? first_alike[pass.chunk] : -1; };
@@ -140,6 +141,7 @@ UpdateTimes Update::run(const TrainingCosts& costs) const {
 /// A chunk's gradients are whole, bucket by bucket, during its last backward pass.
 Seconds Update::reduce(const UpdateTimes& times, const TrainingCosts& costs) const {
   std::vector<const HeldChunk*> in_order;
+  in_order.reserve(held_.size());
   for (const HeldChunk& held : held_) in_order.push_back(&held);
   std::ranges::sort(in_order, {}, [](const HeldChunk* held) { return held->last_backward; });
   std::vector<Seconds> done(stages_, overlaps_gradients_ ? Seconds{} : times.pipeline);
@@ -180,6 +182,7 @@ std::pair<Update, Seconds> median_update(const Scenario& scenario,
   std::vector<Update> updates = Update::of_each_draw(scenario, cluster_model, layers);
   const TrainingCosts costs(scenario);
   std::vector<std::pair<double, std::size_t>> times;
+  times.reserve(updates.size());
   for (const Update& update : updates)
     times.emplace_back(update.run(costs).end.value, times.size());
   std::ranges::sort(times);

@@ -84,11 +84,15 @@ TEST_CASE("a resource's busy time adds up over the stages") {
 
 TEST_CASE("racks that are partly used still have their own leaf switches") {
   // Four nodes, as two in each of two racks of three. A leaf has uplinks for one node.
-  const LayerResult result = layer(
-      {"cluster.nodes=4", "model.experts=16", "model.top_k=16", ".nvlink.domain=12",
-       ".network={wiring: plain, nodes_per_leaf: 3, oversubscription: 3, level_latency: 0 s}"});
+  Words settings = {
+      "cluster.nodes=4", "model.experts=16", "model.top_k=16", ".nvlink.domain=12",
+      ".network={wiring: plain, nodes_per_leaf: 3, oversubscription: 3, level_latency: 0 s}"};
+  const LayerResult result = layer(settings);
   CHECK(result.dispatch.link_bytes[spine].value == 16 * 8e6);
-  CHECK(ms(result.dispatch) == near(16));
+  // The third node of each rack has its third of them, unless it is idle.
+  CHECK(ms(result.dispatch) == near(24));
+  settings.emplace_back(".network.neighbours=idle");
+  CHECK(ms(layer(settings).dispatch) == near(16));
 }
 
 TEST_CASE("a call of one token is all latency") {
@@ -119,13 +123,14 @@ TEST_CASE("what would stop the library, or bend the result, is a warning") {
         has("6.3 times its bf16 rate"));
   CHECK(text(warnings_of({"cluster.topology.gpu.peak_flops.fp8=none"})) ==
         has("cannot multiply fp8"));
-  CHECK(text(warnings_of({"cluster.topology.network={wiring: plain, oversubscription: 8}"})) ==
+  CHECK(text(warnings_of(
+            {"cluster.topology.network={wiring: plain, oversubscription: 8, neighbours: idle}"})) ==
         has("4 of the 32 nodes"));
   CHECK(
       text(warnings_of(
           {"cluster.topology.network={levels: 3, nodes_per_pod: 32, core_oversubscription: 2}"})) ==
       has("fits in one pod"));
-  CHECK(text(warnings_of({"cluster.topology.network.oversubscription=4"})) ==
+  CHECK(text(warnings_of({"cluster.topology.network={oversubscription: 4, neighbours: idle}"})) ==
         has("4 of the 32 nodes"));
   CHECK(text(warnings_of({"cluster.nodes=3"})) ==
         has("expert count to be a multiple of 24, not 256"));

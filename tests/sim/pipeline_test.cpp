@@ -73,7 +73,7 @@ TEST_CASE("each schedule keeps as many chunks in flight as its authors say") {
   CHECK(most_in_flight({8, 1, 32, true, true}) == std::vector<Index>(8, 8 + 1));
 }
 
-TEST_CASE("every micro-batch goes through every chunk once each way, and in order") {
+std::vector<PipelineShape> many_shapes() {
   std::vector<PipelineShape> shapes;
   for (const Index stages : {1, 2, 3, 6}) {
     for (const bool pairs : {false, true}) {
@@ -84,7 +84,11 @@ TEST_CASE("every micro-batch goes through every chunk once each way, and in orde
       }
     }
   }
-  for (const PipelineShape& shape : shapes) {
+  return shapes;
+}
+
+TEST_CASE("every micro-batch goes through every chunk once each way, and in order") {
+  for (const PipelineShape& shape : many_shapes()) {
     // A micro-batch's passes so far: forward through all chunks, and then back.
     std::vector<Index> passes(shape.micro_batches);
     Index with_weights = 0;

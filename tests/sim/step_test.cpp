@@ -136,7 +136,7 @@ TEST_CASE("each layer has its own loads, and replicas even them out") {
   CHECK(skewed.mean_imbalance == near(2.75, 0.01));
   CHECK(skewed.worst_time > skewed.time);
 
-  settings.emplace_back("placement.redundant=8");
+  settings.emplace_back("placement={redundant: 8, drift: 0}");
   const Simulation even = plain_step(settings);
   CHECK(step_of(even).worst_imbalance < 1.05);
   CHECK(step_of(even).time < skewed.time / 2);

@@ -380,7 +380,7 @@ TEST_CASE("the advice keeps the model, the sequence and the batch, and what it g
        "parallel.pipeline=8 step.accumulation=128"},
       {{"step.recompute=full", "step.micro_batch_size=32", "step.global_batch=4096"},
        "step.micro_batch_size="},
-      {{"step.recompute=none", "workload.routing=natural"}, "step.recompute="},
+      {{"step.recompute=none", "workload.routing=natural"}, "parallel.expert="},
       {{"step.context=131072", "step.global_batch=256"}, "step.recompute="},
       {{"model=qwen3-30b-a3b", "cluster.gpus=16", "parallel={expert: 8, sharding: none}"},
        "parallel.sharding=optimizer"},

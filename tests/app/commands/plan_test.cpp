@@ -69,7 +69,9 @@ TEST_CASE("replicas help under real skew, and less if they were fitted on other 
   };
   const double stale =
       time({"placement={redundant: 64, fitted_on: " + loads + "decode-in2000-out100.json}"});
-  CHECK(time({"placement.redundant=64"}) < 0.95 * stale);
+  CHECK(time({"placement={redundant: 64, drift: 0}"}) < 0.95 * stale);
+  // The default drift costs about what another dump does.
+  CHECK(time({"placement.redundant=64"}) == near(stale, 0.08));
   CHECK(time({"placement.redundant=64"}) < 0.8 * time({}));
 }
 
@@ -145,7 +147,7 @@ search:
     CHECK(text(rejected[i].at("reasons").at(0)) == has(causes[i]));
 }
 
-TEST_CASE("limits hold from both sides, and a thin margin is marked and broken by faults") {
+TEST_CASE("limits hold from both sides, and a thin margin is marked and not recommended") {
   const double time = simulate_source("deepseek-v3-decode", {}).time().value;
   const Json found = search(R"(
     maximize: tokens_per_rank
@@ -159,7 +161,9 @@ TEST_CASE("limits hold from both sides, and a thin margin is marked and broken b
   CHECK(found["ranking"][1]["pareto"] == true);
   std::map<std::string, Json> holds;
   for (const Json& entry : found.at("what_if")) holds[entry["name"]] = entry["holds"];
-  CHECK(holds.at("one NIC is lost") == false);
+  // The mishaps are those of the one with a margin.
+  CHECK(found["recommended"] == 1);
+  CHECK(holds.at("one NIC is lost") == true);
   CHECK(holds.at("one GPU's NVLink at half speed") == true);
 }
 

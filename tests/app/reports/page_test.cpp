@@ -52,6 +52,14 @@ TEST_SUITE("page" * doctest::skip(run_command({"sh", "-c", "command -v chromium"
     CHECK(text(page["text"]) == has("120 of the 160"));
   }
 
+  TEST_CASE("a plan's page has the offer, and then the curve") {
+    const json page =
+        seen({"plan", "--model", "qwen3-30b-a3b", "--gpu", "h100", "--gpus", "2", "--isl", "500",
+              "--osl", "50", "--tpot", "20ms", "--price", "2", "--currency", "<b>EUR"});
+    CHECK(page["sections"][0] == "curve");
+    CHECK(text(page["text"]) == has("2,920 <b>EUR a month"));
+  }
+
   TEST_CASE("a page of training draws its pipeline, and the memory of each stage") {
     for (const std::string name : {"qwen3-training", "deepseek-v3-training"}) {
       const json page = seen({"simulate", name});
