@@ -175,7 +175,7 @@ class OpenPlanner : public Planner {
                              ? real(*load.concurrency)
                              : metrics.at("serving.requests_per_second").value *
                                    metrics.at("serving.end_to_end_us.mean").value / 1e6;
-    for (const double factor : {1.0 / 16, 1.0 / 8, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 4.0}) {
+    for (const double factor : {1.0 / 16, 1.0 / 8, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0}) {
       const Index clients =
           std::clamp<Index>(std::llround(users * factor), 1, sim::max_requests / 10);
       if (!plan.curve.empty() && plan.curve.back().first == clients) continue;

@@ -81,10 +81,11 @@ Offer offer_of(const sim::ServingResult& result, const std::string& currency) {
     serves.back() += ", then " + with_range(metrics, "serving.output_tokens_per_second_per_user",
                                             " tokens/s for a user");
   if (metrics.contains("serving.slo_attainment"))
-    serves.push_back(fmt::format(
-        "{:.0f}% of the requests keep the limits{}", 100 * result.summary.slo_attainment,
-        users && !deployment.requests.warmup ? ", with the first of all users, who start together"
-                                             : ""));
+    serves.push_back(fmt::format("{:.0f}% of the requests keep the limits{}",
+                                 100 * result.summary.slo_attainment,
+                                 users && !deployment.requests.warmup
+                                     ? "; one in ten is from the start, when all users ask at once"
+                                     : ""));
   std::string cost =
       fmt::format("{:#.3g} GPU-hours per million output tokens; --price makes that money",
                   1e6 / 3600 / result.output_tokens_per_second_per_gpu());

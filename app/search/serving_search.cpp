@@ -99,7 +99,7 @@ class ServingSearch {
     for (const bool with_margin : {true, false}) {
       if (with_margin && !has_limits) continue;
       with_margin_ = with_margin;
-      for (const Trial& trial : run_the_best(has_limits ? 0.5 : 1)) {
+      for (const Trial& trial : run_the_best(has_limits ? 0.5 : 1, kept.empty())) {
         if (trial.merit > 0) kept.insert(trial.choices);
         if (!with_margin && trial.beats(closest)) closest = trial;
       }
@@ -138,7 +138,7 @@ class ServingSearch {
 
   /// Until the estimates fall below what has been found, and there is a runner-up. Designs that
   /// take prompts in alike are high by a like share, so each kind has a few turns.
-  std::vector<Trial> run_the_best(double share_of_work) {
+  std::vector<Trial> run_the_best(double share_of_work, bool needs_runner_up) {
     constexpr Index turns = 2;
     constexpr std::size_t most = 8;
     std::multimap<double, Design> all;
@@ -148,20 +148,20 @@ class ServingSearch {
     }
     std::vector<Trial> trials;
     std::map<Choices, Index> turns_taken;
-    Index met = 0;
+    Index wanted = needs_runner_up ? 2 : 1;
     double best = 0;
     for (const auto& [loss, design] : all) {
       Index& taken = turns_taken[design.pools.front().worker.choices];
-      const bool is_needed = -loss > best || (met < 2 && -loss > 0) || trials.empty();
+      const bool is_needed = -loss > best || (wanted > 0 && -loss > 0) || trials.empty();
       if (!open_.tries_everything && (!is_needed || taken >= turns || trials.size() == most))
         continue;
       const double merit =
           trials
               .emplace_back(has_demand_ ? with_fewest_workers(design)
-                                        : with_best_counts(design, met < 2 ? 0 : best))
+                                        : with_best_counts(design, wanted > 0 ? 0 : best))
               .merit;
       taken += merit > 0.9 * best && merit > 0 ? 1 : turns;
-      met += merit > 0 ? 1 : 0;
+      wanted -= merit > 0 ? 1 : 0;
       best = std::max(best, merit);
       open_.progress(share_of_work / 2 / real(std::ssize(all)));
     }
@@ -294,7 +294,7 @@ class ServingSearch {
       const bool is_flat = !has_missed && trial.merit > 0 && trial.merit < best.merit * 1.02;
       if (trial.beats(best) && !is_flat) best = trial;
       if (is_flat || !trial.rate) break;
-      if (trial.merit == 0 && !open_.tries_everything && trial.rate < rival) break;
+      if (trial.merit == 0 && !open_.tries_everything && trial.rate < 1.02 * rival) break;
       (trial.merit > 0 ? low : high) = clients;
       has_missed |= trial.merit == 0;
       const double step = std::clamp(std::pow(trial.miss, -2.0), 0.4, 2.0);
@@ -309,7 +309,10 @@ class ServingSearch {
   /// Moves GPUs from one pool to the other while that helps.
   Trial with_best_counts(const Design& design, double rival) {
     Trial best = with_most_clients(design, rival);
-    if (design.pools.size() == 1 || design.pools[0].is_pinned || design.pools[1].is_pinned)
+    const bool is_far_behind =
+        best.merit < 0.8 * rival && best.merit > 0 && !open_.tries_everything;
+    if (is_far_behind || design.pools.size() == 1 || design.pools[0].is_pinned ||
+        design.pools[1].is_pinned)
       return best;
     const std::size_t larger =
         design.pools[0].worker.gpus() > design.pools[1].worker.gpus() ? 0 : 1;
@@ -320,7 +323,7 @@ class ServingSearch {
         other.pools[1 - larger].count = 1;
         if (count < 1 || other.gpus() > limit()) break;
         fill(other, other.pools[1 - larger]);
-        if (!open_.tries_everything && other.rate() <= std::max(best.merit, rival)) break;
+        if (!open_.tries_everything && other.rate() <= 1.05 * std::max(best.merit, rival)) break;
         const Trial trial = with_most_clients(other, std::max(best.merit, rival));
         const bool is_better = trial.merit > best.merit;
         if (is_better) best = trial;
