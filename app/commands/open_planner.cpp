@@ -52,7 +52,8 @@ class OpenPlanner : public Planner {
       for (Json& entry : parts[point % std::ssize(parts)].at(point / std::ssize(parts))) {
         PlanResult::Candidate& own =
             by_point[point].emplace_back(PlanResult::Candidate{entry[0], choices_at(point)});
-        if (entry[1] != "") own.choices.push_back({"layout", entry[1], {}});
+        if (const std::string layout = entry[1]; !layout.empty())
+          own.choices.push_back({"layout", layout, {}});
         own.offer = entry[2];
         unpack(entry[3], own);
       }
@@ -136,7 +137,9 @@ class OpenPlanner : public Planner {
     if (goals.objective) return goals;
     const Node document = document_with(search_.settings_of(0));
     if (!is_served(document)) {
-      if (has_prices && points_ > 1) goals.objective = {"step.cost_per_million_tokens"};
+      goals.objective = has_prices && points_ > 1
+                            ? sim::Objective{"step.cost_per_million_tokens"}
+                            : sim::Objective{"step.tokens_per_second_per_gpu", true};
     } else if (has_demand(document)) {
       goals.objective = {has_prices ? "serving.cost_per_month" : "ranks"};
     } else if (points_ == 1) {

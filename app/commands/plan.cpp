@@ -122,9 +122,17 @@ Command plan_command(const Invocation& invocation) {
   }
   return {"plan", "Find the best deployment for a budget or a load, and say what breaks it",
           options->arguments(more), [=] {
+            const auto has = [&](std::string_view name) {
+              return !values
+                          ->at(std::ranges::find(shorthands, name, &Shorthand::name) -
+                               shorthands.begin())
+                          .empty();
+            };
             require(!options->scenario.empty() || !options->settings.empty() ||
-                        !(values->at(0).empty() || values->at(1).empty()),
-                    "plan needs a SCENARIO, or else --model and --gpu; see --help");
+                        (has("--model") && has("--gpu") &&
+                         (has("--global-batch") || (has("--isl") && has("--osl")))),
+                    "plan needs a SCENARIO; or else --model, --gpu, and --isl and --osl or for "
+                    "training --global-batch");
             const std::vector<std::string> first =
                 shorthand_settings(*values, options->source(options->scenario));
             options->settings.insert(options->settings.begin(), first.begin(), first.end());

@@ -111,7 +111,7 @@ std::string metric_text(const std::string& name, double value) {
                                                      : fmt::format("{:#.3g}", value);
 }
 
-std::string range_text(const std::string& name, sim::Metric estimate) {
+std::string range_text(const std::string& name, const sim::Metric& estimate) {
   return fmt::format("{} to {}", metric_text(name, estimate.value / (1 + estimate.error)),
                      metric_text(name, estimate.value * (1 + estimate.error)));
 }

@@ -14,7 +14,8 @@ std::vector<std::string> headline_metrics(const sim::Metrics& metrics);
 
 std::string metric_label(const std::string& name, bool is_decode = false);  ///< "time per token"
 std::string metric_text(const std::string& name, double value);             ///< "47.20 ms"
-std::string range_text(const std::string& name, sim::Metric estimate);  ///< "31.47 ms to 70.80 ms"
+std::string range_text(const std::string& name,
+                       const sim::Metric& estimate);  ///< "31.47 ms to 70.80 ms"
 
 /// A row for each object, and a column for each dotted name in any of them.
 std::string csv_of(const std::vector<Json>& objects);

@@ -83,11 +83,12 @@ class ServingSearch {
       return serving.find(pool) && serving[pool].node().is_none() == is_none;
     };
     const bool must_split = says("prefill", false) || says("decode", false);
-    const bool may_split = must_split || !(says("prefill", true) || says("decode", true) ||
-                                           serving.find("workers") || serving.find("parallel"));
+    const bool is_aggregated = says("prefill", true) || says("decode", true) ||
+                               serving.find("workers") || serving.find("parallel");
     for (const Choices& drafts : speculations()) {
       if (!must_split) add_mode(merged(common, drafts), {sim::Role::aggregated});
-      if (may_split) add_mode(merged(common, drafts), {sim::Role::prefill, sim::Role::decode});
+      if (must_split || !is_aggregated)
+        add_mode(merged(common, drafts), {sim::Role::prefill, sim::Role::decode});
     }
   }
 
@@ -351,7 +352,8 @@ class ServingSearch {
     for (const bool grows : {true, false}) {
       while (grows == (best.merit == 0)) {
         auto [other, trial] = next_to(design, grows);
-        if (trial.merit == 0 && !(grows && trial.miss < 0.995 * best.miss)) break;
+        const bool is_nearer = grows && trial.miss < 0.995 * best.miss;
+        if (trial.merit == 0 && !is_nearer) break;
         design = std::move(other);
         best = std::move(trial);
       }

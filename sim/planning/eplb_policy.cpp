@@ -27,7 +27,7 @@ Seconds time_under(Scenario scenario, bool is_hierarchical) {
 
 void choose_policy(Scenario& scenario) {
   const ExpertPlacement& placement = scenario.placement;
-  if (!placement.is_by_load || placement.function || scenario.workload.gate.start) return;
+  if (!placement.is_by_load || placement.function) return;
   const TrafficSpec spec = traffic_spec(scenario);
   const reference::RoutingKind kind = spec.workload.routing.kind;
   if (nodes_for_hierarchy(spec) == 1 || !(has_groups(kind) || is_recorded(kind))) return;

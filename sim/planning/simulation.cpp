@@ -97,7 +97,7 @@ void add_spread_of_seeds(Simulation& result) {
   if (result.step)
     return widen(result.step->confidence, result.step->worst_time / result.step->time);
   TrafficSpec spec = sampled(traffic_spec(result.scenario), 1 << 14);
-  if (!is_skewed(spec.workload.routing.kind) || spec.placement.function) return;
+  if (!is_skewed(spec.workload.routing.kind)) return;
   const auto busiest = [&] { return real(std::ranges::max(gpu_loads(traffic_of(spec), 1))); };
   const double own = busiest();
   constexpr Index seeds = 4;

@@ -26,4 +26,6 @@ if __name__ == "__main__":
         command = [sys.argv[1], "simulate", "deepseek-v3-training", "--format=json"]
         command += [f"--set={setting}" for setting in settings]
         seconds = min(cost_of(command).cpu_seconds for _ in range(3))
-        print(f"| {name} | {seconds:.2f} s | {seconds / BUDGET_SECONDS:.2f} of {BUDGET_SECONDS} s |")
+        print(
+            f"| {name} | {seconds:.2f} s | {seconds / BUDGET_SECONDS:.2f} of {BUDGET_SECONDS} s |"
+        )

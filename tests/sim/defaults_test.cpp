@@ -1,5 +1,5 @@
 // What is assumed where a scenario is silent.
-#include <nlohmann/json.hpp>
+#include <fmt/format.h>
 
 #include "reference/routing/draw.h"
 #include "sim/planning/simulation.h"
@@ -74,7 +74,7 @@ TEST_CASE("a lone layer stays uniform, and under skew its range holds other seed
 TEST_CASE("EPLB has the faster policy, works without replicas, and loses by drift") {
   for (const std::string redundant : {"0", "64", "256"}) {
     const auto under = [&](const std::string& more) {
-      return time_of({"placement={redundant: " + redundant + more + "}"}).value;
+      return time_of({fmt::format("placement={{redundant: {}{}}}", redundant, more)}).value;
     };
     CHECK(under("") == std::min(under(", policy: global"), under(", policy: hierarchical")));
     CHECK(under("") < 0.95 * time_of({}).value);

@@ -81,7 +81,7 @@ Json cluster_json(const sim::Cluster& cluster, const sim::LayerDetail& detail) {
 Json tiles_json(const sim::Metrics& metrics, bool is_decode) {
   Json tiles = Json::array();
   for (const std::string& name : headline_metrics(metrics)) {
-    const sim::Metric metric = metrics.at(name);
+    const sim::Metric& metric = metrics.at(name);
     tiles.push_back({{"label", metric_label(name, is_decode)},
                      {"value", metric_text(name, metric.value)},
                      {"range", metric.error > 0 ? range_text(name, metric) : ""}});

@@ -151,6 +151,8 @@ TEST_CASE("plan needs no file, says the answer first, and leaves what launches i
   CHECK(std::filesystem::exists(folder.path() + "/go/benchmark.sh"));
   CHECK(run_program({"simulate", folder.path() + "/go/scenario.yaml", "--strict"}).status == 0);
 
+  CHECK(text(run_program({"plan", "--model", "glm-5", "--gpu", "h100"}).err) ==
+        has("--isl and --osl"));
   const Outcome too_fast = run_program(joined(question, {"--tpot", "1ms"}));
   CHECK(too_fast.status == 1);
   CHECK(text(too_fast.out) == has("over the limit of 1.000 ms"));
