@@ -88,8 +88,9 @@ class OpenPlanner : public Planner {
 
   Json finalists_at(Index point, Progress& progress) const {
     const std::vector<std::string> given = search_.settings_of(point);
-    const OpenScenario open{source_, document_with(given), search_.goals,
-                            [&](double share) { progress.add(share); }};
+    OpenScenario open{source_, document_with(given), search_.goals,
+                      [&](double share) { progress.add(share); }};
+    if (points_ == 1) open.steps = steps_;
     std::vector<Finalist> finalists;
     try {
       finalists = is_served(open.document) ? search_serving(open) : search_training(open);
@@ -165,7 +166,6 @@ class OpenPlanner : public Planner {
   /// The curve from a few users to too many, and what a heavier load would do.
   void add_other_loads(PlanResult& plan) const {
     const std::vector<std::string>& settings = plan.first().settings;
-    sim::StepCosts steps;
     Warnings unused;
     const auto read = [&](const std::vector<std::string>& own) {
       return read_deployment(source_, document_with(own), unused);
@@ -178,10 +178,14 @@ class OpenPlanner : public Planner {
                              ? real(*load.concurrency)
                              : metrics.at("serving.requests_per_second").value *
                                    metrics.at("serving.end_to_end_us.mean").value / 1e6;
-    for (const double factor : {1.0 / 16, 1.0 / 8, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0}) {
+    for (const double factor : {1.0 / 16, 1.0 / 8, 0.25, 0.5, 1.0, 2.0}) {
       const Index clients =
           std::clamp<Index>(std::llround(users * factor), 1, sim::max_requests / 10);
       if (!plan.curve.empty() && plan.curve.back().first == clients) continue;
+      if (clients == load.concurrency && metrics.contains("serving.tpot_us.mean")) {
+        plan.curve.emplace_back(clients, plan.first().result);
+        continue;
+      }
       sim::Deployment own = best;
       own.requests = {load.input_tokens,
                       load.output_tokens,
@@ -192,7 +196,7 @@ class OpenPlanner : public Planner {
                       {},
                       load.prefix_hit_rate,
                       {}};
-      sim::CandidateResult result = candidate_of(simulate(own, steps));
+      sim::CandidateResult result = candidate_of(simulate(own, *steps_));
       if (result.metrics.contains("serving.tpot_us.mean"))
         plan.curve.emplace_back(clients, std::move(result));
     }
@@ -201,7 +205,7 @@ class OpenPlanner : public Planner {
           plan.risks.emplace_back(PlanResult::Risk{name, {settings}}).changed;
       own.settings.push_back(fmt::format("serving.requests.{}={}", key, value));
       try {
-        const sim::ServingResult result = simulate(read(own.settings), steps);
+        const sim::ServingResult result = simulate(read(own.settings), *steps_);
         own.result = candidate_of(result);
         own.json = std::make_shared<const Json>(serving_json(result));
       } catch (const InputError& error) {
@@ -217,6 +221,7 @@ class OpenPlanner : public Planner {
   const ScenarioSource& source_;
   Search search_;
   Index points_ = search_.grid().count();
+  std::shared_ptr<sim::StepCosts> steps_ = std::make_shared<sim::StepCosts>();
 };
 
 }  // namespace

@@ -11,10 +11,9 @@ using LaunchFiles = Named<std::string>;
 
 // Each throws InputError for what the engine or the framework has no way to run.
 
-/// `scenario` and `settings` are as the user gave them, for the `validate` command. Without a
-/// scenario, that command has a blank to fill in.
-LaunchFiles launch_files(const sim::ServingResult& result, const std::string& scenario = {},
-                         const std::vector<std::string>& settings = {});
+/// `scenario` and `settings` are as the user gave them, for the `validate` command.
+LaunchFiles launch_files(const sim::ServingResult& result, const std::string& scenario,
+                         const std::vector<std::string>& settings);
 LaunchFiles launch_files(const sim::Simulation& simulation);
 
 }  // namespace tokenyard::app

@@ -5,19 +5,13 @@
 #include "app/reports/launch_expert_map.h"
 #include "app/reports/launch_script.h"
 #include "sim/ops/exchange/engine_defaults.h"
+#include "sim/serving/engine_limits.h"
 #include "sim/step/layout.h"
 
 namespace tokenyard::app::launching {
 namespace {
 
 using sim::Role;
-
-std::string prefill_protocol_of(const sim::Pool& pool) {
-  if (pool.role != Role::aggregated) return pool.stage.exchange.protocol;
-  sim::Scenario stage = pool.stage;
-  stage.exchange = pool.prefill_exchange;
-  return with_batch(stage, {{{{1, 1024}}}}).exchange.protocol;
-}
 
 /// Counts of requests and of tokens are for one data-parallel rank.
 struct Worker {
@@ -37,7 +31,6 @@ struct Worker {
       divide_up(pool.worker_gpus(), stage.cluster.nodes > 1 ? stage.cluster.ranks_per_node
                                                             : stage.cluster.topology.gpus_per_node);
 
-  bool gathers() const { return protocol == sim::gather_protocol; }
   bool overlaps() const { return step.micro_batches > 1; }
   bool has_graphs() const { return step.cuda_graphs.value_or(true); }
   /// Whether the exchange sets memory aside for the largest batch that may come.
@@ -48,7 +41,11 @@ struct Worker {
   Index largest_batch() const {
     if (pool.max_running_requests) return result.rules.max_running;
     const Index twice_the_mean = std::llround(2 * result.mean.running / real(pool.workers * data));
-    return std::min(result.rules.max_running, round_up(std::max<Index>(twice_the_mean, 1), 64));
+    const Index most = protocol == "deepep-low-latency" && stage.engine() == sim::Engine::sglang
+                           ? sim::sglang_low_latency_tokens / (1 + drafts)
+                           : result.rules.max_running;
+    return std::min(
+        {result.rules.max_running, most, round_up(std::max<Index>(twice_the_mean, 1), 64)});
   }
   Index running() const {
     return has_fixed_buffers() && pool.role != Role::prefill ? largest_batch()
@@ -67,11 +64,7 @@ struct Worker {
             what);
   }
   std::string exchange(const Spellings& spellings) const {
-    std::string theirs = spelled(spellings, protocol, name_of(stage.engine()), "protocol");
-    can(prefill_protocol == protocol,
-        fmt::format("run {} for decode and {} for prefill; name one as exchange.protocol", protocol,
-                    prefill_protocol));
-    return theirs;
+    return spelled(spellings, protocol, name_of(stage.engine()), "protocol");
   }
   std::string kv_dtype(const Spellings& spellings) const {
     return spelled(spellings, step.kv_format.name, name_of(stage.engine()), "kv_dtype");
@@ -80,13 +73,15 @@ struct Worker {
 
 void check_worker(const Worker& worker) {
   const sim::Scenario& stage = worker.stage;
+  const std::vector<std::string> broken =
+      broken_engine_limits(worker.pool, worker.result.rules, real(worker.decode_tokens()));
+  if (!broken.empty())
+    throw InputError(fmt::format("--emit: in the {} pool, {}", worker.role, broken[0]));
   worker.can(stage.moe_group_size() == worker.ranks,
              "keep several copies of the experts in one worker; make each copy a worker");
   worker.can(
       worker.pool.worker_gpus() % worker.nodes == 0,
       fmt::format("spread {} GPUs evenly over {} nodes", worker.pool.worker_gpus(), worker.nodes));
-  worker.can(!stage.placement.is_by_load || stage.expert_group_size() > 1,
-             "place experts by load without expert parallelism");
   worker.can(!stage.placement.is_by_load || !stage.placement.function ||
                  (has_expert_map(stage) && stage.engine() != sim::Engine::vllm),
              "call your placement; only SGLang and TensorRT-LLM load its map, and that needs "
@@ -137,9 +132,10 @@ void join_nodes(Script& script, const Worker& worker, const std::string& address
       fmt::format(R"(--nnodes {} --node-rank "$NODE_RANK" {})", worker.nodes, address_words));
 }
 
-void add_sglang_mode(Script& script, const Worker& worker, const std::string& backend,
-                     bool goes_by_phase) {
-  const bool has_prompts = worker.pool.role != Role::decode && !goes_by_phase;
+void add_sglang_mode(Script& script, const Worker& worker, const std::string& backend) {
+  const bool goes_by_phase = worker.protocol != worker.prefill_protocol;
+  const bool has_prompts =
+      worker.pool.role != Role::decode && (!goes_by_phase || backend == "mori");
   // A tensor group shares a prompt's chunk out, but the check of MoRI's buffers counts all of it.
   const Index sharers = backend == "mori" ? 1 : worker.stage.parallel.tensor;
   const Index tokens =
@@ -152,10 +148,6 @@ void add_sglang_mode(Script& script, const Worker& worker, const std::string& ba
     script.flag("--deepep-mode", "normal");
   } else if (backend == "deepep") {
     script.flag("--deepep-mode", goes_by_phase ? "auto" : "low_latency");
-    worker.can(tokens <= 1024,
-               fmt::format("send {} tokens from a rank by deepep-low-latency, but 1024; lower "
-                           "max_running_requests or max_batch_tokens",
-                           tokens));
     size_buffers("DEEPEP");
   } else if (backend == "deepep_v2") {
     script.flag("--deepep-v2-mode",
@@ -174,32 +166,24 @@ void add_sglang_mode(Script& script, const Worker& worker, const std::string& ba
     script.line("export SGLANG_MORI_EP_V2=false");
     size_buffers("MORI");
     script.line(fmt::format("export SGLANG_MORI_DISPATCH_INTER_KERNEL_SWITCH_THRESHOLD={}",
-                            worker.has_fixed_buffers() ? round_up(tokens, 64) : 0));
+                            !worker.has_fixed_buffers() ? 0
+                            : goes_by_phase             ? worker.decode_tokens()
+                                                        : round_up(tokens, 64)));
   }
 }
 
 void add_sglang_exchange(Script& script, const Worker& worker) {
-  const bool goes_by_phase =
-      worker.protocol == "deepep-low-latency" && worker.prefill_protocol == "deepep-normal";
-  const std::string backend =
-      goes_by_phase ? "deepep"
-                    : worker.exchange({{sim::gather_protocol, "none"},
-                                       {"deepep-normal", "deepep"},
-                                       {"deepep-low-latency", "deepep"},
-                                       {"deepep-v2", "deepep_v2"},
-                                       {"mnnvl-one-sided", "flashinfer_nvlink_one_sided"},
-                                       {"mega-moe", "megamoe"},
-                                       {"mori-normal", "mori"},
-                                       {"mori-low-latency", "mori"},
-                                       {"pplx", "pplx"}});
+  const std::string backend = worker.exchange({{sim::gather_protocol, "none"},
+                                               {"deepep-normal", "deepep"},
+                                               {"deepep-low-latency", "deepep"},
+                                               {"deepep-v2", "deepep_v2"},
+                                               {"mnnvl-one-sided", "flashinfer_nvlink_one_sided"},
+                                               {"mega-moe", "megamoe"},
+                                               {"mori-normal", "mori"},
+                                               {"mori-low-latency", "mori"},
+                                               {"pplx", "pplx"}});
   script.flag("--moe-a2a-backend", backend);
-  worker.can((worker.protocol != "mnnvl-one-sided" && backend != "pplx") || worker.data > 1,
-             fmt::format("run {} without data-parallel attention", worker.protocol));
-  worker.can(
-      !worker.overlaps() || (backend != "deepep_v2" && (backend != "none" || worker.data > 1)),
-      fmt::format("overlap two micro-batches with {}", exchange_name(worker.stage)));
-
-  add_sglang_mode(script, worker, backend, goes_by_phase);
+  add_sglang_mode(script, worker, backend);
 }
 
 void add_sglang_placement(Script& script, const Worker& worker, LaunchFiles& files) {
@@ -227,10 +211,8 @@ Script sglang_script(const Worker& worker, LaunchFiles& files) {
     if (worker.stage.parallel.tensor == 1) script.flag("--moe-dense-tp-size", 1);
   }
   script.flag("--ep-size", worker.stage.expert_group_size());
-  if (worker.pool.pipeline > 1) {
-    worker.can(worker.drafts == 0 || worker.pool.role == Role::prefill, "speculate in a pipeline");
+  if (worker.pool.pipeline > 1)
     script.words(fmt::format("--pp-size {} --disable-overlap-schedule", worker.pool.pipeline));
-  }
   add_sglang_exchange(script, worker);
   if (worker.overlaps()) script.words("--enable-two-batch-overlap");
   add_sglang_placement(script, worker, files);
@@ -273,17 +255,9 @@ void add_vllm_experts(Script& script, const Worker& worker) {
                                                {"mori-low-latency", "mori_low_latency"}});
   const bool is_fused = worker.protocol == "mega-moe";
   const Index parts = worker.stage.expert_group_size();
-  worker.can(parts == 1 || parts == worker.ranks,
-             "both deal out the experts and split each; give parallel.expert: 1, or all GPUs");
-  worker.can(worker.gathers() || is_fused || worker.data > 1,
-             fmt::format("run {} without data-parallel attention", worker.protocol));
   if (parts > 1) script.words("--enable-expert-parallel");
   if (parts > 1 || is_fused) script.flag(is_fused ? "--moe-backend" : "--all2all-backend", backend);
-  if (worker.overlaps()) {
-    worker.can(backend == "deepep_high_throughput" || backend == "deepep_low_latency",
-               fmt::format("overlap two micro-batches with {}", exchange_name(worker.stage)));
-    script.words("--enable-dbo");
-  }
+  if (worker.overlaps()) script.words("--enable-dbo");
   if (!worker.stage.placement.is_by_load) return;
   script.words("--enable-eplb");
   script.flag("--eplb-config",
@@ -366,11 +340,6 @@ Script trtllm_script(const Worker& worker, LaunchFiles& files) {
                                               {"mnnvl-two-sided", "NVLINK_TWO_SIDED"},
                                               {"mega-moe", ""}});
   const sim::ExpertPlacement& placement = worker.stage.placement;
-  worker.can(!worker.overlaps(), "overlap two micro-batches");
-  worker.can(worker.data == 1 || worker.stage.parallel.tensor == 1,
-             "split attention both by data and by tensor");
-  worker.can(worker.data > 1 || (worker.gathers() && !placement.is_by_load),
-             "run an all-to-all or EPLB without data-parallel attention");
   Script script =
       worker_script(worker, fmt::format(R"(exec {}trtllm-serve "$MODEL")",
                                         worker.nodes > 1 ? "trtllm-llmapi-launch " : ""));

@@ -8,6 +8,7 @@
 #include "app/reports/metrics.h"
 #include "app/reports/simulation.h"
 #include "sim/ops/exchange/engine_defaults.h"
+#include "sim/serving/engine_limits.h"
 #include "sim/step/layout.h"
 
 namespace tokenyard::app {
@@ -19,11 +20,7 @@ std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); 
 /// Those of its iterations with a prefill and without, as far as it has both.
 std::vector<std::string> exchanges_of(const sim::Pool& pool) {
   std::vector<std::string> names;
-  if (pool.role != sim::Role::decode) {
-    sim::Scenario stage = pool.stage;
-    stage.exchange = pool.prefill_exchange;
-    names.push_back(exchange_name(with_batch(stage, {{{{1, 1024}}}})));
-  }
+  if (pool.role != sim::Role::decode) names.push_back(exchange_name(stage_with(pool, true, 1024)));
   if (pool.role != sim::Role::prefill && (names.empty() || names[0] != exchange_name(pool.stage)))
     names.push_back(exchange_name(pool.stage));
   return names;

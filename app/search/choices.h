@@ -41,6 +41,7 @@ struct OpenScenario {
   /// Is told each further share of the work that is done.
   std::function<void(double)> progress = [](double /*share*/) {};
   bool tries_everything = false;  ///< Nothing is pruned by an estimate.
+  std::shared_ptr<sim::StepCosts> steps = std::make_shared<sim::StepCosts>();
 
   /// Null unless the user has given that dotted key.
   const Node* find(std::string_view key) const;

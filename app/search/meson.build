@@ -1,1 +1,1 @@
-sources += files('choices.cpp', 'serving_search.cpp', 'training_search.cpp', 'worker_space.cpp')
+sources += files('choices.cpp', 'load_bracket.cpp', 'serving_search.cpp', 'training_search.cpp', 'worker_space.cpp')

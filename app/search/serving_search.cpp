@@ -6,6 +6,7 @@
 #include <set>
 
 #include "app/formats/deployment.h"
+#include "app/search/load_bracket.h"
 #include "app/search/worker_space.h"
 #include "sim/serving/summary.h"
 
@@ -56,7 +57,8 @@ struct Trial {
   Choices choices = {};
   std::optional<double> rate = {};  ///< Of requests. Unset if it could not be run.
   double miss = INFINITY;
-  double merit = 0;  ///< 0 unless it meets the limits.
+  double merit = 0;                                       ///< 0 unless it meets the limits.
+  std::shared_ptr<const sim::ServingResult> result = {};  ///< Unless it had been run before.
 
   bool beats(const Trial& other) const {
     return std::tuple(merit, -miss, rate.has_value()) >
@@ -95,20 +97,20 @@ class ServingSearch {
   std::vector<Finalist> finalists() {
     const bool has_limits =
         open_.find("serving.slo") != nullptr || !open_.goals.limits.empty() || has_demand_;
-    std::set<Choices> kept;
+    std::map<Choices, Trial> kept;
     Trial closest;
     for (const bool with_margin : {true, false}) {
       if (with_margin && !has_limits) continue;
       with_margin_ = with_margin;
       for (const Trial& trial : run_the_best(has_limits ? 0.5 : 1, kept.empty())) {
-        if (trial.merit > 0) kept.insert(trial.choices);
+        if (trial.merit > 0) kept.emplace(trial.choices, trial);
         if (!with_margin && trial.beats(closest)) closest = trial;
       }
     }
-    if (kept.empty() && closest.rate) kept.insert(closest.choices);
+    if (kept.empty() && closest.rate) kept.emplace(closest.choices, closest);
     std::vector<Finalist> all;
     all.reserve(kept.size());
-    for (const Choices& choices : kept) all.push_back({choices, result_of(choices)});
+    for (const auto& [choices, trial] : kept) all.push_back(finalist_of(trial));
     if (!all.empty()) return all;
     modes_[0].spaces[0].require_any_read();
     return {{{}, obstacle_.empty() ? modes_[0].spaces.back().obstacle() : obstacle_}};
@@ -137,7 +139,7 @@ class ServingSearch {
             {{"serving.speculation", "none"}}};
   }
 
-  /// Until the estimates fall below what has been found, and there is a runner-up. Designs that
+  /// Until the estimates fall below the best that has been found, or the runner-up. Designs that
   /// take prompts in alike are high by a like share, so each kind has a few turns.
   std::vector<Trial> run_the_best(double share_of_work, bool needs_runner_up) {
     constexpr Index turns = 2;
@@ -149,20 +151,25 @@ class ServingSearch {
     }
     std::vector<Trial> trials;
     std::map<Choices, Index> turns_taken;
-    Index wanted = needs_runner_up ? 2 : 1;
+    // The shares of their estimates that were reached, with and without data-parallel prefill.
+    std::map<bool, std::multiset<double>> reached;
     double best = 0;
+    double to_beat = 0;
     for (const auto& [loss, design] : all) {
-      Index& taken = turns_taken[design.pools.front().worker.choices];
-      const bool is_needed = -loss > best || (wanted > 0 && -loss > 0) || trials.empty();
+      const Worker& first = design.pools.front().worker;
+      Index& taken = turns_taken[first.choices];
+      std::multiset<double>& shares = reached[first.pool->data_ranks() > 1];
+      const double hope = -loss * (shares.size() < 2 ? 1 : std::min(1.05 * *shares.rbegin(), 1.0));
+      const bool is_needed = hope > to_beat || trials.empty();
       if (!open_.tries_everything && (!is_needed || taken >= turns || trials.size() == most))
         continue;
-      const double merit =
-          trials
-              .emplace_back(has_demand_ ? with_fewest_workers(design)
-                                        : with_best_counts(design, wanted > 0 ? 0 : best))
-              .merit;
+      const double merit = trials
+                               .emplace_back(has_demand_ ? with_fewest_workers(design)
+                                                         : with_best_counts(design, to_beat))
+                               .merit;
+      if (merit > 0) shares.insert(merit / -loss);
       taken += merit > 0.9 * best && merit > 0 ? 1 : turns;
-      wanted -= merit > 0 ? 1 : 0;
+      to_beat = std::max(to_beat, needs_runner_up ? std::min(best, merit) : merit);
       best = std::max(best, merit);
       open_.progress(share_of_work / 2 / real(std::ssize(all)));
     }
@@ -235,12 +242,12 @@ class ServingSearch {
     }
   }
 
-  sim::ServingResult result_of(const Choices& choices) {
+  Finalist finalist_of(const Trial& trial) {
     Warnings warnings;
-    sim::ServingResult result =
-        simulate(read_deployment(open_.source, open_.with(choices), warnings), steps_);
+    const sim::Deployment read = read_deployment(open_.source, open_.with(trial.choices), warnings);
+    sim::ServingResult result = trial.result ? *trial.result : simulate(read, steps_);
     result.warnings.insert(result.warnings.begin(), warnings.begin(), warnings.end());
-    return result;
+    return {trial.choices, std::move(result)};
   }
 
   /// Designs that differ in their counts alone are read once.
@@ -267,9 +274,10 @@ class ServingSearch {
     auto& [rate, candidate] = known->second;
     try {
       if (is_new) {
-        const sim::ServingResult result = simulate(deployment_of(design, clients), steps_);
-        rate = result.summary.requests_per_second;
-        candidate = candidate_of(result);
+        trial.result = std::make_shared<const sim::ServingResult>(
+            simulate(deployment_of(design, clients), steps_));
+        rate = trial.result->summary.requests_per_second;
+        candidate = candidate_of(*trial.result);
       }
     } catch (const InputError& error) {
       obstacle_ = error.what();
@@ -281,28 +289,22 @@ class ServingSearch {
     return trial;
   }
 
-  /// To within 3%. It stops early where more clients bring no more, or `rival` is out of reach.
+  /// To within 3% of the rate. It stops early where more clients bring no more, or `rival` is out
+  /// of reach.
   Trial with_most_clients(const Design& design, double rival) {
+    if (open_.tries_everything) rival = 0;
     const PlannedPool& last = design.pools.back();
     const double busy = last.rate() > 0 ? design.rate() / last.rate() : 0;
-    auto clients = std::max<Index>(
+    Index clients = std::max<Index>(
         std::llround(0.8 * busy * real(last.count) * last.worker.estimate.clients), 1);
-    Index low = 0;
-    Index high = sim::max_requests / 10;
+    LoadBracket bracket{design.rate(), rival};
     Trial best;
-    for (bool has_missed = false; high - low > std::max<Index>(low / 32, 1);) {
-      const Trial trial = run(design, clients);
-      const bool is_flat = !has_missed && trial.merit > 0 && trial.merit < best.merit * 1.02;
-      if (trial.beats(best) && !is_flat) best = trial;
-      if (is_flat || !trial.rate) break;
-      if (trial.merit == 0 && !open_.tries_everything && trial.rate < 1.02 * rival) break;
-      (trial.merit > 0 ? low : high) = clients;
-      has_missed |= trial.merit == 0;
-      const double step = std::clamp(std::pow(trial.miss, -2.0), 0.4, 2.0);
-      const Index margin =
-          std::max<Index>(has_missed && low > 0 ? (high - low) / 4 : clients / 12, 1);
-      clients = std::clamp<Index>(std::llround(real(clients) * step), low + margin,
-                                  std::max(high - margin, low + margin));
+    while (clients > 0) {
+      Trial trial = run(design, clients);
+      if (!trial.rate) break;
+      clients = bracket.after({clients, *trial.rate, trial.miss});
+      if (trial.beats(best) && (best.merit == 0 || trial.merit > 1.005 * best.merit))
+        best = std::move(trial);
     }
     return best;
   }
@@ -365,9 +367,8 @@ class ServingSearch {
   std::optional<Index> budget_ = stated_gpus(open_.source, open_.document);
   bool has_demand_ = has_demand(open_.document);
   bool with_margin_ = false;
-  sim::Drawing drawing_;
-  sim::StepCosts steps_{drawing_};
-  sim::StepCosts rough_steps_{{drawing_.tokens, true}};
+  sim::StepCosts& steps_ = *open_.steps;
+  sim::StepCosts rough_steps_ = steps_.rough();
   std::map<Choices, sim::Deployment> deployments_;
   std::deque<Mode> modes_;
   std::map<Choices, std::pair<std::optional<double>, sim::CandidateResult>> results_;

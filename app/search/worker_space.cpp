@@ -140,12 +140,14 @@ Alternatives WorkerSpace::exchanges(const sim::Pool& pool) const {
                    {"exchange.dispatch_dtype", takes_the_operand ? operand : ""}});
   };
   add(topology_.gpu.is_amd() ? "mori" : "deepep", operand == "fp8");
+  // Only SGLang changes kernels with the phase.
+  if (engine != sim::Engine::sglang && role_ == sim::Role::aggregated)
+    add(topology_.gpu.is_amd() ? "mori-normal" : "deepep-normal", operand == "fp8");
   add("allgather-reducescatter", false);
   if (engine == sim::Engine::trtllm || topology_.gpu.generation == sim::Gpu::Generation::blackwell)
     add("mnnvl-one-sided", operand == "nvfp4" || operand == "fp8");
   if (given("exchange.protocol") != nullptr) all = {{}};
-  if (engine == sim::Engine::sglang || engine == sim::Engine::vllm)
-    all.push_back(merged(all[0], {{"micro_batches", "2"}}));
+  all.push_back(merged(all[0], {{"micro_batches", "2"}}));
   return all;
 }
 
@@ -172,33 +174,39 @@ std::vector<Alternatives> WorkerSpace::refinements(const sim::Pool& pool) const 
   return axes;
 }
 
-std::vector<Worker> WorkerSpace::workers(bool with_margin) {
-  const auto worker_of = [&](const Choices& choices) {
-    sim::WorkerEstimator* own = estimator(choices);
-    return own == nullptr ? Worker{}
-                          : Worker{whole(choices), &own->pool(), &own->deployment().requests,
-                                   own->within_limits(with_margin)};
-  };
+Worker WorkerSpace::worker_of(const Choices& choices, bool with_margin) {
+  sim::WorkerEstimator* own = estimator(choices);
+  return own == nullptr ? Worker{}
+                        : Worker{whole(choices), &own->pool(), &own->deployment().requests,
+                                 own->within_limits(with_margin)};
+}
+
+std::vector<Choices> WorkerSpace::refined(std::vector<Choices> all, bool with_margin) {
   const auto merit = [&](const Choices& choices) {
-    const Worker worker = worker_of(choices);
+    const Worker worker = worker_of(choices, with_margin);
     return worker.pool == nullptr ? 0 : worker.estimate.rate / worker.price();
   };
-  const auto ranked = [&](const std::vector<Choices>& all) {
+  std::erase_if(all, [&](const Choices& choices) { return estimator(choices) == nullptr; });
+  const auto rank = [&] {
     std::multimap<double, Choices> sorted;
-    for (const Choices& choices : all) {
-      if (estimator(choices) != nullptr) sorted.emplace(-merit(choices), choices);
-    }
-    return sorted;
+    for (Choices& choices : all) sorted.emplace(-merit(choices), choices);
+    std::ranges::transform(sorted, all.begin(), [](const auto& own) { return own.second; });
   };
   constexpr std::size_t most_refined = 3;
-  std::vector<Choices> all;
-  for (const auto& [loss, choices] : ranked(plain_workers())) {
-    const bool is_refined = open_.tries_everything || all.size() < most_refined;
-    all.push_back(is_refined ? climb(choices, refinements(estimator(choices)->pool()), merit)
-                             : choices);
-  }
+  rank();
+  for (std::size_t i = 0; i < all.size() && (open_.tries_everything || i < most_refined); ++i)
+    all[i] = climb(all[i], refinements(estimator(all[i])->pool()), merit);
+  rank();
+  return all;
+}
+
+std::vector<Worker> WorkerSpace::workers(bool with_margin) {
+  // A worker may keep the margin only once it is refined, and would not be without keeping it.
+  std::vector<Choices> all = refined(plain_workers(), false);
+  if (with_margin) all = refined(all, true);
   std::vector<Worker> best;
-  for (const auto& [loss, choices] : ranked(all)) best.push_back(worker_of(choices));
+  best.reserve(all.size());
+  for (const Choices& choices : all) best.push_back(worker_of(choices, with_margin));
   return best;
 }
 

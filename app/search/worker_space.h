@@ -53,6 +53,9 @@ class WorkerSpace {
   Choices plain(const Shape& shape) const;
   std::vector<Choices> plain_workers();
   std::vector<Alternatives> refinements(const sim::Pool& pool) const;
+  Worker worker_of(const Choices& choices, bool with_margin);
+  /// Those that start, the best first, and the best few improved.
+  std::vector<Choices> refined(std::vector<Choices> all, bool with_margin);
   Alternatives exchanges(const sim::Pool& pool) const;
 
   const OpenScenario& open_;

@@ -130,10 +130,11 @@ Kernel for_engine(const Kernel& kernel, Engine engine) {
 
 std::optional<ConstantId> find_cost(const Constants& constants, const Kernel& kernel,
                                     std::string_view cost) {
+  std::string name;
+  name.reserve(96);
   for (const std::string& owner : kernel) {
-    if (const auto id = find_constant(constants, fmt::format("kernels.{}.{}", owner, cost))) {
-      return id;
-    }
+    name.assign("kernels.").append(owner).append(".").append(cost);
+    if (const auto id = find_constant(constants, name)) return id;
   }
   return find_constant(constants, cost);
 }

@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "sim/calibration/measured_run.h"
-#include "sim/step/layout.h"
+#include "sim/serving/engine_limits.h"
 #include "sim/step/validate.h"
 
 namespace tokenyard::sim {
@@ -82,13 +82,16 @@ void check_workers(ServingResult& result) {
   for (std::size_t i = 0; i < result.pools.size(); ++i) {
     const Pool& pool = result.deployment.pools[i];
     const PoolRun& run = result.run.pools[i];
+    std::vector<std::string> broken =
+        broken_engine_limits(pool, result.pools[i].rules, run.decode.most_tokens);
     for (const PoolRun::Phase* phase : {&run.prefill, &run.decode}) {
       if (phase->iterations == 0) continue;
       const Scenario stage = stage_with(pool, phase == &run.prefill, phase->most_tokens);
-      for (const std::string& line : violated_constraints(stage))
-        add(result.violations, fmt::format("in the {} pool, {}", name_of(pool.role), line));
+      std::ranges::copy(violated_constraints(stage), std::back_inserter(broken));
       for (const std::string& line : scenario_warnings(stage)) add(result.warnings, line);
     }
+    for (const std::string& line : broken)
+      add(result.violations, fmt::format("in the {} pool, {}", name_of(pool.role), line));
   }
   result.warnings.insert(result.warnings.begin(), result.violations.begin(),
                          result.violations.end());
@@ -99,13 +102,6 @@ double hourly_price(const Pool& pool) {
 }
 
 }  // namespace
-
-Scenario stage_with(const Pool& pool, bool prefills, double tokens) {
-  Scenario stage = pool.stage;
-  if (prefills) stage.exchange = pool.prefill_exchange;
-  const Sequences fullest = prefills ? Sequences{1, std::max(tokens, 17.0)} : Sequences{tokens};
-  return with_batch(stage, {std::vector(pool.data_ranks(), std::vector{fullest})});
-}
 
 std::optional<double> ServingResult::cost_per_month() const {
   double hourly = 0;

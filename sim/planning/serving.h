@@ -39,9 +39,6 @@ struct ServingResult : LoadRun {
   double prefill_share_of_cost() const;
 };
 
-/// The step of a worker whose ranks have so many tokens each.
-Scenario stage_with(const Pool& pool, bool prefills, double tokens);
-
 /// Throws InputError if a worker has no room for a cache, or that none for a request.
 ServingResult simulate(const Deployment& deployment);
 ServingResult simulate(const Deployment& deployment, StepCosts& steps);

@@ -4,7 +4,8 @@
 #include <cmath>
 
 #include "sim/calibration/measured_run.h"
-#include "sim/planning/serving.h"
+#include "sim/planning/feasibility.h"
+#include "sim/serving/engine_limits.h"
 
 namespace tokenyard::sim {
 
@@ -13,6 +14,8 @@ WorkerEstimator::WorkerEstimator(Deployment deployment, StepCosts& steps)
       rules_(rules_for(pool(), deployment_.speculation)),
       cost_(pool(), deployment_.speculation, steps),
       time_(cost_.under(pool().stage.cluster.topology, 1)) {
+  if (const auto broken = broken_engine_limits(pool(), rules_, 1); !broken.empty())
+    throw InputError(broken[0]);
   for (const bool prefills : {false, true}) {
     if (pool().role == (prefills ? Role::decode : Role::prefill)) continue;
     const std::vector<std::string> broken = violated_constraints(

@@ -175,15 +175,14 @@ class EventLoop {
   /// Workers take turns.
   Place choose_rank(std::size_t pool) {
     const PoolModel& model = server_.pools[pool];
-    const auto place_of = [&](Index turn) {
-      return Place{first_worker_[pool] + turn % model.workers,
-                   static_cast<std::size_t>(turn / model.workers % model.ranks)};
-    };
-    const Index first = turns_.at(pool)++;
-    Place best = place_of(first);
-    for (Index i = 1; !model.rules.is_round_robin && i < model.ranks; ++i) {
-      const Place other = place_of(first + i * model.workers);
-      if (rank_at(other).requests() < rank_at(best).requests()) best = other;
+    const Index turn = turns_.at(pool)++;
+    Place best{first_worker_[pool] + turn % model.workers,
+               static_cast<std::size_t>(turn / model.workers % model.ranks)};
+    const std::vector<Scheduler>& ranks = workers_[best.worker].ranks;
+    for (std::size_t i = 1, rank = best.rank; !model.rules.is_round_robin && i < ranks.size();
+         ++i) {
+      if (++rank == ranks.size()) rank = 0;
+      if (ranks[rank].requests() < ranks[best.rank].requests()) best.rank = rank;
     }
     return best;
   }

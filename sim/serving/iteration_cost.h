@@ -16,6 +16,8 @@ class StepCosts {
   explicit StepCosts(Drawing drawing) : drawing_(std::move(drawing)) {}
 
   StepCost& of(const Pool& pool);
+  /// Others, within several percent, that share the drawn tokens.
+  StepCosts rough() const { return StepCosts({drawing_.tokens, true}); }
 
  private:
   Drawing drawing_;

@@ -1,4 +1,4 @@
 sources += files(
-  'arrivals.cpp', 'event_loop.cpp', 'iteration_cost.cpp', 'kv_transfer.cpp', 'load_run.cpp',
+  'arrivals.cpp', 'engine_limits.cpp', 'event_loop.cpp', 'iteration_cost.cpp', 'kv_transfer.cpp', 'load_run.cpp',
   'scheduler.cpp', 'scheduler_rules.cpp', 'server.cpp', 'summary.cpp',
 )

@@ -5,6 +5,7 @@
 #include <bit>
 #include <functional>
 #include <unordered_map>
+#include <utility>
 
 #include "sim/step/system_costs.h"
 
@@ -31,7 +32,8 @@ class Interpolator {
       share[axis] =
           (at[axis] - static_cast<double>(below[axis])) / static_cast<double>(spacing[axis]);
     }
-    for (std::size_t corner = 0; corner < std::size_t{1} << Dimensions; ++corner) {
+    if (std::exchange(last_cell_, below) != below) last_corners_ = {};
+    for (std::size_t corner = 0; corner < last_corners_.size(); ++corner) {
       Point point = {};
       double weight = 1;
       for (std::size_t axis = 0; axis < Dimensions; ++axis) {
@@ -40,13 +42,28 @@ class Interpolator {
         weight *= is_above ? share[axis] : 1 - share[axis];
       }
       if (weight == 0) continue;
-      auto found = known_.find(point);
-      if (found == known_.end()) found = known_.emplace(point, fill_(point)).first;
-      for (std::size_t i = 0; i < sum.size(); ++i) sum[i].add(found->second[i], weight);
+      if (last_corners_[corner] == nullptr) last_corners_[corner] = &values_at(point);
+      for (const auto& [i, cost] : *last_corners_[corner]) {
+        if (i >= sum.size()) break;
+        sum[i].add(cost, weight);
+      }
     }
   }
 
  private:
+  /// Those that are not 0, with their places.
+  using Values = std::vector<std::pair<std::size_t, OpCost>>;
+
+  const Values& values_at(const Point& point) {
+    if (const auto found = known_.find(point); found != known_.end()) return found->second;
+    const std::vector<OpCost> all = fill_(point);
+    Values& values = known_[point];
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (all[i] != OpCost{}) values.emplace_back(i, all[i]);
+    }
+    return values;
+  }
+
   struct Hash {
     std::size_t operator()(const Point& point) const noexcept {
       std::size_t hash = 0;
@@ -57,7 +74,9 @@ class Interpolator {
 
   int bits_;
   Fill fill_;
-  std::unordered_map<Point, std::vector<OpCost>, Hash> known_;
+  std::unordered_map<Point, Values, Hash> known_;
+  std::array<std::uint64_t, Dimensions> last_cell_ = {};
+  std::array<const Values*, std::size_t{1} << Dimensions> last_corners_ = {};
 };
 
 }  // namespace tokenyard::sim

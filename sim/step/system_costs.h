@@ -28,6 +28,7 @@ struct OpCost {
   OpCost() = default;
   OpCost(OpKind kind, const Timeline& timeline);
 
+  bool operator==(const OpCost&) const = default;
   Seconds total() const { return std::accumulate(time.begin(), time.end(), given); }
   OpCost& add(const OpCost& other, double times = 1) {
     for (std::size_t kind = 0; kind < op_kinds.size(); ++kind) {

@@ -7,6 +7,7 @@
 #include "app/formats/measured_runs.h"
 #include "core/quantile.h"
 #include "sim/calibration/run_fit.h"
+#include "sim/serving/engine_limits.h"
 #include "tests/support/scenarios.h"
 
 namespace tokenyard::test::accuracy_test {
@@ -118,6 +119,19 @@ void check_run_errors(const std::vector<MeasuredRun>& runs,
     CHECK(error(figure, 0.9) < 0.35);
   }
   CHECK(error(RunFigures::ttft_median, 0.5) < 0.3);
+}
+
+TEST_CASE("no published run breaks a limit of its engine" * needs_shared()) {
+  std::set<std::string> warnings;
+  for (const MeasuredRun& run :
+       read_runs({published_runs()}, {std::make_shared<InputFiles>()}, warnings)) {
+    for (const Pool& pool : run.deployment.pools) {
+      const SchedulerRules rules{.max_batch_tokens = pool.max_batch_tokens.value_or(1),
+                                 .speculation = run.deployment.speculation};
+      for (const std::string& line : broken_engine_limits(pool, rules, 1))
+        FAIL_CHECK(run.id << ": " << line);
+    }
+  }
 }
 
 TEST_CASE("the published runs give the shipped constants, and meet the targets when left out" *

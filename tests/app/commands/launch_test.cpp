@@ -32,6 +32,19 @@ TEST_CASE("drawn loads give online EPLB and no map") {
   CHECK(!files.contains("decode-expert-map.json"));
 }
 
+TEST_CASE("a layout that the engine refuses does not start, in a simulation too") {
+  const TempFolder folder;
+  const std::string ours = folder.write("ours.yaml", two_pools);
+  for (const auto& [setting, cause] : Named<std::string>{
+           {"serving.decode.parallel={data: 4, tensor: 2}", "both by data and by tensor"},
+           {"placement.redundant=16", "or EPLB without data-parallel attention"}}) {
+    const Outcome outcome = run_program(
+        {"simulate", ours, "--strict", "--set=serving.engine=trtllm", "--set=" + setting});
+    CHECK(text(outcome.out + outcome.err) == has(cause));
+    CHECK(outcome.status == 1);
+  }
+}
+
 TEST_CASE("what the engine cannot run is named, and nothing is written") {
   const TempFolder folder;
   const std::string ours = folder.write("ours.yaml", two_pools);
@@ -55,7 +68,7 @@ TEST_CASE("a model's name stays in its comment, and a variable that is unset is 
   auto result =
       std::get<sim::ServingResult>(simulate_or_serve(folder.write("ours.yaml", two_pools), {}));
   for (sim::Pool& pool : result.deployment.pools) pool.stage.model.name = "ours\necho broke out";
-  for (const auto& [name, script] : launch_files(result)) {
+  for (const auto& [name, script] : launch_files(result, "", {})) {
     const Outcome outcome = run_command({"env", "-i", "bash", folder.write(name, script)});
     CHECK(outcome.out.empty());
     CHECK(text(outcome.err) == has(": set it to "));

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "app/reports/launch.h"
 #include "app/search/choices.h"
 #include "tests/support/scenarios.h"
 
@@ -58,6 +59,22 @@ TEST_CASE(
   CHECK(best["serving"]["cost_per_month"] == 4 * 2 * 730);
   CHECK(best["serving"]["cost_per_million_output_tokens"].get<double>() ==
         near(2e6 / 3600 / best["serving"]["output_tokens_per_second_per_gpu"].get<double>()));
+}
+
+TEST_CASE("every layout that a search offers can be launched") {
+  for (const auto& [engine, gpu] :
+       {std::pair{"trtllm", "h100"}, {"vllm", "h100"}, {"sglang", "mi300x"}}) {
+    const ScenarioSource source(Node{{"tokenyard"}});
+    const sim::SearchGoals goals;
+    OpenScenario open{source, source.node, goals};
+    assign(open.document,
+           {"model=qwen3-235b-a22b", fmt::format("cluster={{topology: {}, gpus: 16}}", gpu),
+            "serving={requests: {input_tokens: 1000, output_tokens: 50}, slo: {tpot: 50 ms}}",
+            fmt::format("serving.engine={}", engine)});
+    for (const Finalist& own : search_serving(open))
+      CHECK(
+          launch_files(std::get<sim::ServingResult>(own.result), "", {}).contains("benchmark.sh"));
+  }
 }
 
 TEST_CASE("on a small space, pruning loses nothing that trying everything finds") {
