@@ -38,8 +38,10 @@ inline std::shared_ptr<std::byte> aligned_host_bytes(Index bytes) {
 /// Each tensor that `verify` hands to a backend lies between two runs of so many bytes.
 constexpr Index guard_bytes = 256;
 
-/// From a backend whose library makes its own outputs, after a call in which one did not fit.
-struct WrongShape : std::runtime_error {
+/// From a backend whose library makes its own outputs, after a call in which one did not fit; or
+/// that has found the case to be beyond its limits. It reads "wrong-shape", "wrong-type" or
+/// "declined", and after a space why.
+struct Objection : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 

@@ -167,7 +167,7 @@ RunResult start_ranks(const Launcher& launcher, Index ranks, double time_limit,
   wait_for(launcher.command ? std::set{start_child(become)}
                             : start_watchers(rank_table, ranks, time_limit, become),
            rank_table);
-  RunResult result{true, fine, rank_table.journal(), rank_table.stop(time_limit)};
+  RunResult result{true, fine, rank_table.journal(), rank_table.stop(time_limit), true};
   if (!result.stop && rank_table[0].state == RankStatusTable::State::absent)
     throw Unavailable(launcher.if_none_starts);
   return result;

@@ -48,6 +48,7 @@ struct RunResult {
   int status = 0;
   std::string journal = {};
   std::optional<Stop> stop = {};
+  bool started_them = false;  ///< This process did, and so could again.
 };
 
 /// Runs `work` on `ranks` processes, each under `run_watched`.

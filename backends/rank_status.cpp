@@ -47,6 +47,7 @@ double RankStatusTable::now() {
 void RankStatusTable::enter(Index rank, const std::string& activity) const {
   put_text(ranks_[rank].activity, activity);
   ranks_[rank].since = now();
+  ranks_[rank].raised = 0;
   ranks_[rank].state = State::in_backend;
 }
 

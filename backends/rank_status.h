@@ -27,6 +27,8 @@ class RankStatusTable {
   struct Rank {
     std::atomic<State> state;
     std::atomic<double> since;  ///< When it entered the backend, in seconds.
+    /// When its backend reported the error in `message`, until its next call. Otherwise 0.
+    std::atomic<double> raised;
     std::atomic<End> end;
     double ended;  ///< When it did.
     int code;      ///< Of the signal or the exit.

@@ -22,6 +22,9 @@ namespace {
 /// After this a compiler is taken to hang too.
 constexpr double longest_compile_seconds = 3600;
 
+/// A rank that has reported an error waits so long for the others, which may be waiting for it.
+constexpr double seconds_after_error = 3;
+
 bool has_compiler_under(pid_t ancestor) {
   const RE2 status(R"((\d+) \((.*)\) [^Z] (\d+) .*)");
   const RE2 compiler(R"(nvcc|ptxas|cicc|ninja|cc1(plus)?|clang(\+\+)?(-\d+)?|hipcc|bisheng)");
@@ -80,6 +83,9 @@ void watch(pid_t child, const RankStatusTable& rank_table, Index rank, double ti
     const bool is_late = seconds > 0.9 * time_limit;
     if (!std::exchange(was_late, is_late) && is_late && !has_ended) kill(child, SIGURG);
     if (seconds > time_limit) rank_table.end(rank, hung, 0);
+    if (const double raised = rank_table[rank].raised;
+        raised > 0 && RankStatusTable::now() > raised + seconds_after_error)
+      rank_table.end(rank, threw, 0, rank_table[rank].message.data());
     if (rank_table[rank].end != none || (signal > 0 && signal != SIGCHLD)) break;
   }
   if (has_ended && WIFSIGNALED(status)) rank_table.end(rank, crashed, WTERMSIG(status));

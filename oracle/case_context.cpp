@@ -1,6 +1,7 @@
 #include "oracle/case_context.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/number.h"
@@ -70,6 +71,9 @@ Tensors CaseContext::weights(DType dtype) const {
     std::vector<float> own(tokens(rank) * test_case.top_k);
     const bool whole = test_case.rounds[round].values == Values::order_proof;
     for (float& weight : own) weight = whole ? std::ceil(2 * random.unit()) : random.unit();
+    constexpr std::array odd = {0.0F, -1.0F, 0x1p-12F, 48.0F, 1.0F};
+    for (float& weight : own)
+      weight *= test_case.has("odd-weights") ? odd.at(random.below(odd.size())) : 1;
     return float_tensor(dtype, {tokens(rank), test_case.top_k}, own);
   });
 }

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "core/capture.h"
+#include "oracle/report.h"
 #include "oracle/test_case.h"
 
 namespace tokenyard::oracle {
@@ -18,6 +19,11 @@ struct CaseContext {
   Index round;
   /// Makes the call, and returns it with the backend's outputs if those are right.
   std::function<Recorded(Index handle, Capture capture)> make_call;
+  /// Ends the case as failed, for what no single call shows.
+  std::function<void(const Recorded& call, Failure failure)> fail;
+  const Params& stated;  ///< By the backend.
+
+  Values kind() const { return test_case.rounds[round].values; }
 
   /// On all ranks, with the case's parameters and `more`.
   Recorded call(const std::string& operation, Named<Tensors> inputs, Params more = {}) const;
@@ -29,7 +35,7 @@ struct CaseContext {
 
   /// [tokens, top_k]. Unused slots take the ids in `unused` in turn.
   Tensors ids(DType dtype = DType::i64, const std::vector<Index>& unused = {-1}) const;
-  /// [tokens, top_k], positive, and 1 or 2 in an order-proof round.
+  /// [tokens, top_k], 1 or 2 in an order-proof round, and else positive unless they are to be odd.
   Tensors weights(DType dtype = DType::f32) const;
   /// `use` picks the stream of random numbers.
   Tensor values(DType dtype, const Shape& shape, Index use, Index rank = 0) const;
@@ -49,6 +55,11 @@ struct VariantTraits {
   bool has_row_for_each_slot = false;
   bool takes_repeated_ids = true;
   bool takes_bursts = true;  ///< Otherwise dispatch and combine must take turns.
+  /// Of no library: it takes any routing, and the options that only such contracts have.
+  bool is_open = false;
+  /// Fits a case's sizes to the variant, before its ids are drawn. False leaves the case out, and
+  /// must not depend on what the backend has stated.
+  bool (*fit)(TestCase& test_case, const Params& stated) = nullptr;
 };
 
 /// One way to use a library.
@@ -73,7 +84,7 @@ struct Variant : VariantTraits {
   Params params;  ///< Besides those that `sizes` gives.
 
   /// Otherwise only the cases that vary shapes and values apply.
-  bool is_routed() const { return !mode.empty(); }
+  bool is_routed() const { return !mode.empty() || is_open; }
   std::string contract() const { return name.substr(0, name.find('/')); }
 };
 
@@ -81,5 +92,11 @@ std::span<const Variant> variants();
 
 /// What the variant's operations are given.
 Params params_of(const TestCase& test_case);
+
+/// What a backend has stated of a parameter.
+template <class T>
+T stated_or(const Params& stated, std::string_view name, T fallback) {
+  return stated.contains(name) ? param<T>(stated, name) : fallback;
+}
 
 }  // namespace tokenyard::oracle

@@ -11,6 +11,7 @@
 #include "core/number.h"
 #include "core/parallel.h"
 #include "core/require.h"
+#include "oracle/terms.h"
 #include "reference/contracts/contract.h"
 
 namespace tokenyard::oracle {
@@ -92,6 +93,7 @@ class Comparison {
          specified_runs(expected_.unspecified, std::min(want_.size(), got_.size()))) {
       expected_.bounds.empty() ? compare_bits(run) : compare_bounds(run);
     }
+    if (wrong_rows_.empty()) compare_terms();
     verdict_.unspecified += got_.size() - (verdict_.compared - compared_before);
   }
 
@@ -158,12 +160,31 @@ class Comparison {
   void compare_bounds(const reference::Run& run) {
     for (Index i = run.first; i < run.first + run.count; ++i) {
       const reference::Range& bound = expected_.bounds.at(i);
-      if (!bound.is_bounded()) continue;
+      if (!bound.is_bounded()) {
+        if (expected_.keeps_nans && std::isnan(value_of(format_, code_at(want_, i))) &&
+            std::isfinite(value_of(format_, code_at(got_, i))))
+          add_wrong_value(i, nullptr);
+        continue;
+      }
       ++verdict_.compared;
       if (bound.low != bound.high) ++verdict_.bounded;
       if (!bound.holds(static_cast<float>(value_of(format_, code_at(got_, i))))) {
         add_wrong_value(i, &bound);
       }
+    }
+  }
+
+  void compare_terms() {
+    for (Index row = 0; row < std::ssize(expected_.terms); ++row) {
+      if (!has_wrong_term(expected_, row, got_.row(row))) continue;
+      wrong_rows_.push_back({0, row, 0, got_.row_size() - 1, got_.row_size()});
+      add_wrong([&] {
+        return fmt::format(
+            "{}, row {}: each value is within its bound, but together they lean along one slot's "
+            "term",
+            name_, row);
+      });
+      verdict_.wrong += got_.row_size() - 1;
     }
   }
 
@@ -220,8 +241,8 @@ void warn_of_gaps(const Capture& capture, const reference::Answer& right, Verdic
   }
 }
 
-/// A worst-case bound grows with the length of a sum, until a pass says little.
-void warn_of_wide_bounds(const Capture& capture, const reference::Answer& right, Verdict& verdict) {
+/// Where terms cancel, a bound may be so wide that a pass says little.
+void find_wide_bounds(const Capture& capture, const reference::Answer& right, Verdict& verdict) {
   struct Sizes {
     double radii = 0;
     double values = 0;
@@ -236,16 +257,16 @@ void warn_of_wide_bounds(const Capture& capture, const reference::Answer& right,
       for (std::size_t i = 0; i < values.size(); ++i) {
         const reference::Range bound = expected.bounds[i];
         if (!bound.is_bounded() || !std::isnormal(values[i])) continue;
-        sizes.radii += bound.high / 2.0 - bound.low / 2.0;
+        sizes.radii += bound.radius();
         sizes.values += std::fabs(values[i]);
       }
     }
   }
   for (const auto& [name, sizes] : by_output) {
     if (sizes.radii <= sizes.values) continue;
-    verdict.warnings.push_back(fmt::format(
-        "the bound on \"{}\" is {:.1f} times its mean value, and so may hide a lost contribution",
-        name, sizes.radii / sizes.values));
+    verdict.undecided = fmt::format(
+        "the bound on \"{}\" is {:.3g} times its mean value, and so may hide a lost contribution",
+        name, sizes.radii / sizes.values);
   }
 }
 
@@ -282,11 +303,10 @@ Verdict check(const Capture& capture) {
     }
   }
   warn_of_gaps(capture, right, verdict);
-  warn_of_wide_bounds(capture, right, verdict);
-  if (verdict.compared == 0 && verdict.unspecified > 0) {
-    verdict.warnings.emplace_back(
-        "the contract specifies none of these values, so none was checked");
-  }
+  find_wide_bounds(capture, right, verdict);
+  if (verdict.compared == 0 && verdict.unspecified > 0)
+    verdict.undecided = "the contract specifies none of these values";
+  if (verdict.wrong > 0) verdict.undecided.reset();
   return verdict;
 }
 

@@ -29,6 +29,8 @@ struct Verdict {
   std::vector<std::string> wrong_outputs;
   std::vector<WrongRow> wrong_rows;  ///< Of the first of those.
   std::vector<std::string> warnings;
+  /// Why it proves nothing that no value is wrong, if so.
+  std::optional<std::string> undecided;
 };
 
 /// Holds each output that the capture has to the reference. Throws InputError if its inputs are

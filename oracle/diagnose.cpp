@@ -11,6 +11,7 @@
 #include "core/number.h"
 #include "core/units.h"
 #include "oracle/explain_sum.h"
+#include "oracle/terms.h"
 #include "reference/contracts/contract.h"
 
 namespace tokenyard::oracle {
@@ -143,7 +144,14 @@ struct RowCase {
     return std::nullopt;
   }
 
-  Found summed() const { return one.expected.sums.empty() ? std::nullopt : explain_sum(one); }
+  Found summed() const {
+    if (!one.expected.sums.empty()) return explain_sum(one);
+    if (one.expected.bounds.empty() || is_filled(std::byte{0})) return std::nullopt;
+    return explain_terms(one.expected, one.where.row, one.got,
+                         one.expected.terms.empty()
+                             ? row()
+                             : fmt::format("token {} of rank {}", one.where.row, one.where.rank));
+  }
 
   /// Of bytes that hold two FP4 values each.
   Found fp4_rounding() const {
@@ -224,6 +232,7 @@ struct RowCase {
   }
 
   Found explain() const {
+    if (one.expected.explanation) return one.expected.explanation;
     if (one.expected.holds == DType::e2m1) {
       Found found = unwritten();
       if (!found) found = misplaced();
@@ -339,9 +348,15 @@ double bytes_of(const Capture& capture) {
 Diagnosis diagnose(const Capture& capture, const Verdict& verdict,
                    std::span<const Recorded> earlier) {
   const std::string& output = verdict.wrong_outputs.at(0);
-  if (verdict.wrong_rows.empty())
-    return {"all of " + output, "wrong-shape", "the output's shape or type is not the contract's"};
   const reference::Answer right = reference::answer(capture);
+  if (verdict.wrong_rows.empty()) {
+    for (std::size_t rank = 0; rank < right.ranks.size(); ++rank) {
+      const Tensor* got = capture.find(&RankCall::outputs, static_cast<Index>(rank), output);
+      if (got != nullptr && got->dtype() != required(right.ranks[rank], output).tensor.dtype())
+        return {"all of " + output, "wrong-type", "the output's type is not the contract's"};
+    }
+    return {"all of " + output, "wrong-shape", "the output's shape is not the contract's"};
+  }
   // A few rows from all over vote, since one can fit a cause by chance.
   constexpr std::size_t max_rows = 9;
   std::vector<Explanation> votes;

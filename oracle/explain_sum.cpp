@@ -86,12 +86,11 @@ class SumCase {
     reference::Sum changed = sum_;
     changed.rounds_to = DType::f32;
     const std::vector<float> unrounded = evaluate(changed, std::ssize(got_));
-    if (dtype == DType::bf16 && gives(unrounded, [](float value) {
-          return std::bit_cast<float>(std::bit_cast<std::uint32_t>(value) & 0xFFFF0000);
-        })) {
+    if (dtype != DType::f32 && is_cut_off(unrounded, dtype)) {
       return Explanation{
           "truncation",
-          token_ + " has the right sum, cut off to BF16 where it must be rounded to nearest"};
+          fmt::format("{} has the right sum, cut off to {} where it must be rounded to nearest",
+                      token_, name_of(dtype))};
     }
     if (dtype == DType::bf16 && gives(unrounded, [](float value) {
           return std::bit_cast<float>((std::bit_cast<std::uint32_t>(value) + 0x8000) & 0xFFFF0000);
@@ -113,6 +112,20 @@ class SumCase {
       return Explanation{"narrow-accumulation",
                          fmt::format("{} is summed in {}, where the accumulator must be FP32",
                                      token_, name_of(dtype))};
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Explanation> by_type() const {
+    for (const DType narrower : {DType::bf16, DType::f16}) {
+      const auto is_rounded = [&](double got, double exact) {
+        return got == round_to(narrower, static_cast<float>(got)) &&
+               std::fabs(got - exact) <= 1.01 * unit_roundoff(narrower) * std::fabs(exact);
+      };
+      if (suspect_.got.dtype == DType::f32 && std::ranges::equal(got_, exact_, is_rounded))
+        return Explanation{"wrong-type",
+                           fmt::format("{} is stored as f32, but has been rounded to {}", token_,
+                                       name_of(narrower))};
     }
     return std::nullopt;
   }
@@ -239,6 +252,23 @@ class SumCase {
     return true;
   }
 
+  /// Whether each value is the next toward zero from its sum, as in some order it comes out.
+  bool is_cut_off(const std::vector<float>& sums, DType dtype) const {
+    const double step = 2 * unit_roundoff(dtype);
+    for (std::size_t i = 0; i < got_.size(); ++i) {
+      const double slack = suspect_.expected.bounds.empty()
+                               ? 0
+                               : real(std::ssize(leaves_)) * 0x1p-23 * magnitudes_[i];
+      const double lost = (sums[i] - got_[i]) * std::copysign(1.0, sums[i]);
+      if (std::isfinite(sums[i]) &&
+          !(lost >= -slack &&
+            lost <= slack + step * std::ldexp(1.0, std::ilogb(sums[i] == 0 ? 0x1p-126F : sums[i])) *
+                                0.9999))
+        return false;
+    }
+    return suspect_.where.count >= 2 || suspect_.expected.bounds.empty();
+  }
+
   template <class Change>
   bool gives(const std::vector<float>& values, const Change& change) const {
     for (std::size_t i = 0; i < got_.size(); ++i) {
@@ -277,8 +307,8 @@ std::optional<double> common_factor(std::span<const double> right, std::span<con
 
 std::optional<Explanation> explain_sum(const WrongRowContext& wrong) {
   const SumCase one(wrong);
-  for (const auto attempt : {&SumCase::by_rounding, &SumCase::by_order, &SumCase::by_poison,
-                             &SumCase::by_terms, &SumCase::by_strangers}) {
+  for (const auto attempt : {&SumCase::by_rounding, &SumCase::by_type, &SumCase::by_order,
+                             &SumCase::by_poison, &SumCase::by_terms, &SumCase::by_strangers}) {
     if (auto found = (one.*attempt)()) return found;
   }
   return std::nullopt;

@@ -16,10 +16,7 @@ struct WrongRowContext {
   ConstView got;
 };
 
-struct Explanation {
-  std::string cause;
-  std::string text;
-};
+using reference::Explanation;
 
 /// For a row of an output that has `Expected::sums`.
 std::optional<Explanation> explain_sum(const WrongRowContext& wrong);

@@ -5,6 +5,7 @@
 
 #include "core/memory.h"
 #include "oracle/case_generators.h"
+#include "oracle/description.h"
 #include "oracle/diagnose.h"
 #include "reference/contracts/contract.h"
 
@@ -31,23 +32,21 @@ class CaseRun {
         trial_{{test_case.variant, test_case.name, test_case.ranks_per_node}} {}
 
   Trial run() {
-    Params params = params_of(test_case_);
-    params.insert({{"variant", test_case_.variant},
-                   {"ranks", test_case_.ranks},
-                   {"hidden", test_case_.hidden},
-                   {"top_k", test_case_.top_k},
-                   {"max_tokens", test_case_.max_tokens},
-                   {"num_experts", test_case_.experts()}});
+    const Params params = description_of(test_case_);
     if (const auto limit = violated_constraint(test_case_)) return skipped(*limit);
     if (const auto limit = executor_.refuse(params))
       return skipped("the backend says: " + printable(*limit));
-    executor_.open(params);
     try {
       require_memory(static_cast<double>(5 + 3 * test_case_.ranks) * heaviest_tensor(test_case_),
                      "the case");
+    } catch (const InputError& error) {
+      return skipped(error.what());
+    }
+    try {
+      if (const auto failure = executor_.open(params)) stop("open", nullptr, *failure);
       make_calls();
       trial_.result.status = "passed";
-      if (trial_.result.calls == 0) skipped("the backend serves none of its operations");
+      if (trial_.result.calls == 0) skipped(std::string(nothing_served));
     } catch (const Stopped&) {
       trial_.result.status = "failed";
     } catch (const InputError& error) {
@@ -64,13 +63,27 @@ class CaseRun {
     return trial_;
   }
 
+  /// A call that has not returned has no outputs to save.
+  [[noreturn]] void stop(const std::string& operation, const Recorded& call, Failure failure) {
+    if (failure.cause == "declined")
+      throw InputError("the backend says: " + printable(failure.explanation));
+    trial_.failed_call = failure.cause == "error" ? nullptr : call;
+    trial_.result.failure = std::move(failure);
+    trial_.result.failure.operation = operation;
+    throw Stopped();
+  }
+
   void make_calls() {
     const Variant variant = find_named(variants(), test_case_.variant, "variant");
     std::vector<std::function<void()>> pending;
     for (Index round = 0; round < std::ssize(test_case_.rounds); ++round) {
-      pending.push_back(variant.start({test_case_, round, [this](Index handle, Capture capture) {
-                                         return call(handle, std::move(capture));
-                                       }}));
+      pending.push_back(variant.start(
+          {test_case_, round,
+           [this](Index handle, Capture capture) { return call(handle, std::move(capture)); },
+           [this](const Recorded& call, Failure failure) {
+             stop(call->operation, call, std::move(failure));
+           },
+           stated_}));
       if (test_case_.overlaps && round + 1 < std::ssize(test_case_.rounds)) continue;
       for (const auto& finish : std::exchange(pending, {})) finish();
       if (trial_.result.calls == 0) return;
@@ -79,7 +92,7 @@ class CaseRun {
 
   /// Each output gets the most rows that it may have. Returns the reference's for the omitted ones.
   std::vector<Named<Tensor>> allocate_outputs(Capture& capture, bool is_served) const {
-    reference::Answer right = reference::answer(capture);
+    reference::Answer right = reference::answer(capture, {.needs_bounds = false});
     std::erase_if(capture.params, [&](const auto& entry) {
       return !is_served || std::ranges::count(right.unread_params, entry.first) > 0;
     });
@@ -101,12 +114,14 @@ class CaseRun {
 
   Recorded call(Index handle, Capture given) {
     const auto capture = std::make_shared<Capture>(std::move(given));
-    for (const auto& [name, value] : executor_.stated_params()) capture->params[name] = value;
+    for (const auto& [name, value] : stated_) capture->params[name] = value;
     std::vector<Named<Tensor>> stand_ins =
         allocate_outputs(*capture, executor_.serves(capture->operation));
     if (has_outputs(*capture)) {
       ++trial_.result.calls;
       std::optional<Failure> failure = executor_.call(handle, test_case_.burst, *capture);
+      if (failure && (failure->cause == "error" || failure->cause == "declined"))
+        stop(capture->operation, capture, *failure);
       const Verdict verdict = check(*capture);
       trial_.result.compared += verdict.compared;
       if (!failure && verdict.wrong > 0) {
@@ -118,23 +133,19 @@ class CaseRun {
                           verdict.first_difference.value_or(""),
                           found.pattern};
       }
-      if (failure) {
-        trial_.result.failure = *failure;
-        trial_.result.failure.operation = capture->operation;
-        trial_.failed_call = capture;
-        throw Stopped();
-      }
+      if (failure) stop(capture->operation, capture, *failure);
     }
     for (std::size_t rank = 0; rank < stand_ins.size(); ++rank)
       capture->ranks[rank].outputs.merge(stand_ins[rank]);
     constexpr std::size_t remembered_calls = 12;
     if (history_.size() == remembered_calls) history_.erase(history_.begin());
-    if (heaviest_tensor(test_case_) < 0x1p26) history_.push_back(capture);
+    if (heaviest_tensor(test_case_) < 0x1p24) history_.push_back(capture);
     return capture;
   }
 
   Executor& executor_;
   const TestCase& test_case_;
+  Params stated_ = executor_.stated_params();
   Trial trial_;
   std::vector<Recorded> history_;
 };

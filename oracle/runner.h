@@ -22,9 +22,11 @@ class Executor {
   virtual Params stated_params() const { return {}; }
   virtual std::optional<std::string> refuse(const Params& /*params*/) const { return std::nullopt; }
 
-  virtual void open(const Params& params) = 0;
-  /// Fills in each rank's outputs, which come poisoned. Returns a cause and an explanation if
-  /// memory was written that is no output.
+  // Each of the next two returns a cause and an explanation if memory was written that is no
+  // output, or if all ranks reported an "error" or "declined" the case.
+
+  virtual std::optional<Failure> open(const Params& params) = 0;
+  /// Fills in each rank's outputs, which come poisoned.
   virtual std::optional<Failure> call(Index handle, Index burst, Capture& capture) = 0;
   virtual void close() = 0;
 };
@@ -33,6 +35,8 @@ struct Trial {
   CaseResult result;
   Recorded failed_call = nullptr;
 };
+
+inline constexpr std::string_view nothing_served = "the backend serves none of its operations";
 
 /// Stops at the first wrong call. An operation that is not served is answered by the reference.
 Trial run_case(Executor& executor, const TestCase& test_case);

@@ -42,6 +42,14 @@ class Shrinker {
     --test_case.top_k;
   }
 
+  bool suits_its_variant(const TestCase& test_case) const {
+    const Variant variant = find_named(variants(), test_case.variant, "variant");
+    TestCase fitted = test_case;
+    return variant.fit == nullptr ||
+           (variant.fit(fitted, executor_.stated_params()) && fitted.hidden == test_case.hidden &&
+            fitted.top_k == test_case.top_k);
+  }
+
   /// A smaller case must keep the cause, as with few terms several causes fit.
   bool keep_if_wrong(const std::function<void(TestCase&)>& change) {
     constexpr Index max_runs = 400;
@@ -49,11 +57,12 @@ class Shrinker {
     if (++runs_ > max_runs || seconds_ > max_seconds) return false;
     TestCase test_case = best_.test_case;
     change(test_case);
+    if (!suits_its_variant(test_case)) return false;
     Trial trial = run_case(executor_, test_case);
     seconds_ += trial.result.seconds;
     const Failure& before = best_.trial.result.failure;
     const Failure& now = trial.result.failure;
-    if (now.operation != before.operation ||
+    if (!trial.failed_call || now.operation != before.operation ||
         (now.cause != before.cause && before.cause != "unknown"))
       return false;
     best_.test_case = std::move(test_case);

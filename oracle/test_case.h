@@ -1,6 +1,7 @@
 // A test case as plain data, so that it can be shrunk, saved and replayed.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -18,6 +19,7 @@ enum class Values : std::uint8_t {
   cancelling,  ///< The same, with +-2^24 in the last quarter of the columns to show a sum's order.
   edges,       ///< Any bits, with many zeros of both signs, subnormals, infinities and NaNs.
   nans,
+  degenerate,  ///< Rows of zeros, and rows that are all alike. For a router, ties and extremes.
 };
 
 /// One dispatch, and the calls that follow from it.
@@ -45,7 +47,12 @@ struct TestCase {
   bool overlaps = false;
   /// Each call is made this often back to back, with rank 0 late, and the last result is checked.
   Index burst = 1;
+  Index intermediate = 8;  ///< Of the experts, where a contract leaves that open.
+  /// Any of "strided", "odd-weights", "shuffled-experts", "uneven-experts", "round-robin",
+  /// "replicas" and "recompute".
+  std::vector<std::string> options = {};
 
+  bool has(std::string_view option) const { return std::ranges::count(options, option) > 0; }
   Index experts() const { return ranks * local_experts; }
   Index tokens(Index handle, Index rank) const { return std::ssize(ids[handle][rank]) / top_k; }
 };

@@ -11,6 +11,7 @@ namespace {
 float value_at(Values values, Index rank, Index row, Index column, Index columns,
                std::uint64_t bits) {
   if (values == Values::nans) return NAN;
+  if (values == Values::degenerate) return row % 3 == 0 ? 0.0F : row % 3 == 1 ? 1.0F : -0.375F;
   if (values == Values::order_proof) {
     const Index name = rank * 4096 + row % 4096;
     return static_cast<float>(

@@ -100,7 +100,7 @@ class PythonBackend final : public backends::Backend {
     const nb::gil_scoped_acquire gil;
     const auto misfit = ask("call", handle, std::string(operation), app::params_text(params),
                             guarded(inputs), guarded(outputs));
-    if (misfit) throw backends::WrongShape(*misfit);
+    if (misfit) throw backends::Objection(*misfit);
   }
 
  private:
@@ -144,10 +144,13 @@ app::BackendUnderTest backend_under_test(const nb::object& given) {
 std::vector<std::pair<std::string, Index>> cases(const Words& operations, Index ranks,
                                                  std::optional<Index> ranks_per_node,
                                                  const std::string& contract, const Words& only,
+                                                 const Words& skip, const Words& shapes,
                                                  bool is_long) {
   const app::VerifyRequest request{.backend = "",
                                    .contract = contract,
                                    .only = only,
+                                   .skip = skip,
+                                   .shapes = shapes,
                                    .ranks_per_node = ranks_per_node,
                                    .is_long = is_long};
   std::vector<std::pair<std::string, Index>> names;
@@ -181,7 +184,7 @@ void bind_backend(nb::module_& module) {
     return app::run_program({words, {}, &under_test});
   });
   module.def("cases", cases, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),
-             nb::arg());
+             nb::arg(), nb::arg(), nb::arg());
   module.def("write_part", write_part, WithoutGil());
 }
 

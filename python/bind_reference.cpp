@@ -21,17 +21,17 @@ void make_gate(reference::Gate* self, nb::handle from, std::vector<float> bias, 
   const auto count = [&](const char* name) {
     return field_of<Index>(from, name, "a whole number");
   };
-  const std::vector<Choice<reference::Gate::Score>> scores = {
-      {"softmax", reference::Gate::Score::softmax}, {"sigmoid", reference::Gate::Score::sigmoid}};
-  reference::Gate gate{
-      .top_k = count("top_k"),
-      .score = find_named(scores, field_of<std::string>(from, "score", "a name"), "score").value,
-      .renormalize = field_of<bool>(from, "renormalize", "True or False"),
-      .scale = field_of<double>(from, "scale", "a number"),
-      .bias = std::move(bias),
-      .groups = count("groups"),
-      .top_groups = count("top_groups"),
-      .group_keys = count("group_keys")};
+  reference::Gate gate{.top_k = count("top_k"),
+                       .score = find_named(reference::score_names,
+                                           field_of<std::string>(from, "score", "a name"), "score")
+                                    .value,
+                       .renormalize = field_of<bool>(from, "renormalize", "True or False"),
+                       .scale = field_of<double>(from, "scale", "a number"),
+                       .bias = std::move(bias),
+                       .groups = count("groups"),
+                       .top_groups = count("top_groups"),
+                       .group_keys = count("group_keys"),
+                       .keys_are_logits = field_of<bool>(from, "keys_are_logits", "True or False")};
   if (!choose.is_none()) {
     gate.choose = [callback = Callback(std::move(choose))](const reference::Matrix<float>& own) {
       return callback.with([&](nb::handle function) { return ids_of(function(tensor_of(own))); });

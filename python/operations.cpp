@@ -1,10 +1,10 @@
 #include "python/operations.h"
 
-#include "core/capture.h"
+#include "app/formats/capture.h"
 #include "core/number.h"
 #include "core/require.h"
+#include "reference/contracts/layer/read_layer.h"
 #include "reference/exchange/exchange.h"
-#include "reference/experts/moe_layer.h"
 #include "reference/experts/routed.h"
 #include "sim/config/scenario.h"
 
@@ -125,10 +125,10 @@ Evaluated moving(const Exchange& exchange, const Views& from, bool is_back) {
 }
 
 std::vector<reference::ExpertWeights> dealt(const ConstView& up, const ConstView& down, Index ranks,
-                                            const ConstView& rows) {
+                                            const ConstView& rows, Index halves = 2) {
   require_real({up}, 3, "the experts' up matrices");
-  require(down.shape == Shape{up.shape[0], up.shape[2] / 2, rows.row_size()} &&
-              up.shape[1] == rows.row_size() && up.shape[2] % 2 == 0 && up.size() > 0 &&
+  require(down.shape == Shape{up.shape[0], up.shape[2] / halves, rows.row_size()} &&
+              up.shape[1] == rows.row_size() && up.shape[2] % halves == 0 && up.size() > 0 &&
               up.dtype == rows.dtype && down.dtype == rows.dtype,
           "for tokens of {}, experts must be [E, H, 2 I] and [E, I, H] of that type, not {} and {}",
           described(rows), described(up), described(down));
@@ -137,6 +137,48 @@ std::vector<reference::ExpertWeights> dealt(const ConstView& up, const ConstView
   for (Index rank = 0; rank < ranks; ++rank)
     all[rank] = {up.slice(rank * local, local), down.slice(rank * local, local)};
   return all;
+}
+
+reference::MoeLayer layer_of(const reference::Gate& gate, const Views& tokens,
+                             const std::vector<std::string>& names, const Views& matrices,
+                             const std::string& options) {
+  const auto find = [&](std::string_view name) {
+    const auto found = std::ranges::find(names, name);
+    return found == names.end() ? std::nullopt : std::optional(matrices[found - names.begin()]);
+  };
+  const auto get = [&](std::string_view name) { return find(name).value_or(ConstView{}); };
+  const Index ranks = std::ssize(tokens);
+  require_real({get("router")}, 2, "the router");
+  reference::MoeLayer layer{.router = get("router"),
+                            .gate = gate,
+                            .layout = {},
+                            .experts = {},
+                            .arithmetic = arithmetic_of(tokens[0]),
+                            .router_bias = find("router_bias"),
+                            .shared_gate = find("shared_gate")};
+  const Capture capture{"", app::parse_params(options), {{}}};
+  reference::Call call(capture, 1);
+  reference::layer::read_options(call, layer);
+  for (const std::string& name : call.unread_params())
+    throw InputError(fmt::format("a layer has no option {}", quote(name)));
+  const Index halves = layer.arithmetic.activation.gated ? 2 : 1;
+  layer.experts = dealt(get("up"), get("down"), ranks, tokens[0], halves);
+  const Index local = layer.experts[0].up.rows();
+  require(layer.router.row_size() == local * ranks + layer.zero_experts,
+          "the router of {} does not score {} experts", described(layer.router),
+          local * ranks + layer.zero_experts);
+  layer.layout = reference::by_rank(ranks, local);
+  for (const auto& [name, member] : {std::pair{"up_bias", &reference::ExpertWeights::up_bias},
+                                     {"down_bias", &reference::ExpertWeights::down_bias}}) {
+    if (!find(name)) continue;
+    require(get(name).shape.size() == 2 && get(name).rows() == local * ranks,
+            "{} is {}, and needs a row for each expert", name, described(get(name)));
+    for (Index rank = 0; rank < ranks; ++rank)
+      layer.experts[rank].*member = get(name).slice(rank * local, local);
+  }
+  if (find("shared_up"))
+    layer.shared = dealt(get("shared_up"), get("shared_down"), 1, tokens[0], halves)[0];
+  return layer;
 }
 
 }  // namespace
@@ -271,34 +313,24 @@ Evaluated experts_on(const Exchange& exchange, const Views& inputs) {
   });
 }
 
-Evaluated layer_on(const reference::Gate& gate, Index ranks, const Views& inputs) {
+Evaluated layer_on(const reference::Gate& gate, Index ranks, const std::vector<std::string>& names,
+                   const std::string& options, const Views& inputs) {
   local_share(ranks > 0 ? ranks : 1, ranks);
   const Views tokens = part_of(inputs, 0, ranks);
-  const Views matrices = part_of(inputs, ranks, std::ssize(inputs) - ranks);
+  const Views matrices = part_of(inputs, ranks, std::ssize(names));
   require_real(tokens, 2, "tokens");
-  require_real({matrices.at(0)}, 2, "the router");
+  const reference::MoeLayer layer = layer_of(gate, tokens, names, matrices, options);
   const DType dtype = tokens[0].dtype;
-  reference::MoeLayer layer{.router = matrices[0],
-                            .gate = gate,
-                            .layout = {},
-                            .experts = dealt(matrices.at(1), matrices.at(2), ranks, tokens[0]),
-                            .arithmetic = arithmetic_of(tokens[0])};
-  require(layer.router.row_size() == matrices[1].rows(),
-          "the router of {} does not score {} experts", described(layer.router),
-          matrices[1].rows());
-  layer.layout = reference::by_rank(ranks, layer.experts[0].up.rows());
-  if (matrices.size() > 3) layer.shared = dealt(matrices[3], matrices.at(4), 1, tokens[0])[0];
   return in_type_of(tokens[0], [&]<class Real>(Real) {
     reference::MoeResult<Real> run = run_layer(layer, reference::load_matrices<Real>(tokens));
     Evaluated result{
-        {}, [dtype, matrices, back = std::move(run.output.backward)](const Views& gradients) {
+        {},
+        [dtype, names, matrices, back = std::move(run.output.backward)](const Views& gradients) {
           const reference::MoeGradients<Real> of = back(reference::load_matrices<Real>(gradients));
-          const std::vector<reference::Matrices<Real>> parts = {
-              {of.router}, of.up, of.down, {of.shared_up}, {of.shared_down}};
           Tensors all;
           append(all, of.tokens, dtype);
           for (std::size_t i = 0; i < matrices.size(); ++i)
-            all.push_back(joined(parts[i], matrices[i]));
+            all.push_back(tensor_of(of.of(names[i]), matrices[i]));
           return all;
         }};
     append(result.values, run.output.value, dtype);

@@ -41,8 +41,9 @@ Evaluated dispatch_on(const Exchange& exchange, const Views& inputs);
 Evaluated combine_on(const Exchange& exchange, const Views& inputs);
 /// From each rank's rows, and the two matrices of all experts, to each rank's rows.
 Evaluated experts_on(const Exchange& exchange, const Views& inputs);
-/// From each rank's tokens, the router, the experts' two matrices and perhaps the shared expert's,
-/// to each rank's output and each rank's ids.
-Evaluated layer_on(const reference::Gate& gate, Index ranks, const Views& inputs);
+/// From each rank's tokens and the weights of those `names`, to each rank's output and each rank's
+/// ids. `options` is JSON.
+Evaluated layer_on(const reference::Gate& gate, Index ranks, const std::vector<std::string>& names,
+                   const std::string& options, const Views& inputs);
 
 }  // namespace tokenyard::python

@@ -13,6 +13,8 @@
 namespace tokenyard::app {
 namespace {
 
+constexpr std::string_view undecided = "a capture cannot be judged";
+
 struct CheckRequest {
   std::vector<std::string> paths;
   /// Where to write the reference's outputs. The capture then needs none of its own.
@@ -37,12 +39,12 @@ std::pair<oracle::Verdict, oracle::Diagnosis> examine(const Paths& files, const 
   return {verdict, verdict.first_difference ? diagnose(capture, verdict) : oracle::Diagnosis{}};
 }
 
-/// Returns whether the capture is right.
-bool report(const Paths& files, const Capture& capture) {
+/// Returns its exit status.
+int report(const Paths& files, const Capture& capture) {
   const auto [verdict, found] = examine(files, capture);
   print_result(check_text(files_text(files), capture, verdict, found));
   warn(files, verdict.warnings);
-  return verdict.wrong == 0;
+  return verdict.undecided ? bad_input : verdict.wrong > 0 ? failed : fine;
 }
 
 int write_expected(const std::vector<Paths>& calls, const std::string& path) {
@@ -52,21 +54,22 @@ int write_expected(const std::vector<Paths>& calls, const std::string& path) {
           quote(calls.back()[0]));
   check_outputs({path}, files);
   const bool is_checked = oracle::has_outputs(capture);
-  const bool is_right = !is_checked || report(files, capture);
+  const int status = is_checked ? report(files, capture) : fine;
   const auto warnings =
       at_place({files_text(files)}, [&] { return reference::put_expected_outputs(capture); });
   if (!is_checked) warn(files, warnings);
   write_capture(path, capture);
   print_result(fmt::format("wrote the reference's outputs to {}\n", printable(path)));
-  return is_right ? fine : failed;
+  return status;
 }
 
-/// Its exit status is 2 if any capture was refused, else 1 if any is wrong.
+/// Its exit status is 2 if any capture was refused or is undecided, else 1 if any is wrong.
 int check_files(const CheckRequest& request) {
   if (request.as_json) {
     require(!request.write_expected, "--write-expected has no result in JSON");
     const Report result = check_report(request.paths);
-    return print_report(result, result.json);
+    const int status = print_report(result, result.json);
+    return result.failure == undecided ? bad_input : status;
   }
   const std::vector<Paths> calls = group_by_call(request.paths);
   if (request.write_expected) return write_expected(calls, *request.write_expected);
@@ -74,7 +77,8 @@ int check_files(const CheckRequest& request) {
   Index wrong = 0;
   for (const Paths& files : calls) {
     try {
-      ++(report(files, read_capture(files)) ? right : wrong);
+      const int status = report(files, read_capture(files));
+      if (status != bad_input) ++(status == fine ? right : wrong);
     } catch (const InputError& error) {
       std::cerr << error.what() << '\n';
     }
@@ -103,11 +107,13 @@ Report check_report(const std::vector<std::string>& paths) {
                              {"compared", verdict.compared},
                              {"wrong", verdict.wrong},
                              {"first_difference", verdict.first_difference},
+                             {"undecided", verdict.undecided},
                              {"cause", is_wrong ? Json(found.cause) : Json()},
                              {"explanation", is_wrong ? Json(found.explanation) : Json()}});
     for (const std::string& warning : verdict.warnings)
       report.warnings.push_back(printable(files_text(files)) + ": " + warning);
-    if (verdict.wrong > 0) report.failure = "a capture is wrong";
+    if (verdict.wrong > 0 && report.failure.empty()) report.failure = "a capture is wrong";
+    if (verdict.undecided) report.failure = undecided;
   }
   json["ok"] = report.failure.empty();
   json["warnings"] = report.warnings;

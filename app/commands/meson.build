@@ -1,4 +1,4 @@
-sources += files('call_cost.cpp', 'command.cpp', 'processes.cpp', 'progress.cpp', 'remote_executor.cpp')
+sources += files('call_cost.cpp', 'command.cpp', 'processes.cpp', 'progress.cpp', 'remote_executor.cpp', 'verify_cases.cpp')
 sources += files('grid_planner.cpp', 'open_planner.cpp', 'planner.cpp')
 
 names = [

@@ -89,6 +89,7 @@ class Worker {
   std::string run(const Params& command, const Named<ConstView>& inputs,
                   const Named<View>& outputs) {
     const auto operation = param<std::string>(command, "operation");
+    if (operation == "give up") throw std::runtime_error(error_);
     const Params params = parse_params(param<std::string>(command, "params"));
     Named<ConstView> staged_inputs;
     Named<View> staged_outputs;
@@ -101,25 +102,27 @@ class Worker {
     // The time limit starts for all at once.
     if (param<bool>(command, "together")) all_gather(group_, std::as_bytes(std::span("", 1)));
 
-    const auto burst = param<Index>(command, "burst");
     std::string violation;
     try {
-      for (Index i = 0; i < burst; ++i) {
+      for (Index i = 0; i < param<Index>(command, "burst"); ++i) {
         rank_table_.enter(group_.rank(), operation);
-        if (burst > 1 && group_.rank() == 0) usleep(1000);
+        if (param<Index>(command, "burst") > 1 && group_.rank() == 0) usleep(1000);
         if (operation == "open") backend_.open(params);
-        if (operation == "close") backend_.close();
-        if (outputs.empty()) continue;
-        try {
-          backend_.call(param<Index>(command, "handle"), operation, params, staged_inputs,
-                        staged_outputs);
-        } catch (const backends::WrongShape& mismatch) {
-          violation = fmt::format("wrong-shape rank {} {}", group_.rank(), mismatch.what());
-        }
+        if (operation == "close" && is_open_) backend_.close();
+        is_open_ = operation != "close";
+        if (param<bool>(command, "is_call"))
+          violation = call(param<Index>(command, "handle"), operation, params, staged_inputs,
+                           staged_outputs);
       }
       collect(operation, inputs, outputs, violation);
-    } catch (const InputError& error) {
-      throw std::runtime_error(error.what());  // The backend's failure, not the user's.
+    } catch (const Unavailable&) {
+      throw;
+    } catch (const std::exception& error) {
+      error_ = error.what();
+      if (operation == "close") throw std::runtime_error(error_);
+      backends::put_text(rank_table_[group_.rank()].message, error_);
+      rank_table_[group_.rank()].raised = backends::RankStatusTable::now();
+      violation = fmt::format("error rank {} reported an error: {}", group_.rank(), error_);
     }
     if (operation == "close") buffers_.clear();
     rank_table_[group_.rank()].state = backends::RankStatusTable::State::idle;
@@ -127,6 +130,19 @@ class Worker {
   }
 
  private:
+  std::string call(Index handle, const std::string& operation, const Params& params,
+                   const Named<ConstView>& inputs, const Named<View>& outputs) {
+    try {
+      backend_.call(handle, operation, params, inputs, outputs);
+      return "";
+    } catch (const backends::Objection& objection) {
+      std::string text = objection.what();
+      return text.starts_with("declined")
+                 ? text
+                 : text.insert(text.find(' '), fmt::format(" rank {}", group_.rank()));
+    }
+  }
+
   void collect(const std::string& operation, const Named<ConstView>& inputs,
                const Named<View>& outputs, std::string& violation) {
     const auto inspect = [&](const Guarded& buffer, const char* side, const std::string& name) {
@@ -151,11 +167,16 @@ class Worker {
   backends::Group& group_;
   const backends::RankStatusTable& rank_table_;
   std::map<std::array<std::string, 3>, Guarded> buffers_;
+  bool is_open_ = false;
+  std::string error_;
 };
 
 Params command_of(const std::string& operation, const Params& params = {}) {
-  return {
-      {"operation", operation}, {"params", params_text(params)}, {"together", true}, {"burst", 1}};
+  return {{"operation", operation},
+          {"params", params_text(params)},
+          {"together", true},
+          {"burst", 1},
+          {"is_call", false}};
 }
 
 std::vector<Index> type_and_shape(const ConstView& view) {
@@ -191,7 +212,9 @@ class RemoteExecutor final : public oracle::Executor {
     return backend_.refuse(params);
   }
 
-  void open(const Params& params) override { on_all(command_of("open", params)); }
+  std::optional<oracle::Failure> open(const Params& params) override {
+    return on_all(command_of("open", params));
+  }
   void close() override { on_all(command_of("close")); }
 
   std::optional<oracle::Failure> call(Index handle, Index burst, Capture& capture) override {
@@ -199,13 +222,14 @@ class RemoteExecutor final : public oracle::Executor {
     command["together"] = std::ssize(capture.ranks) == group_.size();
     command["handle"] = handle;
     command["burst"] = burst;
+    command["is_call"] = true;
     return run(command, capture);
   }
 
  private:
-  void on_all(const Params& command) {
+  std::optional<oracle::Failure> on_all(const Params& command) {
     Capture nothing{"", {}, std::vector<RankCall>(group_.size())};
-    run(command, nothing);
+    return run(command, nothing);
   }
 
   static Named<ConstView> inputs_of(const Capture& capture, Index rank) {
@@ -214,6 +238,17 @@ class RemoteExecutor final : public oracle::Executor {
       for (const auto& [name, tensor] : side->inputs) views[name] = tensor.view();
     }
     return views;
+  }
+
+  /// If only some ranks left a call by an error, their messages no longer pair up. The first of
+  /// them then ends the run.
+  void require_same_state(const std::vector<std::string>& violations) {
+    const auto is_error = [](const std::string& own) { return own.starts_with("error"); };
+    const Index rank = std::ranges::find_if(violations, is_error) - violations.begin();
+    if (rank == std::ssize(violations) || std::ranges::all_of(violations, is_error)) return;
+    if (rank == 0) own_.run(command_of("give up"), {}, {});
+    send_text(group_, rank, params_text(command_of("give up")));
+    receive_text(group_, rank);
   }
 
   std::optional<oracle::Failure> run(const Params& command, Capture& capture) {
@@ -229,14 +264,17 @@ class RemoteExecutor final : public oracle::Executor {
     }
     Named<View> outputs;
     for (auto& [name, tensor] : capture.ranks[0].outputs) outputs[name] = tensor.view();
-    std::string violation = own_.run(command, inputs_of(capture, 0), outputs);
+    std::vector<std::string> violations = {own_.run(command, inputs_of(capture, 0), outputs)};
     for (Index rank = 1; rank < ranks; ++rank) {
-      const std::string theirs = receive_text(group_, rank);
-      if (violation.empty()) violation = theirs;
+      violations.push_back(receive_text(group_, rank));
       for (auto& [name, tensor] : capture.ranks[rank].outputs)
         group_.receive(rank, tensor.view().bytes());
     }
-    if (violation.empty()) return std::nullopt;
+    require_same_state(violations);
+    const auto first =
+        std::ranges::find_if(violations, [](const std::string& own) { return !own.empty(); });
+    if (first == violations.end()) return std::nullopt;
+    const std::string& violation = *first;
     return oracle::Failure{"", violation.substr(0, violation.find(' ')),
                            violation.substr(violation.find(' ') + 1)};
   }

@@ -11,7 +11,6 @@
 #include "app/reports/parts.h"
 #include "app/reports/verify.h"
 #include "core/require.h"
-#include "oracle/case_generators.h"
 #include "reference/contracts/contract.h"
 
 namespace tokenyard::app {
@@ -19,18 +18,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Tells ranks that are started again which case to go on from.
+constexpr const char* resume_variable = "TOKENYARD_FIRST_CASE";
+
 constexpr const char* unshrunk = "no: the run stopped on a smaller case";
-
-std::string contract_of(std::string_view operation) {
-  return std::string(operation.substr(0, operation.find('.')));
-}
-
-std::set<std::string> contracts_of(const std::vector<std::string>& names) {
-  std::set<std::string> all;
-  for (const std::string& name : names)
-    all.insert(contract_of(find_named(reference::operations(), name, "operation").name));
-  return all;
-}
 
 /// How a command that runs the same backend again begins.
 std::string command_start(const backends::Launcher& launcher, const VerifyRequest& request) {
@@ -49,51 +40,9 @@ std::string rerun_options(const VerifyRequest& request, const oracle::CaseResult
   for (const std::string& part :
        result.variant == "verify" ? request.only : std::vector{result.variant + "/" + result.name})
     only += " --case " + shell_word(part);
+  for (const std::string& shape : request.shapes) only += " --shape " + shell_word(shape);
   return fmt::format(" --ranks {} --ranks-per-node {} --seed {}{}{}", ranks, result.ranks_per_node,
                      request.seed, only, request.is_long ? " --long" : "");
-}
-
-/// The cases that the user asked for, whatever the backend serves.
-std::vector<oracle::TestCase> requested_cases(const VerifyRequest& request, Index ranks) {
-  std::vector<oracle::TestCase> all;
-  std::set<std::string> unmatched(request.only.begin(), request.only.end());
-  const auto is_wanted = [&](const std::string& name) {
-    const auto is_in_name = [&](const std::string& part) {
-      return name.find(part) != std::string::npos;
-    };
-    std::erase_if(unmatched, is_in_name);
-    return request.only.empty() || std::ranges::any_of(request.only, is_in_name);
-  };
-  for (const oracle::Variant& variant : oracle::variants()) {
-    if (!request.contract.empty() && variant.contract() != request.contract) continue;
-    for (Index size = ranks; size > 0; --size) {
-      const Index wanted = variant.sums_by_node ? request.ranks_per_node.value_or(size) : ranks;
-      if (ranks % size != 0 || size != wanted) continue;
-      for (oracle::TestCase& test_case :
-           cases_of(variant, {ranks, size, request.seed, request.is_long})) {
-        if (is_wanted(variant.name + "/" + test_case.name)) all.push_back(std::move(test_case));
-      }
-    }
-  }
-  if (!unmatched.empty()) {
-    throw InputError(fmt::format("no case has {} in its name{}", quote(*unmatched.begin()),
-                                 request.is_long ? "" : "; some need --long"));
-  }
-  return all;
-}
-
-void check_request(const VerifyRequest& request, Index ranks) {
-  require(ranks <= max_verify_ranks, "verify runs on 1 to {} ranks, not {}", max_verify_ranks,
-          ranks);
-  require(ranks % request.ranks_per_node.value_or(1) == 0, "{} ranks do not make whole nodes of {}",
-          ranks, request.ranks_per_node.value_or(0));
-  std::set<std::string> contracts;
-  for (const oracle::Variant& variant : oracle::variants()) contracts.insert(variant.contract());
-  if (!request.contract.empty() && !contracts.contains(request.contract)) {
-    throw InputError(
-        unknown_name("contract", request.contract, {contracts.begin(), contracts.end()}));
-  }
-  check_outputs({request.junit}, {request.replay, request.backend});
 }
 
 /// Rank 0's part.
@@ -112,22 +61,30 @@ class SuiteRunner {
     oracle::VerifyReport report{backend.name,  backend.runs_on,        ranks,
                                 request_.seed, std::ssize(test_cases), backend.omitted_outputs};
     for (const reference::Operation& operation : reference::operations()) {
-      const std::string contract = contract_of(operation.name);
+      const std::string contract = std::string(operation.name.substr(0, operation.name.find('.')));
       const bool is_asked =
           request_.contract.empty() ? served.contains(contract) : contract == request_.contract;
       if (is_asked && !executor_.serves(operation.name))
         report.unchecked.emplace_back(operation.name);
     }
-    rank_table_.append(journal_line(report));
-    for (Index place = 0; place < std::ssize(test_cases); ++place) {
+    const char* resumed = std::getenv(resume_variable);
+    if (resumed == nullptr) rank_table_.append(journal_line(report));
+    for (Index place = resumed == nullptr ? 0 : std::strtoll(resumed, nullptr, 10);
+         place < std::ssize(test_cases); ++place) {
       const oracle::TestCase& test_case = test_cases[place];
       backends::put_text(rank_table_.progress(),
                          fmt::format("{} of {}: {}/{}", place + 1, test_cases.size(),
                                      test_case.variant, test_case.name));
       rank_table_.append(
           journal_line(place, {test_case.variant, test_case.name, test_case.ranks_per_node}));
-      const oracle::Trial trial = run_case(executor_, test_case);
-
+      oracle::Trial trial{{test_case.variant, test_case.name, test_case.ranks_per_node, "skipped",
+                           std::string(oracle::nothing_served)}};
+      if (test_case.variant != unserved_) trial = run_case(executor_, test_case);
+      if (trial.result.reason == oracle::nothing_served && test_case.name == "uniform")
+        unserved_ = test_case.variant;
+      if (trial.result.failure.cause == "error" &&
+          errors_.insert(trial.result.failure.explanation).second && errors_.size() <= 3)
+        trial.result.failure.replay = command_ + rerun_options(request_, trial.result, ranks);
       rank_table_.append(journal_line(place, trial.result));
       if (trial.failed_call && is_new(trial.result.failure)) explain(place, test_case, trial);
     }
@@ -184,6 +141,8 @@ class SuiteRunner {
   oracle::Executor& executor_;
   const backends::RankStatusTable& rank_table_;
   std::set<std::pair<std::string, std::string>> explained_;
+  std::set<std::string> errors_;
+  std::string unserved_;  ///< A variant whose first case has shown that it makes no call.
 };
 
 /// Blames the case that was running.
@@ -207,6 +166,29 @@ void add_stop(oracle::VerifyReport& report, const std::optional<backends::Stop>&
   last.status = "failed";
   last.failure = {cause.activity, cause.cause, cause.explanation};
   last.failure.replay = command + rerun_options(request, last, report.ranks);
+}
+
+/// An error on some ranks leaves the others waiting, so all are started again for the next case,
+/// unless that has happened several times with no case passing between.
+backends::RunResult run_past_errors(const std::function<backends::RunResult()>& run,
+                                    const VerifyRequest& request, const std::string& command) {
+  constexpr Index most_in_a_row = 4;
+  std::string journal;
+  for (Index in_a_row = 1, passed = 0, done = 0;; ++in_a_row) {
+    backends::RunResult result = run();
+    result.journal = journal += result.journal;
+    if (!result.started_them || !result.stop || result.stop->cause != "error") return result;
+    oracle::VerifyReport report = read_journal(journal);
+    if (std::exchange(passed, report.count("passed")) < report.count("passed")) in_a_row = 1;
+    if (report.not_run() == 0 || std::ssize(report.cases) == done || in_a_row == most_in_a_row)
+      return result;
+    done = std::ssize(report.cases);
+    if (report.cases.back().status == "running") {
+      add_stop(report, result.stop, request, command);
+      journal += journal_line(done - 1, report.cases.back());
+    }
+    setenv(resume_variable, std::to_string(done).c_str(), 1);
+  }
 }
 
 }  // namespace
@@ -234,18 +216,6 @@ BackendUnderTest find_backend(const std::string& name) {
   throw InputError(unknown_name("backend", name, built_in));
 }
 
-std::vector<oracle::TestCase> planned_cases(const VerifyRequest& request, Index ranks,
-                                            const std::vector<std::string>& operations) {
-  check_request(request, ranks);
-  const std::set<std::string> served = contracts_of(operations);
-  std::vector<oracle::TestCase> test_cases = requested_cases(request, ranks);
-  std::erase_if(test_cases, [&](const oracle::TestCase& test_case) {
-    return request.contract.empty() &&
-           !served.contains(test_case.variant.substr(0, test_case.variant.find('/')));
-  });
-  return test_cases;
-}
-
 int verify(const BackendUnderTest& under_test, const VerifyRequest& request,
            const std::vector<std::string>& arguments) {
   std::vector<oracle::TestCase> test_cases;
@@ -269,15 +239,20 @@ int verify(const BackendUnderTest& under_test, const VerifyRequest& request,
       const std::unique_ptr<oracle::Executor> executor = make_executor(*backend, group, rank_table);
       const backends::Backend::Description own = backend->describe();
       SuiteRunner(request, command, *executor, rank_table)
-          .run(test_cases.empty() ? planned_cases(request, ranks, own.operations) : test_cases, own,
-               ranks);
+          .run(test_cases.empty()
+                   ? planned_cases(request, ranks, own.operations, executor->stated_params())
+                   : test_cases,
+               own, ranks);
     } else {
       serve(*backend, group, rank_table);
     }
     rank_table.enter(group.rank(), "unloading the backend");
   };
-  const backends::RunResult result = run_on_ranks(
-      under_test.launcher, ranks, static_cast<double>(request.time_limit), arguments, work);
+  const backends::RunResult result = run_past_errors(
+      [&] {
+        return run_on_ranks(under_test.launcher, ranks, real(request.time_limit), arguments, work);
+      },
+      request, command);
   if (!result.reports) return result.status;
   oracle::VerifyReport report = read_journal(result.journal);
   std::optional<backends::Stop> stop = result.stop;
@@ -310,6 +285,11 @@ Command verify_command(const Invocation& invocation) {
         "Only this contract (default: all that the backend serves)"},
        {"--case", &request->only, "TEXT",
         "Only the cases with this in their names; may be repeated"},
+       {"--skip", &request->skip, "TEXT",
+        "Not the cases with this in their names; may be repeated"},
+       {"--shape", &request->shapes, "MODEL|SIZES",
+        "Add cases of a model's shape, from its name or config.json, or of sizes such as "
+        "hidden=2048,experts=64,top_k=6,tokens=512; may be repeated"},
        integer_option("--seed", request->seed, 0, sim::max_seed, "Seed of the cases (default: 1)"),
        {"--long", &request->is_long, "", "Add thousands of rounds, and buffers past 2^31 elements"},
        integer_option("--time-limit", request->time_limit, 1, 86400,
@@ -321,7 +301,8 @@ Command verify_command(const Invocation& invocation) {
         "FILE",
         "Run the case of a saved failure, and no other",
         false,
-        {"--ranks", "--ranks-per-node", "--contract", "--case", "--seed", "--long"}},
+        {"--ranks", "--ranks-per-node", "--contract", "--case", "--skip", "--shape", "--seed",
+         "--long"}},
        {"--junit", &request->junit, "FILE", "Also write the result as JUnit XML"},
        json_option(request->as_json)},
       [=] {

@@ -105,6 +105,9 @@ std::string check_text(const std::string& files, const Capture& capture,
                        failure_text({"", found.cause, found.explanation, found.is_fault(),
                                      *verdict.first_difference, found.pattern + count}));
   }
+  if (verdict.undecided)
+    return fmt::format("UNDECIDED {}\n     no value is outside its bound, but {}\n", call,
+                       *verdict.undecided);
   std::string counts = counted(verdict.compared - verdict.bounded, "value") + " exact";
   if (verdict.bounded > 0) counts += fmt::format(", {} within bounds", verdict.bounded);
   if (verdict.unspecified > 0) counts += fmt::format(", {} unspecified", verdict.unspecified);

@@ -17,7 +17,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VerifyReport, backend, runs_on, ranks, seed, 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Round, handle, values)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TestCase, variant, name, seed, ranks, ranks_per_node,
                                    local_experts, max_tokens, hidden, top_k, ids, rounds, overlaps,
-                                   burst)
+                                   burst, intermediate, options)
 
 }  // namespace tokenyard::oracle
 
@@ -35,9 +35,10 @@ std::string dumped(const json& value, int indent = -1) {
 bool is_sound(const oracle::TestCase& test_case) {
   const auto within = [](Index value, Index most) { return value >= 1 && value <= most; };
   if (!within(test_case.ranks, 4096) || !within(test_case.ranks_per_node, test_case.ranks) ||
-      !within(test_case.local_experts, 1024) || !within(test_case.max_tokens, 1 << 20) ||
-      !within(test_case.hidden, 1 << 20) || !within(test_case.top_k, 32) ||
-      !within(test_case.burst, 1000) || test_case.ranks % test_case.ranks_per_node != 0) {
+      !within(test_case.local_experts, 1 << 16) || !within(test_case.intermediate, 1 << 20) ||
+      !within(test_case.max_tokens, 1 << 20) || !within(test_case.hidden, 1 << 20) ||
+      !within(test_case.top_k, 256) || !within(test_case.burst, 1000) ||
+      test_case.ranks % test_case.ranks_per_node != 0) {
     return false;
   }
   const auto fits = [&](const std::vector<Index>& ids) {
@@ -51,7 +52,7 @@ bool is_sound(const oracle::TestCase& test_case) {
                              }) &&
          std::ranges::all_of(test_case.rounds, [&](const oracle::Round& round) {
            return within(round.handle + 1, std::ssize(test_case.ids)) &&
-                  round.values <= oracle::Values::nans;
+                  round.values <= oracle::Values::degenerate;
          });
 }
 
@@ -98,7 +99,9 @@ std::string case_text(const oracle::TestCase& test_case) { return dumped(test_ca
 oracle::TestCase parse_case(const std::string& text) {
   require(!text.empty(), "it was not saved by verify, so it has no case to replay");
   try {
-    oracle::TestCase test_case = parse_json(text, "its case");
+    json fields = {{"intermediate", oracle::TestCase().intermediate}, {"options", json::array()}};
+    fields.update(json(parse_json(text, "its case")));
+    oracle::TestCase test_case = fields;
     require(is_sound(test_case), "its case has a size or an id that is out of range");
     return test_case;
   } catch (const json::exception& error) {

@@ -6,7 +6,19 @@ namespace {
 using enum DType;
 
 constexpr Index layer_width = 512;  // The least that every build takes.
-constexpr Index layer_experts = 2;  // On each rank.
+
+/// The reference is slow, so the extremes are mild ones. Each case has the sizes that it really
+/// runs.
+bool fit_layer(TestCase& test_case, const Params& /*stated*/) {
+  if (test_case.name.starts_with("own-")) return true;
+  const bool has_many = test_case.name == "many-experts";
+  test_case.local_experts = has_many ? 9 : 2;
+  test_case.hidden = test_case.hidden > 2048 ? 2560 : layer_width;
+  test_case.top_k = std::min({test_case.top_k, test_case.experts(), Index{8}});
+  test_case.max_tokens = std::min<Index>(test_case.max_tokens, 388);
+  if (has_many || test_case.hidden > layer_width) test_case.rounds.resize(1);
+  return test_case.name != "degenerate-values" && test_case.name != "256-experts";
+}
 
 /// With those of SGLang's build on a B200. A backend may state others.
 Params of_build(Params params) {
@@ -46,20 +58,24 @@ Finish casts(const CaseContext& context) {
 Finish buffer(const CaseContext& context) {
   const TestCase& test_case = context.test_case;
   context.call("mega-moe.buffer_layout", {},
-               context.round == 0 ? layer_shape(test_case, layer_experts, layer_width, 0)
+               context.round == 0 ? layer_shape(test_case, 2, layer_width, 0)
                                   : layer_shape(test_case, test_case.local_experts, 2560, 0));
   return nothing_more;
 }
 
 /// The four transformed tensors of that many experts, with the codes as bytes.
 Named<Tensor> weights(const CaseContext& context, const std::string& cast, Index experts) {
+  const Index hidden = round_up(context.test_case.hidden, layer_width);
   Named<Tensor> plain;
-  for (const auto& [layer, rows] : Named<Index>{{"l1", 2 * layer_width}, {"l2", layer_width}}) {
-    const Tensor values = context.plain(bf16, {experts * rows, layer_width}, rows + experts, 0.03F);
+  for (const auto& [layer, rows, columns] :
+       {std::tuple<std::string, Index, Index>{"l1", 2 * layer_width, hidden},
+        {"l2", hidden, layer_width}}) {
+    const Tensor values = context.plain(bf16, {experts * rows, columns},
+                                        (layer == "l1" ? 1024 : 512) + experts, 0.03F);
     const Recorded made = context.call_once(cast, {{"x", values}}, scales());
     Tensor codes = output_of(made, "q");
     plain[layer + "_w"] = Tensor({codes.view().data, u8, {experts, rows, codes.shape()[1]}});
-    (plain[layer + "_sf"] = output_of(made, "sf")).reshape({experts, rows, layer_width / 128});
+    (plain[layer + "_sf"] = output_of(made, "sf")).reshape({experts, rows, columns / 128});
   }
   return context.call_once("mega-moe.transform_weights", plain)->ranks[0].outputs;
 }
@@ -69,10 +85,12 @@ Finish fused_layer(const CaseContext& context) {
   // Rounds differ only in their seeds here, and the reference is slow.
   if (SharedExperts > 0 && context.round > 0) return nothing_more;
   const TestCase& test_case = context.test_case;
-  Params params = layer_shape(test_case, layer_experts, layer_width, SharedExperts);
+  const Index layer_experts = test_case.local_experts;
+  const Index hidden = round_up(test_case.hidden, layer_width);
+  Params params = layer_shape(test_case, layer_experts, hidden, SharedExperts);
   params["activation_clamp"] = 2.0;
-  const auto top_k = param<Index>(params, "num_topk");
-  Named<Tensors> inputs;
+  const Index top_k = test_case.top_k;
+  Named<Tensors> inputs = {{"topk_idx", context.ids()}};
   for (const auto& [name, tensor] : weights(context, "mega-moe.quantize_fp4", layer_experts))
     inputs[name] = {tensor};
   if (SharedExperts > 0) {
@@ -84,22 +102,11 @@ Finish fused_layer(const CaseContext& context) {
   }
   for (Index rank = 0; rank < test_case.ranks; ++rank) {
     const Index tokens = context.tokens(rank);
-    const Recorded x = context.call_once(
-        "mega-moe.quantize_fp8", {{"x", context.plain(bf16, {tokens, layer_width}, 16 * rank + 2)}},
-        scales());
-    // The case's first id, and the experts after it, so that none is named twice.
-    std::vector<Index> ids(tokens * top_k);
-    for (Index slot = 0; slot < tokens * top_k; ++slot) {
-      const Index* own =
-          &test_case
-               .ids[test_case.rounds[context.round].handle][rank][slot / top_k * test_case.top_k];
-      ids[slot] = own[slot % top_k] < 0 ? -1
-                                        : (std::max<Index>(own[0], 0) + slot % top_k) %
-                                              (layer_experts * test_case.ranks);
-    }
+    const Recorded x =
+        context.call_once("mega-moe.quantize_fp8",
+                          {{"x", context.plain(bf16, {tokens, hidden}, 16 * rank + 2)}}, scales());
     inputs["x"].push_back(output_of(x, "q"));
     inputs["x_sf"].push_back(output_of(x, "sf"));
-    inputs["topk_idx"].push_back(integer_tensor(i64, {tokens, top_k}, ids));
     inputs["topk_weights"].push_back(context.plain(f32, {tokens, top_k}, 16 * rank + 3));
   }
   context.call("mega-moe.forward", std::move(inputs), std::move(params));
@@ -110,8 +117,8 @@ Finish fused_layer(const CaseContext& context) {
 
 std::vector<Variant> variants() {
   return {Variant("mega-moe/casts", casts), Variant("mega-moe/buffer", buffer),
-          Variant("mega-moe/layer", fused_layer<0>),
-          Variant("mega-moe/shared-expert", fused_layer<1>)};
+          Variant("mega-moe/layer", fused_layer<0>, "", nullptr, {}, {.fit = fit_layer}),
+          Variant("mega-moe/shared-expert", fused_layer<1>, "", nullptr, {}, {.fit = fit_layer})};
 }
 
 }  // namespace tokenyard::oracle::mega_moe_cases

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "oracle/cases/registry.h"
 
 namespace tokenyard::oracle::mindspeed_cases {
@@ -21,12 +23,16 @@ Finish exchange(const CaseContext& context) {
   };
 }
 
-/// Narrow experts keep the bound on the whole layer useful.
+bool fit_layer(TestCase& test_case, const Params& /*stated*/) {
+  if (test_case.name == "many-experts") test_case.top_k = 8;
+  return test_case.name != "degenerate-values";
+}
+
 Finish whole_layer(const CaseContext& context) {
   const TestCase& test_case = context.test_case;
   const DType dtype = context.round % 2 == 0 ? f32 : bf16;
-  const Index hidden = std::min<Index>(test_case.hidden, 128);
-  const Index width = 8;
+  const Index hidden = test_case.hidden;
+  const Index width = test_case.intermediate;
   const auto each = [&](const std::function<Shape(Index)>& shape, Index use, float scale) {
     return context.on_ranks(
         [&](Index rank) { return context.plain(dtype, shape(rank), use + 16 * rank, scale); });
@@ -36,8 +42,8 @@ Finish whole_layer(const CaseContext& context) {
       {"selected_experts", context.ids(i64, {test_case.experts()})},
       {"hidden_states", each(token_shape, 0, 1)},
       {"routing_weights", context.weights(dtype)},
-      {"fc1_weight",
-       each([&](Index) { return Shape{test_case.local_experts, hidden, 2 * width}; }, 1, 0.125F)},
+      {"fc1_weight", each([&](Index) { return Shape{test_case.local_experts, hidden, 2 * width}; },
+                          1, 0.7F / std::sqrt(static_cast<float>(hidden)))},
       {"fc2_weight",
        each([&](Index) { return Shape{test_case.local_experts, width, hidden}; }, 2, 0.25F)}};
   const Params params = {{"num_experts", test_case.experts()},
@@ -70,7 +76,7 @@ std::vector<Variant> variants() {
                   {.has_row_for_each_slot = true}),
           Variant("mindspeed/f32-weights", exchange<f32>, "mindspeed.alltoall", experts_only, {},
                   {.has_row_for_each_slot = true}),
-          Variant("mindspeed/layer", whole_layer)};
+          Variant("mindspeed/layer", whole_layer, "", nullptr, {}, {.fit = fit_layer})};
 }
 
 }  // namespace tokenyard::oracle::mindspeed_cases

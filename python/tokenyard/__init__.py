@@ -11,14 +11,17 @@ from tokenyard._code import Context
 from tokenyard._commands import check, plan, route, simulate
 from tokenyard._core import VERSION as __version__
 from tokenyard._errors import InputError, Unavailable
+from tokenyard._own_code import Dispatcher, Layer
 from tokenyard._result import Fields, Result
 
 __all__ = [
     "Backend",
     "Call",
     "Context",
+    "Dispatcher",
     "Fields",
     "InputError",
+    "Layer",
     "Result",
     "Unavailable",
     "__version__",

@@ -17,7 +17,7 @@ class Unavailable(RuntimeError):
 
 
 class BackendError(Exception):
-    """Stops a run of `verify`."""
+    """Fails a case of `verify`."""
 
 
 @contextmanager

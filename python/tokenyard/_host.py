@@ -12,9 +12,13 @@ from numpy.typing import NDArray
 
 from tokenyard import _core
 from tokenyard._arrays import NAMES
-from tokenyard._backend import Backend, Call
+from tokenyard._backend import FEATURES, Backend, Call, Declarations, Declined
 from tokenyard._code import Loader
 from tokenyard._errors import InputError, Unavailable, reported
+from tokenyard._dispatcher_backend import DispatcherBackend
+from tokenyard._layer_backend import LayerBackend
+from tokenyard._own_backend import enter_first_case
+from tokenyard._own_code import Dispatcher, Layer
 from tokenyard._result import Fields
 
 Guarded = dict[str, tuple[NDArray[np.uint8], str, list[int]]]
@@ -27,15 +31,17 @@ class Host:
         # The rank's watcher sends that just before a call counts as hung.
         faulthandler.register(signal.SIGURG)
         with reported(InputError, f"{name}: "):
-            found = Loader(is_allowed=True).lookup(name, "", "backend")
-            self._backend = found() if callable(found) else found
-        if not isinstance(self._backend, Backend):
-            raise InputError(
-                f"{name} gives a {type(self._backend).__name__}, and not a tokenyard.Backend"
+            self._backend = _backend_from(
+                Loader(is_allowed=True).lookup(name, "", "backend"), name
             )
         self.name = name
         self.operations = self._names("operations")
         self.omitted_outputs = self._names("omitted_outputs")
+        self._unsupported = self._names("unsupported")
+        for feature in set(self._unsupported) - set(FEATURES):
+            raise InputError(
+                f"{name}: {feature!r} is no feature of a case, out of: {', '.join(FEATURES)}"
+            )
         with reported(InputError, f"{name}: "):
             self._device = torch.device(self._backend.device)
         if (
@@ -52,8 +58,12 @@ class Host:
         )
 
     def refuse(self, params: str) -> str | None:
+        case = Fields(json.loads(params))
+        for feature in self._unsupported:
+            if case[feature]:
+                return f"it does not take {FEATURES[feature]}"
         with reported():
-            reason = self._backend.refuse(Fields(json.loads(params)))
+            reason = self._backend.refuse(case)
         return str(reason) if reason else None
 
     def open(self, params: str) -> None:
@@ -72,7 +82,7 @@ class Host:
         inputs: Guarded,
         outputs: Guarded,
     ) -> str | None:
-        """Returns what is wrong with an output that does not fit."""
+        """Returns a cause, and after a space why, if it declines or an output does not fit."""
         # The backend gets copies, as it may keep them for longer than the caller does.
         copies: list[tuple[torch.Tensor, torch.Tensor]] = []
 
@@ -93,7 +103,10 @@ class Host:
             call = Call(
                 operation, handle, Fields(json.loads(params)), given, Fields(wanted)
             )
-            returned = self._backend.call(call)
+            try:
+                returned = self._backend.call(call)
+            except Declined as reason:
+                return f"declined {reason}"
             if not isinstance(returned, Mapping | None):
                 raise TypeError(
                     f"{operation} must return its outputs by name, not a {type(returned).__name__}"
@@ -113,6 +126,23 @@ class Host:
         return list(names)
 
 
+def _backend_from(found: Any, name: str) -> Backend:
+    """A class, an instance, or a function that returns one."""
+    is_made = isinstance(found, Declarations) or not callable(found)
+    make = (lambda: found) if is_made else found
+    enter_first_case()
+    first = make()
+    if isinstance(first, Dispatcher):
+        return DispatcherBackend(first, make)
+    if isinstance(first, Layer):
+        return LayerBackend(first, make)
+    if not isinstance(first, Backend):
+        raise InputError(
+            f"{name} gives a {type(first).__name__}, and not a tokenyard.Backend, Dispatcher or Layer"
+        )
+    return first
+
+
 def synchronize(device: torch.device) -> None:
     if device.type != "cpu":
         torch.accelerator.synchronize(device)
@@ -129,11 +159,13 @@ def _take(
 ) -> str | None:
     for name, value in returned.items():
         if value is not None and name not in (*outputs, *omitted):
-            return f'returned "{name}", and the outputs are {", ".join(outputs)}'
+            return f'wrong-shape returned "{name}", and the outputs are {", ".join(outputs)}'
     for name, output in outputs.items():
         value = returned.get(name, output)
         if _described(value) != _described(output):
-            return f'returned {_described(value)} as "{name}", which must be {_described(output)}'
+            has_shape = getattr(value, "shape", None) == output.shape
+            cause = "wrong-type" if has_shape else "wrong-shape"
+            return f'{cause} returned {_described(value)} as "{name}", which must be {_described(output)}'
         if value is not output:
             output.detach().copy_(value.detach())
     return None

@@ -43,18 +43,19 @@ class Gate:
     A token takes the `top_k` experts with the best score plus `bias`, within the `top_groups` of
     the `groups` whose `group_keys` best have the largest sum. `choose` may pick instead, from the
     scores as a NumPy array. The weights are the chosen scores, perhaps divided by their sum, times
-    `scale`.
+    `scale`. With `keys_are_logits`, it chooses by the logits plus `bias`.
     """
 
     top_k: int
     _: KW_ONLY
-    score: Literal["softmax", "sigmoid"] = "softmax"
+    score: Literal["softmax", "sigmoid", "sqrt-softplus", "sparse-mixer"] = "softmax"
     renormalize: bool = False
     scale: float = 1.0
     bias: Array | None = None
     groups: int = 1
     top_groups: int = 1
     group_keys: int = 1
+    keys_are_logits: bool = False
     choose: Callable[[Array], Array] | None = None
 
     def _native(self) -> _core.Gate:
@@ -145,16 +146,24 @@ def layer(
     up: Array,
     down: Array,
     shared: tuple[Array, Array] | None = None,
+    *,
+    more: Mapping[str, Array] | None = None,
+    **options: Any,
 ) -> tuple[list[Array], list[Array]]:
     """A whole MoE layer. Returns each rank's output, and each rank's ids.
 
     `router` is [hidden, experts]. `up` and `down` are as for `experts`, and `shared` is such a pair
-    with a first axis of 1. `gate.choose` is called for each rank in turn.
+    with a first axis of 1. `gate.choose` is called for each rank in turn. `more` has any of
+    `router_bias`, `up_bias`, `down_bias` and `shared_gate`, and `options` are those of the contract
+    `layer` for the experts, such as `limit`.
     """
     own = _each(tokens, "tokens")
+    weights = {"router": router, "up": up, "down": down, **(more or {})}
+    if shared:
+        weights["shared_up"], weights["shared_down"] = shared
     values = _run(
-        partial(_core.layer, gate._native(), len(own)),
-        [*own, router, up, down, *(shared or ())],
+        partial(_core.layer, gate._native(), len(own), [*weights], json.dumps(options)),
+        [*own, *weights.values()],
     )
     return values[: len(own)], values[len(own) :]
 

@@ -18,7 +18,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tokenyard import _core
-from tokenyard._backend import Backend
+from tokenyard._backend import Declarations
 from tokenyard._errors import InputError
 from tokenyard._ranks import LAUNCH_VARIABLES, Ranks
 
@@ -30,19 +30,22 @@ _LIBC = ctypes.CDLL(None)
 
 
 def suite(
-    backend: type[Backend] | str | os.PathLike[str],
+    backend: type[Declarations] | str | os.PathLike[str],
     *,
     ranks: int = 4,
     ranks_per_node: int | None = None,
     contract: str | None = None,
     cases: Sequence[str] = (),
+    skip: Sequence[str] = (),
+    shapes: Sequence[str] = (),
     time_limit: int = _core.TIME_LIMIT,
     save_to: str | os.PathLike[str] = "tokenyard-failures",
 ) -> Callable[..., None]:
     """A test for pytest to collect, once it has a name that starts with `test_`.
 
     `backend` is a class at the top of a module, which each rank imports, or whatever `--backend`
-    takes. The other arguments are the options of `verify`; `cases` are those of `--case`.
+    takes. The other arguments are the options of `verify`; `cases`, `skip` and `shapes` are the
+    values of `--case`, `--skip` and `--shape`.
     """
     is_class = isinstance(backend, type)
     options = {
@@ -56,19 +59,24 @@ def suite(
         "save-to": os.fspath(save_to),
     }
     served = getattr(backend, "operations", ()) if is_class else ()
-    parts = [cases] if isinstance(cases, str) else list(cases)
+    parts, skipped, own_shapes = (
+        [own] if isinstance(own, str) else list(map(os.fspath, own))
+        for own in (cases, skip, shapes)
+    )
 
     def listed(is_long: bool) -> list[tuple[str, int]]:
         known = served if isinstance(served, (list, tuple)) else ()
         operations = list(known or _core.OPERATIONS)
         return _core.cases(
-            operations, ranks, ranks_per_node, contract or "", parts, is_long
+            operations, ranks, ranks_per_node, contract or "", parts, skipped, own_shapes, is_long
         )
 
     def test(tokenyard_case: "_Case", request: pytest.FixtureRequest) -> None:
         tokenyard_case.judge(request.session)
 
     words = [f"--{key}={value}" for key, value in options.items() if value is not None]
+    words += [f"--shape={own}" for own in own_shapes]
+    words += [f"--skip={own}" for own in skipped]
     vars(test)[_ARGUMENT] = _Suite(words, ranks, listed)
     return test
 
@@ -142,7 +150,9 @@ class _Suite:
             failure
             for key, case in self.outcomes.items()
             for failure in case.iter("failure")
-            if key not in self.chosen and failure.get("type") in causes
+            if key not in self.chosen
+            and failure.get("type") in causes
+            and (failure.get("type") != "error" or key.startswith("verify/"))
         ]
 
 

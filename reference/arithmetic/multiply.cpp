@@ -210,13 +210,27 @@ Matrix<Bounded> multiply(const Matrix<Bounded>& a, const Matrix<Bounded>& b) {
   const Matrix<double> plain = multiply(magnitudes_of(a, 0), magnitudes_of(b, 0));
   const Matrix<double> widened =
       is_exact(a) && is_exact(b) ? plain : multiply(magnitudes_of(a, 1), magnitudes_of(b, 1));
+  const auto squares_of = [](const Matrix<Bounded>& matrix) {
+    return elementwise([](const Bounded& own) { return own.value * own.value; }, matrix);
+  };
+  const Matrix<double> left = squares_of(a);
+  const Matrix<double> right = squares_of(b);
+  Matrix<double> noise{a.rows, b.columns};
+  if (!is_exact(a)) noise = multiply(elementwise(&Bounded::noise, a), right);
+  if (!is_exact(b)) {
+    const auto most = [](const Bounded& own) { return own.value * own.value + own.noise; };
+    noise = elementwise(std::plus{}, noise,
+                        multiply(elementwise(most, a), elementwise(&Bounded::noise, b)));
+  }
   // The radii of the products add up to the difference. What cancels in it, 2^-53 of `most` for
   // each term, is far inside the slack of `sum_error`.
   return elementwise(
-      [&](double value, double least, double most) {
-        return Bounded{value, most - least + sum_error(a.columns, most)};
+      [&](double value, double least, double most, double squares, double of_terms) {
+        return Bounded{value, most - least + sum_error(a.columns, most),
+                       sum_noise(a.columns, value, squares, of_terms)};
       },
-      multiply(elementwise(&Bounded::value, a), elementwise(&Bounded::value, b)), plain, widened);
+      multiply(elementwise(&Bounded::value, a), elementwise(&Bounded::value, b)), plain, widened,
+      multiply(left, right), noise);
 }
 
 }  // namespace tokenyard::reference

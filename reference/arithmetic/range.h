@@ -14,6 +14,8 @@ struct Range {
   float high = std::numeric_limits<float>::quiet_NaN();
 
   bool is_bounded() const { return std::isfinite(low) && std::isfinite(high); }
+  double middle() const { return low / 2.0 + high / 2.0; }
+  double radius() const { return high / 2.0 - low / 2.0; }
   bool holds(float value) const {
     return place(low) <= place(value) && place(value) <= place(high);
   }

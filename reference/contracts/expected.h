@@ -18,6 +18,21 @@ struct Run {
   Index count = 0;
 };
 
+/// One slot's part of a row of a layer's output.
+struct Term {
+  std::string name;  ///< "slot 3"
+  std::vector<float> values;
+  double error = 0;  ///< The share by which all of them may be off together.
+};
+
+/// From its values' bounds. `coherence` is the part of their errors that could fall one way.
+Term term_of(std::string name, std::span<const Range> values, double coherence);
+
+struct Explanation {
+  std::string cause;
+  std::string text;
+};
+
 /// One output of one rank, and the rule by which an implementation's is held to it: every bit must
 /// equal `tensor`, except as the other members say.
 struct Expected {
@@ -39,6 +54,12 @@ struct Expected {
 
   /// If the rows are sums of the inputs' rows, each one's, by which a difference is explained.
   std::vector<Sum> sums = {};
+  /// If the rows are bounded sums of computed terms, each one's. None may be lost or scaled.
+  std::vector<std::vector<Term>> terms = {};
+  /// Where `tensor` has a NaN without a bound, a finite value is wrong.
+  bool keeps_nans = false;
+  /// Of a difference that the contract itself has noticed.
+  std::optional<Explanation> explanation = {};
 
   void leave_rows_open(Index first, Index count) {
     const Index width = tensor.view().row_size();

@@ -1,6 +1,6 @@
-sources += files('call.cpp', 'contract.cpp', 'low_latency.cpp', 'requirements.cpp', 'rows.cpp')
+sources += files('call.cpp', 'contract.cpp', 'expected.cpp', 'low_latency.cpp', 'requirements.cpp', 'rows.cpp')
 
-names = ['nccl_ep', 'deepep', 'flashinfer', 'nvlink_one_sided', 'mindspeed', 'routing', 'mega_moe', 'mscclpp']
+names = ['nccl_ep', 'deepep', 'flashinfer', 'nvlink_one_sided', 'mindspeed', 'routing', 'mega_moe', 'mscclpp', 'dispatcher', 'layer']
 foreach name : names
   subdir(name)
 endforeach

@@ -5,7 +5,7 @@
 namespace tokenyard::reference {
 namespace {
 
-/// A Bounded travels as two doubles.
+/// A Bounded travels as three doubles.
 template <class Byte, class All>
 std::vector<BasicView<Byte>> views_into(All& matrices) {
   std::vector<BasicView<Byte>> views;

@@ -1,1 +1,1 @@
-sources += files('experts.cpp', 'moe_layer.cpp', 'routed.cpp')
+sources += files('activation.cpp', 'experts.cpp', 'moe_layer.cpp', 'routed.cpp')

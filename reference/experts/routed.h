@@ -28,11 +28,18 @@ struct RoutedGradients {
   Matrices<T> weights;
   Matrices<T> up;
   Matrices<T> down;
+  Matrices<T> up_bias;
+  Matrices<T> down_bias;
 };
+
+/// Is shown the experts' weighted rows before they are added up.
+template <class T>
+using RowObserver = std::function<void(const Plan& plan, const Matrices<T>& rows)>;
 
 template <class T>
 Differentiable<Matrices<T>, RoutedGradients<T>> routed_experts(
     const std::shared_ptr<const Plan>& plan, const Matrices<T>& tokens, const Matrices<T>& weights,
-    std::span<const ExpertWeights> experts, const Arithmetic& arithmetic);
+    std::span<const ExpertWeights> experts, const Arithmetic& arithmetic,
+    const RowObserver<T>& observe = {});
 
 }  // namespace tokenyard::reference

@@ -59,6 +59,52 @@ Differentiable<Matrix<Real>> sigmoids(const Matrix<Real>& logits) {
 }
 
 template <class Real>
+Differentiable<Matrix<Real>> sqrt_softplus(const Matrix<Real>& logits) {
+  const auto root = [](Real x) {
+    return static_cast<Real>(std::sqrt(x > 36    ? x
+                                       : x < -18 ? portable_exp(x)
+                                                 : portable_log(1 + portable_exp(x))));
+  };
+  return {elementwise(root, logits), [=](const Matrix<Real>& gradient) {
+            return elementwise(
+                [=](Real of, Real x) { return root(x) == 0 ? 0 : of * sigmoid(x) / (2 * root(x)); },
+                gradient, logits);
+          }};
+}
+
+/// The ids descend by their logits.
+template <class Real>
+Differentiable<Matrix<Real>> mixer_weights(Matrix<Real> logits, const std::vector<Index>& ids,
+                                           Index top_k) {
+  Matrix<Real> weights{logits.rows, top_k};
+  std::vector<std::function<Matrix<Real>(const Matrix<Real>&)>> through_slots;
+  for (Index k = 0; k < top_k; ++k) {
+    std::vector<Index> own(logits.rows);
+    Matrix<Real> near = logits;
+    for (Index token = 0; token < logits.rows; ++token) {
+      if ((own[token] = ids[token * top_k + k]) < 0) continue;
+      const Real best = std::exchange(logits(token, own[token]), -INFINITY);
+      for (Real& other : near.row(token)) {
+        if (best - other > static_cast<Real>(0.02) * std::max(std::fabs(other), best))
+          other = -INFINITY;
+      }
+    }
+    auto slot =
+        then(softmax(std::move(near)), [&](const Matrix<Real>& all) { return pick(all, own, 1); });
+    for (Index token = 0; token < logits.rows; ++token) weights(token, k) = slot.value(token, 0);
+    through_slots.push_back(std::move(slot.backward));
+  }
+  return {
+      std::move(weights), [through_slots, columns = logits.columns](const Matrix<Real>& gradient) {
+        Matrix<Real> sum{gradient.rows, columns};
+        const Matrix<Real> by_slot = transposed(gradient);
+        for (Index k = 0; k < by_slot.rows; ++k)
+          sum = elementwise(std::plus{}, sum, through_slots[k](transposed(by_slot.slice(k, 1))));
+        return sum;
+      }};
+}
+
+template <class Real>
 Differentiable<Matrix<Real>> scaled(const Matrix<Real>& values, Real factor) {
   const auto multiply_all = [=](const Matrix<Real>& matrix) {
     return elementwise([=](Real value) { return value * factor; }, matrix);
@@ -69,12 +115,13 @@ Differentiable<Matrix<Real>> scaled(const Matrix<Real>& values, Real factor) {
 template <class Real>
 Differentiable<Matrix<Real>> scores_of(Score score, const Matrix<Real>& logits) {
   if (score == Score::softmax) return softmax(logits);
+  if (score == Score::sqrt_softplus) return sqrt_softplus(logits);
   return score == Score::sigmoid ? sigmoids(logits) : scaled<Real>(logits, 1);
 }
 
 template <class Real>
 Real epsilon_of(Score score) {
-  return score == Score::sigmoid ? static_cast<Real>(1e-20) : 0;
+  return score == Score::sigmoid || score == Score::sqrt_softplus ? static_cast<Real>(1e-20) : 0;
 }
 
 /// Short rows are filled up with -1.
@@ -126,7 +173,8 @@ void check_choice(const Matrix<Index>& ids, Index tokens, Index top_k, Index exp
 template <class Real>
 std::vector<Real> keys_of(const Gate& gate, std::span<const Real> logits) {
   const Matrix<Real> row{1, std::ssize(logits), {logits.begin(), logits.end()}};
-  std::vector<Real> keys = scores_of(gate.score, row).value.values;
+  std::vector<Real> keys =
+      gate.keys_are_logits ? row.values : scores_of(gate.score, row).value.values;
   for (std::size_t expert = 0; expert < gate.bias.size(); ++expert)
     keys[expert] += gate.bias[expert];
   return keys;
@@ -189,8 +237,11 @@ std::vector<Index> choose_experts(const Gate& gate, const Matrix<Real>& logits) 
 template <class Real>
 Differentiable<Matrix<Real>> gate_weights(const Gate& gate, const Matrix<Real>& logits,
                                           const std::vector<Index>& ids) {
-  auto weights = then(scores_of(gate.score, logits),
-                      [&](const Matrix<Real>& scores) { return pick(scores, ids, gate.top_k); });
+  auto weights = gate.score == Score::sparse_mixer
+                     ? mixer_weights(logits, ids, gate.top_k)
+                     : then(scores_of(gate.score, logits), [&](const Matrix<Real>& scores) {
+                         return pick(scores, ids, gate.top_k);
+                       });
   if (gate.score == Score::softmax_of_chosen) weights = then(std::move(weights), softmax<Real>);
   if (gate.renormalize) {
     weights = then(std::move(weights), [&](Matrix<Real> chosen) {

@@ -2,8 +2,10 @@
 // weight, which need not be its key.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
+#include "core/error.h"
 #include "reference/arithmetic/differentiable.h"
 
 namespace tokenyard::reference {
@@ -12,15 +14,19 @@ struct Gate {
   enum class Score : std::uint8_t {
     softmax,            ///< Over all experts.
     softmax_of_chosen,  ///< The keys are the logits themselves.
-    sigmoid,            ///< The keys also have the bias.
+    sigmoid,
+    sqrt_softplus,
+    /// Phi-MoE's. The keys are the logits, and a weight is a softmax over those that are within 2%
+    /// of its own, and not yet chosen.
+    sparse_mixer,
   };
 
   Index top_k = 1;
   Score score = Score::softmax;
-  /// Divides the weights by their sum, plus 1e-20 for a sigmoid.
+  /// Divides the weights by their sum, plus 1e-20 for a sigmoid or a softplus.
   bool renormalize = false;
-  double scale = 1;  ///< Applied last.
-  std::vector<float> bias = {};
+  double scale = 1;              ///< Applied last.
+  std::vector<float> bias = {};  ///< Is added to the keys.
 
   /// The experts form `groups` runs. A group's value is the sum of its `group_keys` largest keys,
   /// and only the `top_groups` best groups can be chosen from.
@@ -31,9 +37,17 @@ struct Gate {
   /// The key of an expert in a group that was not kept: 0, or else minus infinity.
   bool dropped_key_is_zero = false;
 
+  bool keys_are_logits = false;  ///< Otherwise they are the scores.
+
   /// If set, it chooses in place of the keys, from the scores without the bias.
   std::function<Matrix<Index>(const Matrix<float>& scores)> choose = {};
 };
+
+inline constexpr std::array<Choice<Gate::Score>, 4> score_names = {
+    {{"softmax", Gate::Score::softmax},
+     {"sigmoid", Gate::Score::sigmoid},
+     {"sqrt-softplus", Gate::Score::sqrt_softplus},
+     {"sparse-mixer", Gate::Score::sparse_mixer}}};
 
 /// Throws InputError if the gate cannot choose among so many experts.
 void validate(const Gate& gate, Index experts);
@@ -71,6 +85,13 @@ std::vector<Index> choose_experts(const Gate& gate, const Matrix<Real>& logits);
 template <class Real>
 Differentiable<Matrix<Real>> gate_weights(const Gate& gate, const Matrix<Real>& logits,
                                           const std::vector<Index>& ids);
+
+/// With bounds, for a gate that may round each step to `dtype`.
+Differentiable<Matrix<Bounded>> gate_weights(const Gate& gate, const Matrix<Bounded>& logits,
+                                             const std::vector<Index>& ids, DType dtype);
+
+/// Whether such a gate could choose other experts for that token.
+bool is_near_tie(const Gate& gate, std::span<const Bounded> logits, DType dtype);
 
 /// The loss of the Switch Transformer, for top-k: E times the sum over experts of their share of
 /// the slots times their mean probability. It is 1 when either is even. Sigmoids are first divided

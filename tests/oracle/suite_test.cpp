@@ -57,7 +57,7 @@ struct Listener : Executor {
     source.emplace(operation);
     return false;
   }
-  void open(const Params& /*params*/) override {}
+  std::optional<Failure> open(const Params& /*params*/) override { return std::nullopt; }
   std::optional<Failure> call(Index /*handle*/, Index /*burst*/, Capture& /*capture*/) override {
     return std::nullopt;
   }

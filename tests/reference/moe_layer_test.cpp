@@ -151,7 +151,7 @@ MoeLayer layer_of(const Model& model, Index ranks, Layout layout) {
                  std::move(layout),
                  {},
                  ExpertWeights{up.slice(experts, 1), down.slice(experts, 1)},
-                 {.limit = model.limit}};
+                 {.activation = {model.limit}}};
   const Index local = experts / ranks;
   for (Index rank = 0; rank < ranks; ++rank)
     layer.experts.push_back({up.slice(rank * local, local), down.slice(rank * local, local)});

@@ -47,7 +47,10 @@ class Simulated : public Executor {
   explicit Simulated(Fault fault) : fault_(std::move(fault)) {}
 
   bool serves(std::string_view /*operation*/) const override { return true; }
-  void open(const Params& /*params*/) override { previous_.reset(); }
+  std::optional<Failure> open(const Params& /*params*/) override {
+    previous_.reset();
+    return std::nullopt;
+  }
   void close() override {}
 
   std::optional<Failure> call(Index handle, Index /*burst*/, Capture& capture) override {

@@ -19,6 +19,21 @@ def _release(version: str) -> list[int]:
     return [int(part) for part in re.split(r"[^\d.]", version)[0].split(".") if part]
 
 
+def installed(package: str, distribution: str) -> str:
+    """Its name and version. Raises Unavailable if it is not there."""
+    if importlib.util.find_spec(package) is None:
+        raise Unavailable(f"{distribution} is not installed")
+    with suppress(importlib.metadata.PackageNotFoundError):
+        return f"{distribution} {importlib.metadata.version(distribution)}"
+    return f"{distribution} of no stated version"
+
+
+def default_device() -> str:
+    import torch
+
+    return "cuda" if torch.cuda.is_available() else "cpu"
+
+
 class Adapter(Backend):
     known_versions: Mapping[str, tuple[str, str]] = {}
     """By distribution, the first and the last release that it was written for. 2.16 stands for 2.16.*."""

@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import fields, replace
 from itertools import count
 from typing import Any
 
@@ -11,6 +11,13 @@ from tokenyard._arrays import Array
 from tokenyard._code import Context, GateFunction
 from tokenyard._errors import InputError
 from tokenyard.torch._blocks import read_block
+
+_OF_GATE = [own.name for own in fields(reference.Gate)]
+_OF_EXPERTS = (
+    *("activation", "gated", "alpha", "up_offset", "limit", "limits_result"),
+    *("weighs_inputs", "shared_limit", "shared_scale", "zero_experts"),
+)
+_MORE = ("router_bias", "up_bias", "down_bias", "shared_gate")
 
 
 def _uniform(*shape: int) -> torch.nn.Parameter:
@@ -26,7 +33,8 @@ class MoE(torch.nn.Module):
     each forward pass is one of its steps. `shared_inner` is the width of a shared expert, if any.
 
     After a forward pass, `ids` has each token's experts, and `balance_loss` the mean of the
-    ranks' losses, to be added to yours. `bias` is a buffer that starts as the gate's.
+    ranks' losses, to be added to yours. `bias` is a buffer that starts as the gate's. `options`
+    go to `reference.layer`.
     """
 
     bias: torch.Tensor
@@ -52,6 +60,7 @@ class MoE(torch.nn.Module):
             raise InputError(f"{experts} experts do not divide among {ranks} ranks")
         self.gate = gate if isinstance(gate, reference.Gate) else reference.Gate(gate)
         self.choose = choose
+        self.options: dict[str, Any] = {}
         self.router = _uniform(hidden, experts)
         self.up = _uniform(experts, hidden, 2 * inner)
         self.down = _uniform(experts, inner, hidden)
@@ -85,8 +94,13 @@ class MoE(torch.nn.Module):
         ranks_per_node: int = 8,
         choose: GateFunction | None = None,
     ) -> "MoE":
-        """With a copy of the weights of a Mixtral, Qwen3-MoE, OLMoE or DeepSeek-V3 block."""
-        gate, weights = read_block(block)
+        """With a copy of the weights of an MoE block of transformers."""
+        read = read_block(block)
+        weights = read.weights()
+        gate = reference.Gate(
+            bias=weights.pop("score_bias", None),
+            **{name: own for name, own in read.options.items() if name in _OF_GATE},
+        )
         experts, inner, hidden = weights["down"].shape
         shared_inner = (
             weights["shared_down"].shape[1] if "shared_down" in weights else 0
@@ -101,10 +115,13 @@ class MoE(torch.nn.Module):
             choose=choose,
             shared_inner=shared_inner,
         )
+        layer.options = {
+            name: own for name, own in read.options.items() if name in _OF_EXPERTS
+        }
         for name, values in weights.items():
-            getattr(layer, name).data = (
-                values.detach().cpu().clone(memory_format=torch.contiguous_format)
-            )
+            setattr(layer, name, torch.nn.Parameter(values.cpu().contiguous()))
+        if gate.bias is None:
+            layer.bias = torch.zeros(weights["router"].shape[1])
         return layer
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
@@ -113,13 +130,14 @@ class MoE(torch.nn.Module):
         parts = tokens.tensor_split(context.ranks)
         gate = replace(self.gate, bias=self.bias, choose=self._chooser())
         shared = None if self.shared_up is None else (self.shared_up, self.shared_down)
+        more = {name: getattr(self, name) for name in _MORE if hasattr(self, name)}
         outputs, ids = reference.layer(
-            parts, gate, self.router, self.up, self.down, shared
+            parts, gate, self.router, self.up, self.down, shared, more=more, **self.options
         )
 
         wide = torch.promote_types(x.dtype, torch.float32)
         losses = [
-            reference.balance_loss(own.to(wide) @ self.router.to(wide), chosen, gate)
+            reference.balance_loss(own.to(wide) @ self.router.to(wide) + more.get("router_bias", 0), chosen, gate)
             for own, chosen in zip(parts, ids, strict=True)
             if len(own) > 0
         ]

@@ -121,18 +121,24 @@ Estimate project(const Estimate& rows, const Matrix<float>& weights) {
                            rows.ranges),
                sizes);
 
+  const auto square = [](double value) { return value * value; };
+  const Matrix<double> powers = elementwise(square, wide);
+  const Matrix<double> squares = multiply(elementwise(square, of_ends(0.5, 0.5)), powers);
+  const Matrix<double> noise = multiply(elementwise(square, of_ends(-0.5, 0.5)), powers);
+
   Estimate result{narrow(DType::bf16, multiply(rows.values, columns)),
                   {centers.rows, centers.columns}};
   const auto depth = static_cast<double>(weights.columns);
   for_each_index(centers.rows, [&](Index row) {
     for (Index i = 0; i < centers.columns; ++i) {
       const double size = magnitudes(row, i);
-      const double error = adds_exactly(rows.ranges.row(row), weights.row(i), size)
-                               ? 0
-                               : depth * (0x1p-23 * size + 0x1p-126);
       if (size > largest(DType::f32)) continue;
-      result.ranges(row, i) = through(around(centers(row, i), radii(row, i) + error),
-                                      [](float sum) { return round_to(DType::bf16, sum); });
+      const bool is_exact = adds_exactly(rows.ranges.row(row), weights.row(i), size);
+      const Bounded sum{
+          centers(row, i), radii(row, i) + (is_exact ? 0 : depth * (0x1p-23 * size + 0x1p-126)),
+          sum_noise(weights.columns, centers(row, i), squares(row, i), noise(row, i))};
+      result.ranges(row, i) =
+          through(range_of(sum), [](float sum) { return round_to(DType::bf16, sum); });
     }
   });
   unbound_tainted_rows(result.ranges);

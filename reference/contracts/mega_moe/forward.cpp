@@ -195,6 +195,7 @@ class Layer {
       for (Range& range : y.bounds) {
         if (range.low == 0) range.low = 0;
       }
+      y.terms = std::move(terms_[rank]);
     });
   }
 
@@ -257,6 +258,10 @@ class Layer {
     store(results.values.row(i), slots.tensor.view().row(slot.k).row(slot.token));
     const Index row = slot.k * plan_.tokens(slot.rank) + slot.token;
     std::ranges::copy(results.ranges.row(i), slots.bounds.begin() + row * shape_.hidden);
+    terms_[slot.rank].resize(plan_.tokens(slot.rank));
+    terms_[slot.rank][slot.token].push_back(
+        term_of(slot.k == shape_.top_k ? "the shared expert" : fmt::format("slot {}", slot.k),
+                results.ranges.row(i), 1));
   }
 
   /// [t, H] from [K, t, H]: the shared experts' slot, then those that are not masked, in order.
@@ -285,6 +290,7 @@ class Layer {
   Views second_scales_;
   Views weights_;
   Plan plan_;
+  std::vector<std::vector<std::vector<Term>>> terms_{static_cast<std::size_t>(call_.ranks())};
 };
 
 }  // namespace

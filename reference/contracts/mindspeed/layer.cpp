@@ -42,8 +42,10 @@ void run_and_bound(const Call& call, Arithmetic arithmetic, const Run& run) {
 
 Arithmetic read_arithmetic(Call& call, DType values, DType weights) {
   const double limit = call.number("swiglu_limit", 0);
-  return {values, weights, call.flag("fused", false),
-          limit > 0 ? round_to(values, static_cast<float>(limit)) : INFINITY};
+  return {values,
+          weights,
+          call.flag("fused", false),
+          {limit > 0 ? round_to(values, static_cast<float>(limit)) : INFINITY}};
 }
 
 /// [t, K], or else [t, E] with a weight for every expert.
@@ -95,6 +97,24 @@ void warn_of_mc2_limits(Call& call, const Routing& routing, DType dtype) {
                                          .combine_dtype = dtype}));
 }
 
+/// By rank and token.
+template <class T>
+RowObserver<T> terms_into(std::vector<std::vector<std::vector<Term>>>& terms) {
+  if constexpr (std::is_same_v<T, Bounded>) {
+    return [&](const Plan& plan, const Matrices<T>& rows) {
+      for (Index rank = 0; rank < std::ssize(rows); ++rank) {
+        const Matrix<Range> ranges = elementwise(range_of, rows[rank]);
+        plan.for_each_row(rank, [&](Index row, const Slot& slot) {
+          terms[slot.rank].resize(plan.tokens(slot.rank));
+          terms[slot.rank][slot.token].push_back(
+              term_of(fmt::format("slot {}", slot.k), ranges.row(row), 0.5));
+        });
+      }
+    };
+  }
+  return {};
+}
+
 void layer(Call& call, bool with_gradients) {
   const Index local = read_local_experts(call);
   const bool mc2 = call.choice("dispatcher", {"alltoall", "mc2"}, "alltoall") == "mc2";
@@ -125,9 +145,11 @@ void layer(Call& call, bool with_gradients) {
   chosen.fused = chosen.fused || mc2;
   run_and_bound(call, chosen, [&]<class T>(T, const Arithmetic& arithmetic) {
     const Differentiable<Matrices<T>> slots = slot_weights<T>(weights, routing);
-    const auto output =
-        routed_experts(plan, load_matrices<T>(tokens), slots.value, experts, arithmetic);
+    std::vector<std::vector<std::vector<Term>>> terms(call.ranks());
+    const auto output = routed_experts<T>(plan, load_matrices<T>(tokens), slots.value, experts,
+                                          arithmetic, terms_into<T>(terms));
     add_result(call, "output", w, {"t", "H"}, output.value);
+    call.amend("output", [&](Expected& own, Index rank) { own.terms = std::move(terms[rank]); });
     if (!with_gradients) return;
     const RoutedGradients<T> of = output.backward(load_matrices<T>(gradient));
     add_result(call, "grad_hidden_states", x, {"t", "H"}, of.tokens);
@@ -169,7 +191,7 @@ void swiglu(Call& call) {
   const Extents half = {"n", x.shape[1] / 2};
   run_and_bound(
       call, read_arithmetic(call, x.dtype, x.dtype), [&]<class T>(T, const Arithmetic& arithmetic) {
-        const auto y = reference::swiglu(load_matrix<T>(x), arithmetic);
+        const auto y = activate(load_matrix<T>(x), arithmetic);
         add_result(call, "y", x.dtype, half, Matrices<T>{y.value});
         if (!call.has("grad_y")) return;
         add_result(call, "grad_x", x.dtype, {"n", "W"},

@@ -64,17 +64,36 @@ std::vector<Range> weight_bounds(const Gate& gate, const Matrix<double>& logits,
   return bounds;
 }
 
+/// Whether later kernels can take these ids: none is out of range, and only -1 comes twice.
+bool is_safe(const std::vector<Index>& ids, Index top_k, Index experts) {
+  return std::ssize(ids) <= top_k && std::ranges::all_of(ids, [&](Index id) {
+           return id == -1 || (id >= 0 && id < experts && std::ranges::count(ids, id) == 1);
+         });
+}
+
 /// Unless `shows_choice`, the capture has only weights, and a token whose choice hangs on a tie
 /// cannot be judged.
 Choice choose(const Gate& gate, const ConstView& logits, DType dtype, bool in_order,
               bool shows_choice, const Shown& shown) {
-  const Matrix<float> narrow = load_matrix<float>(logits);
-  const Matrix<double> wide = load_matrix<double>(logits);
+  Matrix<float> narrow = load_matrix<float>(logits);
+  std::vector<bool> has_nan(narrow.rows);
+  for (Index token = 0; token < narrow.rows; ++token) {
+    has_nan[token] =
+        std::ranges::any_of(narrow.row(token), [](float own) { return std::isnan(own); });
+    if (has_nan[token]) std::ranges::fill(narrow.row(token), 0.0F);
+  }
+  const Matrix<double> wide = elementwise([](float own) -> double { return own; }, narrow);
   Choice choice{choose_experts(gate, narrow)};
   std::vector<Index> weighted = choice.ids;
   for (Index token = 0; token < wide.rows; ++token) {
     const std::span<Index> own = std::span(choice.ids).subspan(token * gate.top_k, gate.top_k);
     std::vector<Index> theirs = shown(token, own);
+    if (has_nan[token]) {
+      choice.open_tokens.push_back(token);
+      if (is_safe(theirs, gate.top_k, wide.columns))
+        std::ranges::fill(std::ranges::copy(theirs, own.begin()).out, own.end(), -1);
+      continue;
+    }
     const auto allowed = allowed_choice(gate, wide.row(token), theirs, in_order);
     if (!shows_choice && hangs_on_tie(gate, wide.row(token))) choice.open_tokens.push_back(token);
     if (!allowed && in_order) continue;
@@ -91,7 +110,8 @@ Choice choose(const Gate& gate, const ConstView& logits, DType dtype, bool in_or
 std::vector<Index> ordered_like(std::vector<float> seen, const Gate& gate, const ConstView& logits,
                                 std::span<const Index> own) {
   std::ranges::replace_if(seen, [](float weight) { return std::isnan(weight); }, 0.0F);
-  const Matrix<float> row = load_matrix<float>(logits);
+  const Matrix<float> row = elementwise([](float logit) { return std::isnan(logit) ? 0 : logit; },
+                                        load_matrix<float>(logits));
   const std::vector<Index> ours =
       ascending<float>(gate_weights(gate, row, {own.begin(), own.end()}).value.values);
   std::vector<Index> ids = ascending<Index>(ascending<float>(seen));
@@ -173,6 +193,7 @@ void megatron_topk(Call& call) {
   std::vector<float> probs(logits.size());
   std::vector<Range> bounds(logits.size(), {0, 0});
   for (Index slot = 0; slot < std::ssize(choice.ids); ++slot) {
+    if (choice.ids[slot] < 0) continue;
     const Index cell = slot / gate.top_k * logits.shape[1] + choice.ids[slot];
     map.data[cell] = std::byte{1};
     probs[cell] = choice.weights[slot];

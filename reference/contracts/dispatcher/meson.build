@@ -1,0 +1,1 @@
+sources += files('arrivals.cpp', 'dispatcher.cpp', 'sum_range.cpp')

@@ -1,0 +1,1 @@
+sources += files('layer.cpp', 'read_layer.cpp')
