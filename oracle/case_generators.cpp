@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <numeric>
+#include <utility>
 
 #include "oracle/recipes.h"
 #include "reference/contracts/contract.h"
@@ -27,8 +27,8 @@ Index elements_of(const Variant& variant, const TestCase& test_case) {
   return test_case.max_tokens * test_case.hidden * rooms;
 }
 
-/// Halves what the library does not take, and the tokens while it would be slow. False if it still
-/// does not take it.
+/// Cuts each size to the most that the library takes, and the tokens to what is quick. False if it
+/// takes no such case.
 bool cut_to_limits(const Variant& variant, TestCase& test_case) {
   const TestCase wanted = test_case;
   test_case.local_experts = std::min<Index>(wanted.local_experts, 8);
@@ -37,15 +37,16 @@ bool cut_to_limits(const Variant& variant, TestCase& test_case) {
   fit_hidden(test_case);
   if (violated_constraint(test_case)) return false;
   for (const auto size : {&TestCase::local_experts, &TestCase::top_k, &TestCase::max_tokens}) {
-    const Index least = test_case.*size;
-    test_case.*size =
+    const Index step = size == &TestCase::max_tokens ? 4 : 1;
+    const Index most =
         size == &TestCase::top_k ? std::min(wanted.top_k, test_case.experts()) : wanted.*size;
-    // A limit is mostly a round number, which is then tried itself.
-    while (test_case.*size > least && violated_constraint(test_case))
-      test_case.*size = std::max<Index>(
-          static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(test_case.*size - 1))),
-          least);
-    if (violated_constraint(test_case)) test_case.*size = least;
+    Index taken = std::exchange(test_case.*size, most);
+    if (!violated_constraint(test_case)) continue;
+    for (Index refused = most; refused - taken > step;) {
+      test_case.*size = round_up((taken + refused) / 2, step);
+      (violated_constraint(test_case) ? refused : taken) = test_case.*size;
+    }
+    test_case.*size = taken;
   }
   constexpr Index most_elements = 2'200'000;
   const Index fewer =

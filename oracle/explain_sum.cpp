@@ -117,6 +117,10 @@ class SumCase {
   }
 
   std::optional<Explanation> by_type() const {
+    for (std::size_t i = 0; i < got_.size(); ++i) {
+      if (std::isnan(exact_[i]) && std::isfinite(got_[i]))
+        return Explanation{"nan-lost", token_ + " is finite where one of its terms is a NaN"};
+    }
     for (const DType narrower : {DType::bf16, DType::f16}) {
       const auto is_rounded = [&](double got, double exact) {
         return got == round_to(narrower, static_cast<float>(got)) &&
@@ -168,7 +172,7 @@ class SumCase {
     for (const Leaf& leaf : leaves_) {
       const auto weight = common_factor(
           leaf.values, plus(plus(got_, -1, exact_), leaf.weight, leaf.values), 0x1p-4);
-      if (weight)
+      if (weight && std::fabs(*weight - leaf.weight) > 0x1p-4 * std::fabs(leaf.weight))
         return Explanation{"wrong-weight",
                            fmt::format("{} has {} with the weight {:.3g}, not {:.3g}", token_,
                                        name(leaf), *weight, leaf.weight)};

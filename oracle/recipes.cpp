@@ -143,7 +143,7 @@ std::vector<Recipe> default_recipes(Index ranks) {
        .is_extreme = true},
       // Counts that neither a byte nor 16 bits hold, of one sender for one expert.
       {.name = "crowded-expert",
-       .max_tokens = 65'860,
+       .max_tokens = 65'700,
        .hidden = 16,
        .top_k = 1,
        .edit = crowd,

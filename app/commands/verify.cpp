@@ -20,6 +20,8 @@ namespace fs = std::filesystem;
 
 /// Tells ranks that are started again which case to go on from.
 constexpr const char* resume_variable = "TOKENYARD_FIRST_CASE";
+/// And that a smaller case has ended a run before.
+constexpr const char* no_shrinking_variable = "TOKENYARD_NO_SHRINKING";
 
 constexpr const char* unshrunk = "no: the run stopped on a smaller case";
 
@@ -99,9 +101,10 @@ class SuiteRunner {
   /// The failure is saved first as it is, since a smaller case may crash the backend.
   void explain(Index place, const oracle::TestCase& test_case, const oracle::Trial& trial) {
     oracle::CaseResult result = trial.result;
-    if (request_.replay.empty()) result.failure.small_case = unshrunk;
+    const bool shrinks = request_.replay.empty() && std::getenv(no_shrinking_variable) == nullptr;
+    if (shrinks) result.failure.small_case = unshrunk;
     rank_table_.append(journal_line(place, saved(result, test_case, *trial.failed_call)));
-    if (!request_.replay.empty()) return;
+    if (!shrinks) return;
     const oracle::Shrunk small = shrink(executor_, test_case, trial);
     result.failure = small.trial.result.failure;
     result.failure.small_case =
@@ -187,6 +190,7 @@ backends::RunResult run_past_errors(const std::function<backends::RunResult()>& 
       add_stop(report, result.stop, request, command);
       journal += journal_line(done - 1, report.cases.back());
     }
+    if (report.cases.back().failure.small_case == unshrunk) setenv(no_shrinking_variable, "1", 1);
     setenv(resume_variable, std::to_string(done).c_str(), 1);
   }
 }

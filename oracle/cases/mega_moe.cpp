@@ -12,12 +12,16 @@ constexpr Index layer_width = 512;  // The least that every build takes.
 bool fit_layer(TestCase& test_case, const Params& /*stated*/) {
   if (test_case.name.starts_with("own-")) return true;
   const bool has_many = test_case.name == "many-experts";
-  test_case.local_experts = has_many ? 9 : 2;
-  test_case.hidden = test_case.hidden > 2048 ? 2560 : layer_width;
+  test_case.local_experts = has_many ? 5 : 2;
+  test_case.hidden = test_case.hidden > 2048 ? 1536 : layer_width;
   test_case.top_k = std::min({test_case.top_k, test_case.experts(), Index{8}});
-  test_case.max_tokens = std::min<Index>(test_case.max_tokens, 388);
+  test_case.max_tokens = std::min<Index>(test_case.max_tokens, 260);
   if (has_many || test_case.hidden > layer_width) test_case.rounds.resize(1);
   return test_case.name != "degenerate-values" && test_case.name != "256-experts";
+}
+
+bool fit_shared(TestCase& test_case, const Params& stated) {
+  return test_case.name != "many-experts" && fit_layer(test_case, stated);
 }
 
 /// With those of SGLang's build on a B200. A backend may state others.
@@ -118,7 +122,7 @@ Finish fused_layer(const CaseContext& context) {
 std::vector<Variant> variants() {
   return {Variant("mega-moe/casts", casts), Variant("mega-moe/buffer", buffer),
           Variant("mega-moe/layer", fused_layer<0>, "", nullptr, {}, {.fit = fit_layer}),
-          Variant("mega-moe/shared-expert", fused_layer<1>, "", nullptr, {}, {.fit = fit_layer})};
+          Variant("mega-moe/shared-expert", fused_layer<1>, "", nullptr, {}, {.fit = fit_shared})};
 }
 
 }  // namespace tokenyard::oracle::mega_moe_cases

@@ -17,8 +17,7 @@ from tokenyard._code import Loader
 from tokenyard._errors import InputError, Unavailable, reported
 from tokenyard._dispatcher_backend import DispatcherBackend
 from tokenyard._layer_backend import LayerBackend
-from tokenyard._own_backend import enter_first_case
-from tokenyard._own_code import Dispatcher, Layer
+from tokenyard._own_code import Dispatcher, Layer, OwnCode
 from tokenyard._result import Fields
 
 Guarded = dict[str, tuple[NDArray[np.uint8], str, list[int]]]
@@ -130,8 +129,9 @@ def _backend_from(found: Any, name: str) -> Backend:
     """A class, an instance, or a function that returns one."""
     is_made = isinstance(found, Declarations) or not callable(found)
     make = (lambda: found) if is_made else found
-    enter_first_case()
-    first = make()
+    # Its __init__ may need a case, and its declarations do not.
+    is_for_a_case = isinstance(found, type) and issubclass(found, OwnCode)
+    first = found.__new__(found) if is_for_a_case else make()
     if isinstance(first, Dispatcher):
         return DispatcherBackend(first, make)
     if isinstance(first, Layer):

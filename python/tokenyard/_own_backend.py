@@ -15,7 +15,7 @@ Own = TypeVar("Own", bound=OwnCode)
 NO_GRADIENT = "no gradient reaches its tokens, so it is tested forward only"
 
 
-def enter_case(params: Fields, device: str = "cpu") -> None:
+def _enter_case(params: Fields, device: str) -> None:
     blocks = torch.arange(params.num_experts) * params.ranks // params.num_experts
     homes = torch.as_tensor(params.get("expert_rank", blocks), device=device)
     replicas = torch.tensor(params.get("replicas", []), device=device).long()
@@ -28,13 +28,6 @@ def enter_case(params: Fields, device: str = "cpu") -> None:
             "params": params,
         }
     )
-
-
-def enter_first_case() -> None:
-    """A stand-in, for the object that is made only to read its declarations."""
-    ranks = dist.get_world_size()
-    sizes = {"hidden": 128, "top_k": 4, "max_tokens": 8, "intermediate": 8}
-    enter_case(Fields(ranks=ranks, num_experts=8 * ranks, **sizes))
 
 
 def on_any_rank(flag: bool) -> bool:
@@ -61,7 +54,7 @@ class OwnBackend(Backend, Generic[Own]):
 
     def open(self, params: Fields) -> None:
         self.params = Fields({**params, **self.stated_params})
-        enter_case(self.params, self.device)
+        _enter_case(self.params, self.device)
         self.own = self._make()
         vars(self.own).update(CASE.get())
 

@@ -14,7 +14,10 @@ CASE: ContextVar[Mapping[str, Any]] = ContextVar("CASE")
 
 
 class OwnCode(Declarations):
-    """A new one is made for each case. Its first four attributes are set before `__init__` runs."""
+    """A new one is made for each case. Its first four attributes are set before `__init__` runs.
+
+    The others are declarations, which are read from the class.
+    """
 
     group: Any
     """The process group of all ranks."""

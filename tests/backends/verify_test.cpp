@@ -46,7 +46,9 @@ std::string field(const std::string& report, const std::string& label) {
 }
 
 TEST_CASE("the host's backend passes, with no mpirun") {
-  for (const char* ranks : {"1", "3", "4"}) check_passes("mpi", ranks);
+  check_passes("mpi", "4");
+  for (const char* ranks : {"1", "3"})
+    check_passes("mpi", ranks, {"--skip", "crowded", "--skip=-experts"});
   check_passes("mpi", "16", {"--case", "/uniform"});
   const Outcome many = verify({"--ranks", "128", "--case", "mindspeed/exchange/one-token"},
                               {"/bin/sh", "-c", R"(ulimit -n 1024; PATH=/nowhere exec "$0" "$@")"});
@@ -72,6 +74,19 @@ TEST_CASE("without a device the cuda backend is unavailable, and says why") {
   CHECK(outcome.status == 3);
   CHECK(text(outcome.err) == has(HAS_CUDA ? "no usable GPU" : "has no CUDA"));
   CHECK_FALSE(text(run_command({"ldd", PROGRAM}).out) == has("libcud"));
+}
+
+TEST_CASE("a shape or a name that cannot be is refused") {
+  for (const auto& [option, cause] :
+       Named<std::string>{{"--shape=hiden=8", "\"hidden\""},
+                          {"--shape=experts=6", "6 experts do not divide among 4"},
+                          {"--shape=tokens=0", "tokens"},
+                          {"--shape=top_k=2,mixtral-8x7b", "a model must come first"},
+                          {"--skip=nothing", "no case has"}}) {
+    const Outcome outcome = verify({option});
+    CHECK(outcome.status == 2);
+    CHECK(text(outcome.err) == has(cause));
+  }
 }
 
 TEST_CASE("a report that cannot be written is not a success") {

@@ -2,7 +2,9 @@
 // contribution fails. Another order is had by shuffling the axes that are summed over.
 #include <cmath>
 
+#include "app/formats/capture.h"
 #include "core/random.h"
+#include "oracle/diagnose.h"
 #include "reference/exchange/sum.h"
 #include "reference/routing/ranking.h"
 #include "tests/support/captures.h"
@@ -129,17 +131,46 @@ TEST_CASE("the bound on MindSpeed's whole layer is sound, and notices one slot o
       const Words wrong = wrong_without(capture, "routing_weights", 3);
       for (const std::string name : {"output", "grad_fc1_weight", "grad_fc2_weight"})
         CHECK_MESSAGE(among(wrong, name), name);
-      CHECK(among(wrong, "grad_hidden_states") == (dtype != bf16));
+      CHECK(among(wrong, "grad_hidden_states"));
     }
   }
 }
 
-TEST_CASE("with wide experts too that bound hides a slot, and the check warns of it") {
-  Capture capture = mindspeed_layer(bf16, model_hidden, 256);
+TEST_CASE("with wide experts, one slot that is lost, doubled or misweighted is named") {
+  Capture capture = mindspeed_layer(bf16, model_hidden, 96);
   capture.operation = "mindspeed.forward";
   capture.common.inputs.erase("grad_output");
-  CHECK(wrong_without(capture, "routing_weights", 3).empty());
-  CHECK(text(check(answered(capture)).warnings.at(0)) == has("the bound on \"output\" is"));
+  // Each expert gets weights of its own.
+  capture.ranks.resize(1);
+  capture.common.inputs["fc1_weight"] = noise(bf16, {8, model_hidden, 192}, 4, 0.012F);
+  capture.common.inputs["fc2_weight"] = noise(bf16, {8, 96, model_hidden}, 5, 0.1F);
+  Tensor& weights = capture.common.inputs.at("routing_weights");
+  set(weights, 4, 0.004F);
+  CHECK_FALSE(check(answered(capture)).undecided);
+  for (const auto& [slot, factor, cause] : {std::tuple{3, 2.0F, "counts slot 3 twice"},
+                                            {3, 0.8F, "slot 3 with 0."},
+                                            {4, 0.0F, "lacks slot 4"}}) {
+    Capture changed = capture;
+    set(changed.common.inputs.at("routing_weights"), slot, load(weights.view())[slot] * factor);
+    const Capture wrong = with_outputs_of(capture, changed);
+    const Verdict verdict = check(wrong);
+    REQUIRE(verdict.wrong > 0);
+    CHECK(text(diagnose(wrong, verdict).explanation) == has(cause));
+  }
+}
+
+TEST_CASE("a capture whose bound is wider than its values is not passed") {
+  const Capture capture = answered(call_of("mindspeed.combine", 1, {{"num_experts", 2}},
+                                           {{"selected_experts", {random_ids(1, 2, 2, 1)}},
+                                            {"expert_output", {table(bf16, 1, {256, -255})}},
+                                            {"routing_weights", {table(bf16, 2, {1, 1})}}}));
+  const TempFolder folder;
+  write_capture(folder.path() + "/call.safetensors", capture);
+  for (const char* format : {"--format=text", "--format=json"}) {
+    const Outcome outcome = run_program({"check", folder.path() + "/call.safetensors", format});
+    CHECK(outcome.status == 2);
+    CHECK(text(outcome.out) == has("may hide a lost contribution"));
+  }
 }
 
 TEST_CASE("stage by stage, MindSpeed's bounds stay useful at a model's size") {

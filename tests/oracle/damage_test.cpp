@@ -82,7 +82,8 @@ TEST_CASE("each output passes on its own") {
     for_each_tensor(whole, &RankCall::outputs,
                     [&](const std::string& name, Tensor&) { names.insert(name); });
     for (const std::string& name : names) {
-      if (name.starts_with("l2_acts")) continue;  // Codes mean nothing without their scales.
+      // Codes mean nothing without their scales, nor rows in any order without their experts.
+      if (name.starts_with("l2_acts") || call.operation == "dispatcher.dispatch") continue;
       CAPTURE(call.operation + " " + name);
       Capture alone = whole;
       const auto is_other = [&](const auto& entry) { return entry.first != name; };

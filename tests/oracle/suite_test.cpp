@@ -76,6 +76,10 @@ TEST_CASE("the suite calls every operation, and a case in which none is served i
 TEST_CASE("a saved case is read back, and one that is out of range is refused") {
   TestCase test_case = cases_of(variants()[0], {2, 2, 1}).at(0);
   CHECK(case_text(parse_case(case_text(test_case))) == case_text(test_case));
+  std::string first_format = case_text(test_case);
+  for (const std::string_view later : {R"("intermediate":8,)", R"("options":[],)"})
+    first_format.erase(first_format.find(later), later.size());
+  CHECK(case_text(parse_case(first_format)) == case_text(test_case));
   test_case.rounds[0].handle = 1;
   CHECK(text(error_of([&] { parse_case(case_text(test_case)); })) == has("out of range"));
   CHECK(text(error_of([&] { parse_case("{}"); })) == has("malformed"));

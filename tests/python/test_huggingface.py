@@ -9,6 +9,8 @@ from safetensors.torch import load_file, save_file
 import tokenyard
 from tokenyard import InputError
 from tokenyard.torch import MoE, record_logits
+from tokenyard.torch._blocks import FAMILIES, read_block
+from tokenyard.torch._templates import _template, block_like, options_like
 
 SHAPE = {"vocab_size": 64, "hidden_size": 64, "intermediate_size": 48, "num_hidden_layers": 2,
          "num_attention_heads": 2, "num_key_value_heads": 2, "num_experts_per_tok": 4, "initializer_range": 0.2,
@@ -84,8 +86,40 @@ def test_the_layer_gives_a_blocks_output_and_gradients(
 def test_a_block_that_computes_otherwise_is_refused():
     with pytest.raises(InputError, match="only SiLU"):
         MoE.from_huggingface(model_of("mixtral", hidden_act="gelu").layers[0].mlp)
-    with pytest.raises(InputError, match="GptOssMLP is not known"):
-        MoE.from_huggingface(model_of("gpt_oss").layers[0].mlp)
+    for family, cause in (("zaya", "is not known"), ("nemotron_h", "not computed")):
+        config = transformers.AutoConfig.for_model(family, moe_latent_size=8)
+        with torch.device("meta"), pytest.raises(InputError, match=cause):
+            MoE.from_huggingface(type(_template(family))(config, 0))
+
+
+@pytest.mark.parametrize("family", list(FAMILIES))
+def test_each_family_gives_its_blocks_output_and_gradients(family):
+    if family not in transformers.CONFIG_MAPPING:
+        pytest.skip("this release of transformers lacks it")
+    torch.manual_seed(0)
+    sizes = {"hidden": 96, "num_experts": 32, "top_k": 4, "intermediate": 16}
+    block = block_like(family, sizes | options_like(family)).eval()
+    read = read_block(block)
+    read.load(
+        {
+            name: torch.randn_like(own) * (0.05 if name == "score_bias" else 0.4)
+            for name, own in read.weights().items()
+        }
+    )
+    layer = MoE.from_huggingface(block, ranks=2)
+    x = torch.randn(1, 19, 96, requires_grad=True)
+    found = []
+    for module in (block, layer):
+        y, x.grad = module(x), None
+        y = (y[0] if isinstance(y, tuple) else y).reshape(x.shape)
+        y.square().sum().backward()
+        found.append({"y": y, "x": x.grad})
+    for own in block.parameters():
+        own.data = own.grad if own.grad is not None else own
+    found[0] |= read_block(block).weights()
+    found[1] |= {name: own.grad for name, own in layer.named_parameters()}
+    for name, ours in found[1].items():
+        assert (ours - found[0][name]).abs().max() <= 3e-5 * ours.abs().max(), name
 
 
 def test_the_layer_calls_a_gate_function_for_each_rank_and_step():

@@ -16,7 +16,7 @@ using Apply = std::function<void(const Scene&)>;
 
 /// Writes the reference's answer for `source` into the call's outputs, as far as they have room.
 void fill(Capture& call, const Capture& source) {
-  const Answer right = answer(source);
+  const Answer right = answer(source, {.needs_bounds = false});
   for (std::size_t rank = 0; rank < call.ranks.size(); ++rank) {
     for (auto& [name, tensor] : call.ranks[rank].outputs) {
       const Named<Expected>& own = right.ranks[right.common ? 0 : rank];
@@ -378,6 +378,80 @@ std::vector<Fault> summing_faults() {
   };
 }
 
+/// Changes the rows of a gate's output whose logits `applies` to.
+Apply on_gate_rows(const std::string& name, bool (*applies)(const Floats& logits),
+                   void (*change)(const View& row, Index tokens)) {
+  return on_output(name, [=](const View& all, const Scene& scene, Index) {
+    const ConstView logits = scene.call.ranks[0].inputs.at("logits").view();
+    for (Index token = 0; token < all.rows(); ++token) {
+      if (applies(load(logits.row(token)))) change(all.row(token), all.rows());
+    }
+  });
+}
+
+Apply zeroed_from(const std::string& name, Index first) {
+  return on_output(name, [=](const View& all, const Scene&, Index) {
+    if (all.rows() > first)
+      std::ranges::fill(all.slice(first, all.rows() - first).bytes(), std::byte{0});
+  });
+}
+
+/// Those that only a large size or an extreme value shows.
+std::vector<Fault> extreme_faults() {
+  const std::string gates = "routing/gates";
+  return {
+      {"counts are kept in BF16", "wrong-count", "mindspeed/exchange", "mindspeed.preprocess",
+       on_output("tokens_per_expert",
+                 [](const View& all, const Scene&, Index) {
+                   for (Index& count : all.as<Index>())
+                     count = std::llround(round_to(DType::bf16, static_cast<float>(count)));
+                 })},
+      {"counts are kept in 16 bits", "wrong-count", "mindspeed/exchange", "mindspeed.preprocess",
+       on_output("input_splits",
+                 [](const View& all, const Scene&, Index) {
+                   for (Index& count : all.as<Index>()) count %= 65536;
+                 })},
+      {"each block of 256 tokens starts anew", "wrong-row", "deepep/ll", "deepep.ll_dispatch",
+       as_if([](Capture& source, const Scene&) {
+         const View x = source.ranks[0].inputs.at("x").view();
+         for (Index token = 256; token < x.rows(); ++token)
+           std::ranges::copy(x.row(token % 256).bytes(), x.row(token).data);
+       })},
+      {"one sender's scale is used for all", "scaled", "deepep/ll-nvfp4",
+       "deepep.nvfp4_ll_dispatch", as_if([](Capture& source, const Scene&) {
+         for (RankCall& rank : source.ranks)
+           rank.inputs["x_global_scale"] = source.ranks[0].inputs.at("x_global_scale");
+       })},
+      {"a layer loses the tokens past the 64th", "zeroed", "mindspeed/layer", "mindspeed.forward",
+       zeroed_from("output", 64)},
+      {"a fused layer loses them", "zeroed", "mega-moe/layer", "mega-moe.forward",
+       zeroed_from("y", 64)},
+      {"a shared expert counts on each rank", "scaled", "mega-moe/shared-expert",
+       "mega-moe.forward", as_if([](Capture& source, const Scene&) {
+         for (std::uint8_t& scale :
+              source.common.inputs.at("shared_l2_sf").view().as<std::uint8_t>())
+           scale += 2;
+       })},
+      {"a gate gives zeros past 32 experts", "zeroed", gates, "routing.softmax_topk",
+       on_gate_rows(
+           "weights", [](const Floats& logits) { return logits.size() > 32; },
+           [](const View& row, Index) { std::ranges::fill(row.bytes(), std::byte{0}); })},
+      {"NaN logits repeat an id", "wrong-index", gates, "routing.softmax_topk",
+       on_gate_rows(
+           "ids", [](const Floats& logits) { return std::isnan(logits[0]); },
+           [](const View& row, Index) { std::ranges::fill(row.as<Index>(), 0); })},
+      {"sigmoids that underflow give 0/0", "padding-leak", gates, "routing.deepseek_v3",
+       on_gate_rows(
+           "weights", [](const Floats& logits) { return std::ranges::max(logits) < -110; },
+           [](const View& row, Index) { std::ranges::fill(row.as<float>(), NAN); })},
+      {"ties break by the size of the batch", "unstable-ties", gates, "routing.softmax_topk",
+       on_gate_rows(
+           "ids",
+           [](const Floats& logits) { return std::ranges::count(logits, 0) == std::ssize(logits); },
+           [](const View& row, Index tokens) { row.as<Index>()[0] = 16 + tokens % 16; })},
+  };
+}
+
 // What a correct implementation may do.
 
 /// Shuffles the first `counts[i]` rows of each list of `room`, in all the outputs alike.
@@ -427,7 +501,7 @@ void shuffles(const Scene& scene, std::uint64_t seed) {
   Random random(seed, Purpose::cases, scene.number);
   Capture wish = scene.call;
   for (RankCall& rank : wish.ranks) shuffle_witnesses(wish.operation, rank, random);
-  const Answer right = answer(wish);
+  const Answer right = answer(wish, {.needs_bounds = false});
   fill(scene.call, wish);
   for (std::size_t rank = 0; rank < wish.ranks.size(); ++rank) {
     for (auto& [name, tensor] : scene.call.ranks[rank].outputs) {
@@ -461,6 +535,7 @@ const std::vector<Fault>& faults() {
   static const std::vector<Fault> all = [] {
     std::vector<Fault> both = moving_faults();
     std::ranges::copy(summing_faults(), std::back_inserter(both));
+    std::ranges::copy(extreme_faults(), std::back_inserter(both));
     return both;
   }();
   return all;
@@ -470,8 +545,8 @@ Finding run_suite(const Fault& fault, std::uint64_t seed) {
   const Variant variant = find_named(variants(), fault.variant, "variant");
   Simulated executor(fault);
   for (const Index node_size : {4, 2}) {
-    for (const TestCase& test_case :
-         cases_of(variant, {4, node_size, seed, fault.needs_long_run})) {
+    for (const TestCase& test_case : cases_of(variant, {4, node_size, seed, fault.needs_long_run,
+                                                        !fault.needs_long_run && node_size == 4})) {
       const CaseResult result = run_case(executor, test_case).result;
       if (result.status == "failed") return {test_case.name, result.failure};
     }
@@ -481,8 +556,9 @@ Finding run_suite(const Fault& fault, std::uint64_t seed) {
 
 bool closeness_notices(const Fault& fault, std::uint64_t seed) {
   const Variant variant = find_named(variants(), fault.variant, "variant");
-  TestCase test_case = find_named(cases_of(variant, {4, 4, seed}), "uniform", "case");
+  TestCase test_case = find_named(cases_of(variant, {4, 4, seed, false, false}), "uniform", "case");
   test_case.hidden = 7168;
+  if (variant.fit != nullptr) variant.fit(test_case, {});
   test_case.rounds = {{0, Values::realistic}};
   Simulated executor(fault);
   bool notices = false;
@@ -514,8 +590,9 @@ void run_shuffled(const Variant& variant, std::uint64_t seed, Shuffled& totals) 
   Random random(seed, Purpose::cases);
   for (const TestCase& test_case :
        cases_of(variant, {ranks, variant.sums_by_node && ranks == 4 ? 2 : ranks, seed})) {
-    const bool is_slow =
-        test_case.hidden >= 2048 || test_case.rounds.size() > 5 || variant.contract() == "mega-moe";
+    const bool is_slow = test_case.hidden >= 2048 || test_case.rounds.size() > 5 ||
+                         test_case.max_tokens > 200 || test_case.experts() > 200 ||
+                         variant.contract() == "mega-moe";
     if (is_slow && random.below(12) > 0) continue;
     const CaseResult result = run_case(executor, test_case).result;
     if (result.status == "failed")

@@ -299,6 +299,32 @@ void add_routing(Calls& calls) {
       {{"weight", {table(i64, 8, {11, 70, 23, 43, 13, 7, 91, 37})}}});
 }
 
+void add_dispatcher(Calls& calls) {
+  const Params params = {{"num_experts", 8}};
+  Named<Tensors> inputs = {{"x", token_rows(bf16, 16, 0)},
+                           {"ids", ids_of(8, 4)},
+                           {"weights", token_rows(f32, top_k, 4)}};
+  const Capture sent =
+      answered(calls.emplace_back(call_of("dispatcher.dispatch", ranks, params, inputs)));
+  for (const char* name : {"rows", "experts"})
+    inputs[name] = on_ranks([&](Index rank) { return sent.ranks[rank].outputs.at(name); });
+  inputs["results"] =
+      on_ranks([&](Index rank) { return noise(bf16, inputs["rows"][rank].shape(), 8 + rank); });
+  calls.push_back(call_of("dispatcher.combine", ranks, params, inputs));
+  inputs.insert({{"grad_y", token_rows(bf16, 16, 12)}, {"grad_rows", inputs["results"]}});
+  calls.push_back(call_of("dispatcher.backward", ranks, params, inputs));
+}
+
+void add_layer(Calls& calls) {
+  Named<Tensors> inputs = {{"x", token_rows(f32, 16, 0)},
+                           {"router", {noise(f32, {16, 4}, 4, 0.25F)}},
+                           {"up", {noise(f32, {4, 16, 8}, 5, 0.25F)}},
+                           {"down", {noise(f32, {4, 4, 16}, 6)}}};
+  calls.push_back(call_of("layer.forward", ranks, {{"top_k", 2}}, inputs));
+  inputs["grad_y"] = token_rows(f32, 16, 7);
+  calls.push_back(call_of("layer.backward", ranks, {{"top_k", 2}}, inputs));
+}
+
 }  // namespace
 
 Named<Tensors> mega_moe_weights(Index experts, Index hidden, Index intermediate, Index seed) {
@@ -349,8 +375,9 @@ Capture mega_moe_call(const std::vector<Index>& token_counts, Index local_expert
 const std::vector<Capture>& sample_calls() {
   static const Calls all = [] {
     Calls calls;
-    for (const auto add_contract : {add_nccl_ep, add_deepep, add_flashinfer, add_nvlink_one_sided,
-                                    add_mindspeed, add_mega_moe, add_mscclpp, add_routing}) {
+    for (const auto add_contract :
+         {add_nccl_ep, add_deepep, add_flashinfer, add_nvlink_one_sided, add_mindspeed,
+          add_mega_moe, add_mscclpp, add_routing, add_dispatcher, add_layer}) {
       add_contract(calls);
     }
     return calls;

@@ -10,7 +10,7 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
-from tokenyard._backend import Backend
+from tokenyard._backend import Backend, Declarations
 from tokenyard._errors import InputError, Unavailable
 from tokenyard.adapters._recorder import Recorder, Tap
 
@@ -19,19 +19,24 @@ def _release(version: str) -> list[int]:
     return [int(part) for part in re.split(r"[^\d.]", version)[0].split(".") if part]
 
 
-def installed(package: str, distribution: str) -> str:
-    """Its name and version. Raises Unavailable if it is not there."""
-    if importlib.util.find_spec(package) is None:
-        raise Unavailable(f"{distribution} is not installed")
-    with suppress(importlib.metadata.PackageNotFoundError):
-        return f"{distribution} {importlib.metadata.version(distribution)}"
-    return f"{distribution} of no stated version"
+class Installed(Declarations):
+    """Of a library that runs on a GPU if there is one, and else on the CPU."""
 
+    _package: str
+    _distribution: str
 
-def default_device() -> str:
-    import torch
+    def __new__(cls) -> Any:
+        import torch
 
-    return "cuda" if torch.cuda.is_available() else "cpu"
+        if importlib.util.find_spec(cls._package) is None:
+            raise Unavailable(f"{cls._distribution} is not installed")
+        made = super().__new__(cls)
+        made.device = "cuda" if torch.cuda.is_available() else "cpu"
+        made.description = f"{cls._distribution} of no stated version"
+        with suppress(importlib.metadata.PackageNotFoundError):
+            version = importlib.metadata.version(cls._distribution)
+            made.description = f"{cls._distribution} {version}"
+        return made
 
 
 class Adapter(Backend):

@@ -9,11 +9,11 @@ from unittest import mock
 
 from tokenyard._backend import Backend, Call
 from tokenyard._own_code import Dispatcher
-from tokenyard.adapters._adapter import default_device, installed
+from tokenyard.adapters._adapter import Installed
 
 
 @functools.cache
-def _do_without_cuda() -> None:
+def _do_without_cuda(code: Any) -> None:
     """It asks CUDA for streams and for the device, wherever its tensors are, and in its backward
     pass too. So this lasts as long as the rank's process."""
     stream = mock.NonCallableMock()
@@ -24,24 +24,30 @@ def _do_without_cuda() -> None:
         stream=nullcontext,
         current_device=lambda: "cpu",
     ).start()
+    # It turns its counts into arrays only as it copies them from a GPU.
+    code.maybe_move_tensor_to_cpu = lambda tensor, as_numpy=False, **_: (
+        tensor.numpy() if as_numpy and hasattr(tensor, "numpy") else tensor
+    )
 
 
-class MegatronAllToAll(Dispatcher):
+class _Megatron(Installed):
+    _package, _distribution = "megatron", "megatron-core"
+
+
+class MegatronAllToAll(_Megatron, Dispatcher):
     """`--moe-token-dispatcher-type alltoall`. Its experts apply the weights, so this does."""
 
     _kind = "MoEAlltoAllTokenDispatcher"
     accumulator = "narrow"
-    unsupported: tuple[str, ...] = ("repeated_ids", "any_placement", "strided")
+    unsupported: tuple[str, ...] = ("repeated_ids", "any_placement")
 
     def __init__(self) -> None:
         import torch.distributed as dist
 
-        self.description = installed("megatron", "megatron-core")
-        self.device = default_device()
         self._core = importlib.import_module("megatron.core")
         self._code = importlib.import_module("megatron.core.transformer.moe.token_dispatcher")
         if self.device == "cpu":
-            _do_without_cuda()
+            _do_without_cuda(self._code)
         self._core.parallel_state.destroy_global_memory_buffer()
         self._core.parallel_state._set_global_memory_buffer()
         self._config = self._core.transformer.TransformerConfig(
@@ -85,14 +91,13 @@ class MegatronAllGather(MegatronAllToAll):
     unsupported = (*MegatronAllToAll.unsupported, "uneven_batches")
 
 
-class MegatronRouter(Backend):
+class MegatronRouter(_Megatron, Backend):
     """The two functions that its `TopKRouter` chooses and drops by."""
 
     operations = ("routing.megatron_topk", "routing.capacity")
+    unsupported = ("no_tokens",)
 
     def __init__(self) -> None:
-        self.description = installed("megatron", "megatron-core")
-        self.device = default_device()
         self._code = importlib.import_module("megatron.core.transformer.moe.moe_utils")
 
     def megatron_topk(self, call: Call) -> dict[str, Any]:

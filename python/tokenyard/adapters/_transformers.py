@@ -6,12 +6,13 @@ from typing import Any
 from tokenyard._errors import InputError
 from tokenyard._own_code import Layer
 from tokenyard._result import Fields
+from tokenyard.adapters._adapter import Installed
 
 
-class Transformers(Layer):
+class Transformers(Installed, Layer):
     """The block of the model that `like` names. Each rank runs all of it, on its own tokens."""
 
-    description = "transformers"
+    _package = _distribution = "transformers"
     unsupported = ("no_tokens",)
     experts_implementation = "eager"
 

@@ -39,7 +39,10 @@ def _config(like: str) -> Any:
         whole = AutoConfig.for_model(like)
     else:
         raise InputError(f"{like!r} is neither a file nor a model type of transformers")
-    return whole.get_text_config()
+    config = whole.get_text_config()
+    if getattr(config, "n_shared_experts", 0) is None:
+        config.n_shared_experts = 1
+    return config
 
 
 def _construct(kind: type, config: Any) -> Any:

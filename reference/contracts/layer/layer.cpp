@@ -122,7 +122,8 @@ class LayerCall {
          {std::pair{&tied_, Range{-most, most}}, {&poisoned_, Range{}}}) {
       for (const Index token : *open) {
         const auto [y, row] = place_of(token);
-        std::fill_n(y.bounds.begin() + row * call_.size("H"), call_.size("H"), range);
+        std::ranges::replace_if(std::span(y.bounds).subspan(row * call_.size("H"), call_.size("H")),
+                                &Range::is_bounded, range);
         y.terms[row].clear();
       }
     }

@@ -106,8 +106,9 @@ Estimate certain(Matrix<float> values) {
   return {std::move(values), std::move(ranges)};
 }
 
-Estimate project(const Estimate& rows, const Matrix<float>& weights) {
+Estimate project(const Estimate& rows, const Matrix<float>& weights, bool needs_bounds) {
   const Matrix<float> columns = transposed(weights);
+  if (!needs_bounds) return certain(narrow(DType::bf16, multiply(rows.values, columns)));
   const Matrix<double> wide = elementwise([](float weight) -> double { return weight; }, columns);
   const Matrix<double> sizes = elementwise([](double weight) { return std::fabs(weight); }, wide);
   const auto of_ends = [&](double low, double high) {

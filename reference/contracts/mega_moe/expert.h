@@ -17,8 +17,9 @@ struct Estimate {
 /// Of values that are known for certain.
 Estimate certain(Matrix<float> values);
 
-/// Rounded to BF16. Each row of `weights` makes one column.
-Estimate project(const Estimate& rows, const Matrix<float>& weights);
+/// Rounded to BF16. Each row of `weights` makes one column. Without `needs_bounds` it is taken for
+/// certain.
+Estimate project(const Estimate& rows, const Matrix<float>& weights, bool needs_bounds);
 
 struct Activation {
   float limit;

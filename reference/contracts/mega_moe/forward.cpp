@@ -50,10 +50,10 @@ Matrix<float> untransformed(const ConstView& codes, const ConstView& words,
 
 /// Steps 1 to 3 of the contract's page, on FP8 tokens and one expert's transformed first matrix.
 Estimate activations(Matrix<float> tokens, std::span<const float> weights, const ConstView& codes,
-                     const ConstView& words, Activation activation) {
+                     const ConstView& words, Activation activation, bool needs_bounds) {
   const Matrix<float> matrix = untransformed(
       codes, words, [&](Index row) { return interleaved_row(row, codes.rows() / 2); });
-  return activate(project(certain(std::move(tokens)), matrix), weights, activation);
+  return activate(project(certain(std::move(tokens)), matrix, needs_bounds), weights, activation);
 }
 
 struct Requantized {
@@ -165,10 +165,10 @@ class Layer {
       if (plan_.tokens(rank) == 0) continue;
       const Estimate exact = activations(unpack(tokens_[rank], token_scales_[rank]),
                                          std::vector(plan_.tokens(rank), 1.0F), first[rank],
-                                         first_scales[rank], activation_);
+                                         first_scales[rank], activation_, needs_bounds_);
       const Estimate results =
           project(requantized(exact, config_.build).estimate,
-                  untransformed(second[rank], second_scales[rank], std::identity{}));
+                  untransformed(second[rank], second_scales[rank], std::identity{}), needs_bounds_);
       for (Index token = 0; token < plan_.tokens(rank); ++token)
         return_row(results, token, {rank, token, shape_.top_k});
     }
@@ -213,11 +213,11 @@ class Layer {
     }
     const Estimate exact = activations(
         unpack(rows_of(rank, "l1_acts", rows), rows_of(rank, "l1_acts_sf", rows)), weights,
-        first_[rank].row(expert), first_scales_[rank].row(expert), activation_);
-    const Estimate results =
-        project(store_activations(rank, rows, requantized(exact, config_.build)),
-                untransformed(second_[rank].row(expert), second_scales_[rank].row(expert),
-                              std::identity{}));
+        first_[rank].row(expert), first_scales_[rank].row(expert), activation_, needs_bounds_);
+    const Estimate results = project(
+        store_activations(rank, rows, requantized(exact, config_.build)),
+        untransformed(second_[rank].row(expert), second_scales_[rank].row(expert), std::identity{}),
+        needs_bounds_);
     for (Index i = 0; i < rows.rows; ++i) return_row(results, i, slots[i]);
   }
 
@@ -282,6 +282,7 @@ class Layer {
   Config config_;
   ExchangeShape shape_;
   Activation activation_;
+  bool needs_bounds_ = call_.eval_options().needs_bounds;
   Views tokens_;
   Views token_scales_;
   Views first_;

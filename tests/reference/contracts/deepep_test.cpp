@@ -249,7 +249,8 @@ TEST_CASE("repeated ids may fill a sender's room at an expert, but not overflow 
 TEST_CASE("the cases with repeated ids stay within a sender's room") {
   const Variant variant = find_named(variants(), "deepep/ll", "variant");
   for (std::uint64_t seed = 0; seed < 100; ++seed) {
-    const TestCase own = find_named(cases_of(variant, {1, 1, seed}), "repeated-ids", "case");
+    const TestCase own = find_named(cases_of(variant, {.seed = seed, .has_extremes = false}),
+                                    "repeated-ids", "case");
     for (Index expert = 0; expert < own.experts(); ++expert)
       REQUIRE(std::ranges::count(own.ids[0][0], expert) <= own.max_tokens);
   }

@@ -94,8 +94,7 @@ TEST_CASE("the Python quantisers floor a block's scale, and of the kernels only 
 TEST_CASE("a block with an infinity may be quantised to anything, and the check says so") {
   const Verdict verdict = check(quantized("fp8", {1, INFINITY}));
   CHECK(verdict.unspecified == 33);
-  CHECK(verdict.warnings ==
-        Words{"the contract specifies none of these values, so none was checked"});
+  CHECK(verdict.undecided == "the contract specifies none of these values");
 }
 
 TEST_CASE("the other scales in such a block's word are still checked") {

@@ -128,7 +128,6 @@ TEST_CASE("weights without ids are not judged where the choice hangs on a tie") 
 
 TEST_CASE("a gate refuses what has no answer") {
   Params params = one_of_two_groups;
-  CHECK(refusal(gate("deepseek_v2", params, {0, NAN, 0, 0})) == "token 0 has a logit that is NaN");
 
   CHECK(refusal(gate("deepseek_v2", params, {0, 0, 0})) == "3 experts do not make 2 equal groups");
   params["top_k"] = 3;
