@@ -265,9 +265,7 @@ class SumCase {
                                : real(std::ssize(leaves_)) * 0x1p-23 * magnitudes_[i];
       const double lost = (sums[i] - got_[i]) * std::copysign(1.0, sums[i]);
       if (std::isfinite(sums[i]) &&
-          !(lost >= -slack &&
-            lost <= slack + step * std::ldexp(1.0, std::ilogb(sums[i] == 0 ? 0x1p-126F : sums[i])) *
-                                0.9999))
+          !(lost >= -slack && lost < slack + std::ldexp(step, std::max(std::ilogb(sums[i]), -126))))
         return false;
     }
     return suspect_.where.count >= 2 || suspect_.expected.bounds.empty();

@@ -162,7 +162,7 @@ std::vector<Recipe> default_recipes(Index ranks) {
        .hidden = 1001,
        .top_k = 6,
        .edit = shorten,
-       .is_open_only = true,
+       .is_extreme = true,
        .intermediate = 7},
       // Over 2^24 elements on one rank, which FP32 cannot count.
       {.name = "large-batch",

@@ -39,24 +39,27 @@ oracle::OwnShape read_shape(const std::string& text, Index ranks) {
   std::vector<std::string> parts;
   boost::split(parts, text, [](char letter) { return letter == ','; });
   OwnShape shape;
-  at_place(place, [&] {
-    for (const std::string& part : parts) {
-      const std::size_t sign = part.find('=');
-      if (sign == std::string::npos) {
-        require(&part == parts.data(), "a model must come first");
-        shape = shape_of_model({place, "", part});
-        continue;
-      }
-      const auto [member, most] = find_named(sizes, part.substr(0, sign), "size").value;
-      const Node value{place, "", part.substr(sign + 1)};
-      shape.*member = Field(value, part.substr(0, sign)).integer(1, most);
+  const auto check = [&](bool holds, const std::string& cause) {
+    if (!holds) throw InputError(place, cause);
+  };
+  for (const std::string& part : parts) {
+    const std::size_t sign = part.find('=');
+    if (sign == std::string::npos) {
+      check(&part == parts.data(), "a model must come first");
+      shape = shape_of_model({place, "", part});
+      continue;
     }
-    require(shape.experts % ranks == 0, "{} experts do not divide among {} ranks", shape.experts,
-            ranks);
-    require(shape.top_k <= shape.experts, "top-{} cannot be chosen from {} experts", shape.top_k,
-            shape.experts);
-    require(shape.tokens * shape.top_k * ranks <= 1 << 26, "it has more than 2^26 slots in all");
-  });
+    const std::string name = part.substr(0, sign);
+    const auto [member, most] =
+        at_place(place, [&] { return find_named(sizes, name, "size").value; });
+    const Node value{place, "", part.substr(sign + 1)};
+    shape.*member = Field(value, name).integer(1, most);
+  }
+  check(shape.experts % ranks == 0,
+        fmt::format("{} experts do not divide among {} ranks", shape.experts, ranks));
+  check(shape.top_k <= shape.experts,
+        fmt::format("top-{} cannot be chosen from {} experts", shape.top_k, shape.experts));
+  check(shape.tokens * shape.top_k * ranks <= 1 << 26, "it has more than 2^26 slots in all");
   return shape;
 }
 

@@ -77,8 +77,9 @@ typedef struct tokenyard_backend {
 
   /* Declares the limits: returns why a case is beyond them, which skips it. It is asked on one
    * rank, outside open and close. May be NULL. The parameters are those of open: the operations'
-   * own (such as "layout" and "ranks_per_node"), and "variant", "ranks", "hidden", "top_k",
-   * "max_tokens" and "num_experts". */
+   * own (such as "layout" and "ranks_per_node"), and "variant", "case", "ranks", "hidden",
+   * "top_k", "min_tokens", "max_tokens" and "num_experts", and flags such as "no_tokens" and
+   * "repeated_ids". */
   const char* (*refuse)(tokenyard_params params);
   /* `group` lives until close. `state` is handed to call and close. */
   const char* (*open)(const tokenyard_group* group, tokenyard_params params, void** state);

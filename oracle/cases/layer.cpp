@@ -48,7 +48,10 @@ bool is_about_the_same(const ConstView& a, const ConstView& b) {
 void route_ties(const CaseContext& context, DType dtype) {
   TestCase exact = context.test_case;
   exact.rounds[context.round].values = Values::order_proof;
-  const Named<Tensor> weights = weights_for({exact, context.round, {}, {}, context.stated}, dtype);
+  Named<Tensor> weights = weights_for({exact, context.round, {}, {}, context.stated}, dtype);
+  for (const char* name : {"score_bias", "router_bias"}) {
+    if (weights.contains(name)) std::ranges::fill(weights[name].view().bytes(), std::byte{0});
+  }
   Tensors x = tokens_for(context, weights, dtype);
   set_logits(context, x, 0, 0);
   set_logits(context, x, 1, -200);

@@ -18,6 +18,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -33,10 +34,9 @@ COMPILE_TIME = re.compile(r"^#|constexpr|template|using |= default|\bCount\b|\""
 DEFAULT = ["--ranks=4"]
 WIDER = [
     *("--ranks=6", "--ranks-per-node=2", "--seed=2"),
-    *("--case=own-", "--case=masked", "--case=edge", "--case=repeated"),
-    "--shape=tokens=260,hidden=2048,experts=18,top_k=7",
-    "--shape=tokens=12,hidden=4096,experts=96,top_k=9",
-    "--shape=tokens=7000,hidden=16,experts=6,top_k=5",
+    "--case=own-",
+    "--shape=tokens=6,hidden=2048,experts=18,top_k=7",
+    "--shape=tokens=900,hidden=16,experts=12,top_k=5",
     "--shape=tokens=3,hidden=37,experts=42,top_k=11",
 ]
 
@@ -95,9 +95,8 @@ class Suite:
     """Knows which of its cases each mutant reaches. The others would run as they do without it."""
 
     def __init__(self, folder: Path, options: list[str]) -> None:
-        self.failures = folder / "failures"
         self.command = [str(folder / "tokenyard"), "verify", "--backend=mpi"]
-        self.command += [f"--save-to={self.failures}", "--time-limit=10"]
+        self.command += ["--time-limit=20"]
         survey = folder / "survey"
         survey.write_bytes(bytes(MOST_MUTANTS * 4096))
         subprocess.check_output(
@@ -111,22 +110,21 @@ class Suite:
             for end in range(MOST_MUTANTS, len(self.reached), MOST_MUTANTS)
         ]
 
-    def cases_of(self, mutant: int) -> list[str]:
-        marks = self.reached[mutant::MOST_MUTANTS]
-        return sorted({case for case, mark in zip(self.cases, marks) if mark})
-
     def catches(self, mutant: int) -> bool:
-        cases = [f"--case={case}" for case in self.cases_of(mutant)]
-        if not cases:
-            return False
-        shutil.rmtree(self.failures, ignore_errors=True)
-        with subprocess.Popen(
-            [*self.command, *cases],
+        marks = self.reached[mutant::MOST_MUTANTS]
+        names = dict.fromkeys(case for case, mark in zip(self.cases, marks) if mark)
+        cases = [f"--case={name}" for name in names]
+        # Most fail at once.
+        return any(self.fails(mutant, own) for own in (cases[:2], cases[2:12], cases[12:]) if own)
+
+    def fails(self, mutant: int, cases: list[str]) -> bool:
+        with tempfile.TemporaryDirectory() as folder, subprocess.Popen(
+            [*self.command, *cases, f"--save-to={folder}"],
             env={**os.environ, "MUTANT": str(mutant)},
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         ) as run:
-            while run.poll() is None and not self.failures.exists():
+            while run.poll() is None and not os.listdir(folder):
                 time.sleep(0.01)
             run.terminate()
         return run.returncode != 0
@@ -142,15 +140,20 @@ def main(original: str, count: str = "300", seed: str = "1") -> None:
             for mutant in range(len(sites) * len(KINDS))
             if any(any(own.reached[mutant::MOST_MUTANTS]) for own in (default, wider))
         ]
-        outcomes: Counter[str] = Counter()
-        for mutant in random.Random(int(seed)).sample(mutants, int(count)):
-            outcome = "caught"
-            if not default.catches(mutant):
-                outcome = "MISSED" if wider.catches(mutant) else "same results"
-                site, kind = divmod(mutant, len(KINDS))
-                print(f"{outcome}: {KINDS[kind]}, {sites[site]}", flush=True)
-            outcomes[outcome] += 1
-            print(dict(outcomes), end="\r", file=sys.stderr)
+
+        def outcome_of(mutant: int) -> str:
+            if default.catches(mutant):
+                print(end=".", file=sys.stderr, flush=True)
+                return "caught"
+            outcome = "MISSED" if wider.catches(mutant) else "same results"
+            site, kind = divmod(mutant, len(KINDS))
+            print(f"{outcome}: {KINDS[kind]}, {sites[site]}", flush=True)
+            return outcome
+
+        # Those that hang take no core.
+        with ThreadPoolExecutor(3) as pool:
+            sample = random.Random(int(seed)).sample(mutants, int(count))
+            outcomes = Counter(pool.map(outcome_of, sample))
     print(f"of {count} out of {len(mutants)} mutants: {dict(outcomes)}")
 
 

@@ -4,7 +4,7 @@ import itertools
 
 import torch
 import torch.distributed as dist
-from test_my_dispatcher import MyDispatcher, MyMoE, all_to_all
+from my_moe import MyDispatcher, MyMoE, all_to_all
 from torch.nn.functional import silu
 
 import tokenyard

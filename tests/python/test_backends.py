@@ -159,7 +159,7 @@ def test_an_adapter_without_its_library_is_unavailable(verify):
         ),
         (
             {"after": "result['combined_x'] = result['combined_x'].float()"},
-            "wrong-shape",
+            "wrong-type",
             "rank 1 returned float32",
         ),
         (
@@ -256,7 +256,7 @@ def test_a_name_that_gives_no_backend_is_refused(verify, misbehaving, tmp_path):
 
 def test_the_examples_backend_passes_under_pytest(tmp_path):
     done = run_pytest(tmp_path, EXAMPLE)
-    assert done.returncode == 0 and "23 passed" in done.stdout
+    assert done.returncode == 0 and "30 passed" in done.stdout
 
 
 def test_pytest_runs_the_selected_cases_and_shows_each_diagnosis(misbehaving, tmp_path):

@@ -46,7 +46,7 @@ def follow_page(page, folder, environment):
             pattern = ".*".join(re.escape(part.strip()) for part in block.split("..."))
             assert re.search(pattern, printed, re.DOTALL), printed
             shown += 1
-        elif block != INSTALL:
+        elif not block.startswith("scripts/venv"):
             # That one is running this test.
             script = re.sub(r"^scripts/test .*", "", block, flags=re.MULTILINE)
             printed = follow(script, folder, environment)

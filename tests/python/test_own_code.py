@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import subprocess
+import sys
 from pathlib import Path
 
 import own_code
@@ -80,7 +81,7 @@ def test_what_is_declared_is_skipped_and_never_shrunk_into(verify, tmp_path):
     (tmp_path / "mine.py").write_text(
         """
 import torch.distributed as dist
-from test_my_dispatcher import MyDispatcher
+from my_moe import MyDispatcher
 
 class Mine(MyDispatcher):
     unsupported = ("no_tokens", "unused_ids")
@@ -96,9 +97,9 @@ class Mine(MyDispatcher):
     )
     names = ("/uniform", "bf16/masked", "bf16/empty", "bf16/own-")
     cases = [f"--case={name}" for name in names]
-    report = verify("mine.py:Mine", *cases, "--shape=olmoe-1b-7b,hidden=48,tokens=9")
+    report = verify("mine.py:Mine", *cases, "--shape=mixtral-8x7b,hidden=48,tokens=9")
     ((name, failure),) = failures(report).items()
-    assert name == "bf16/own-9x48-top-8-of-64"
+    assert name == "bf16/own-9x48-top-2-of-8"
     assert "2 tokens in all" in failure.small_case
     assert not tokenyard.check(tmp_path / failure.capture)
     reasons = " ".join(case.get("reason", "") for case in report.cases)
@@ -119,3 +120,26 @@ def test_the_example_in_c_passes(verify, tmp_path):
     subprocess.run(shlex.split(line), cwd=tmp_path, check=True)
     report = verify("./mine.so", ranks=3)
     assert report.ok and report.passed > 35
+
+
+def test_pytest_has_a_test_for_each_case_and_shape(tmp_path):
+    (tmp_path / "test_mine.py").write_text(
+        """
+from my_moe import MyLayer
+from tokenyard.testing import suite
+
+test_mine = suite(
+    MyLayer, ranks=2, cases=["own-", "uniform"], skip=["gradients"], shapes=["hidden=80,experts=6"]
+)
+"""
+    )
+    paths = os.pathsep.join([str(EXAMPLES), os.environ.get("PYTHONPATH", "")])
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "-p", "tokenyard.testing", "-v"],
+        cwd=tmp_path,
+        env={**os.environ, "PYTHONPATH": paths},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert "4 passed" in done.stdout and "f32/own-16x80-top-4-of-6" in done.stdout

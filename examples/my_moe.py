@@ -1,4 +1,8 @@
-"""Your own dispatcher and layer under pytest: `pytest examples/test_my_dispatcher.py`."""
+"""A dispatcher and a whole layer of no library, as `verify` takes them.
+
+tokenyard verify --backend examples/my_moe.py:MyDispatcher
+tokenyard verify --backend examples/my_moe.py:MyLayer
+"""
 
 from typing import Any
 
@@ -7,7 +11,6 @@ import torch.distributed as dist
 from torch import Tensor
 
 import tokenyard
-from tokenyard.testing import suite
 
 
 class AllToAll(torch.autograd.Function):
@@ -76,7 +79,3 @@ class MyMoE(torch.nn.Module):
 class MyLayer(tokenyard.Layer):
     def build(self, weights: tokenyard.Fields) -> torch.nn.Module:
         return MyMoE(weights.router, weights.up, weights.down, self.params.top_k)
-
-
-test_dispatcher = suite(MyDispatcher, ranks=2)
-test_layer = suite(MyLayer, ranks=2)
