@@ -43,7 +43,7 @@ class MyDispatcher(tokenyard.Dispatcher):
 
     def combine(self, rows: Tensor, handle: Any) -> Tensor:
         shape, token, weights, sent, received = handle
-        terms = all_to_all(rows, received, sent) * weights[:, None]
+        terms: Tensor = all_to_all(rows, received, sent) * weights[:, None]
         return terms.new_zeros(shape).index_add(0, token, terms).to(rows.dtype)
 
 
@@ -52,7 +52,7 @@ class MyMoE(torch.nn.Module):
         """It keeps this rank's block of the experts."""
         super().__init__()
         self.top_k = top_k
-        self.exchange = MyDispatcher()
+        self.exchange: MyDispatcher = MyDispatcher()
         mine = self.exchange.expert_rank == dist.get_rank()
         self.first = int(mine.nonzero()[0])
         self.router = torch.nn.Parameter(router.T.clone())
@@ -73,7 +73,8 @@ class MyMoE(torch.nn.Module):
         for local in range(len(self.up)):
             own = experts == self.first + local
             results[own] = self.expert(rows[own], local)
-        return self.exchange.combine(results, handle)
+        y: Tensor = self.exchange.combine(results, handle)
+        return y
 
 
 class MyLayer(tokenyard.Layer):

@@ -95,7 +95,7 @@ Params params_of(const TestCase& test_case);
 
 /// What a backend has stated of a parameter.
 template <class T>
-T stated_or(const Params& stated, std::string_view name, T fallback) {
+T stated_or(const Params& stated, std::string_view name, const T& fallback) {
   return stated.contains(name) ? param<T>(stated, name) : fallback;
 }
 

@@ -264,9 +264,9 @@ class SumCase {
                                ? 0
                                : real(std::ssize(leaves_)) * 0x1p-23 * magnitudes_[i];
       const double lost = (sums[i] - got_[i]) * std::copysign(1.0, sums[i]);
-      if (std::isfinite(sums[i]) &&
-          !(lost >= -slack && lost < slack + std::ldexp(step, std::max(std::ilogb(sums[i]), -126))))
-        return false;
+      const bool is_cut =
+          lost >= -slack && lost < slack + std::ldexp(step, std::max(std::ilogb(sums[i]), -126));
+      if (std::isfinite(sums[i]) && !is_cut) return false;
     }
     return suspect_.where.count >= 2 || suspect_.expected.bounds.empty();
   }

@@ -98,7 +98,7 @@ Finish layer(const CaseContext& context) {
 /// Whole groups of experts, and a column for each one's logit.
 void fit_sizes(TestCase& test_case, const Params& stated) {
   const Index groups = std::max<Index>(stated_or<Index>(stated, "groups", 1), 1);
-  const Index least = groups * std::max<Index>(stated_or<Index>(stated, "group_keys", 1), 1);
+  const Index least = groups * std::max<Index>(stated_or<Index>(stated, "group_keys", 1), 2);
   test_case.top_k = stated_or(stated, "top_k", std::min<Index>(test_case.top_k, 16));
   const Index top_groups = std::clamp<Index>(stated_or<Index>(stated, "top_groups", 1), 1, groups);
   const Index experts = std::max({std::min<Index>(test_case.experts(), 520), least,

@@ -135,7 +135,9 @@ class DispatcherBackend(OwnBackend[Dispatcher]):
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
-                rows, _, handle = self.own.dispatch(x, ids, torch.ones_like(ids).float())
+                rows, _, handle = self.own.dispatch(
+                    x, ids, torch.ones_like(ids).float()
+                )
                 self.own.combine(rows.to(x.dtype) * 1, handle).sum().backward()
         except (RuntimeError, TypeError):
             return False

@@ -14,8 +14,8 @@ from tokenyard import _core
 from tokenyard._arrays import NAMES
 from tokenyard._backend import FEATURES, Backend, Call, Declarations, Declined
 from tokenyard._code import Loader
-from tokenyard._errors import InputError, Unavailable, reported
 from tokenyard._dispatcher_backend import DispatcherBackend
+from tokenyard._errors import InputError, Unavailable, reported
 from tokenyard._layer_backend import LayerBackend
 from tokenyard._own_code import Dispatcher, Layer, OwnCode
 from tokenyard._result import Fields

@@ -53,7 +53,7 @@ class _Built:
         """This rank's part of each."""
         sizes = [own.numel() for own in self.weights.values()]
         whole = torch.zeros(1 + sum(sizes), device=self.weights.up.device)
-        parts = dict(zip(self.weights, whole[1:].split(sizes), strict=True))
+        parts = dict(zip(self.weights, torch.split(whole[1:], sizes), strict=True))
         for name, leaf in self._leaves.items():
             if leaf.grad is not None:
                 parts[name] += leaf.grad.flatten()
@@ -88,7 +88,7 @@ class _Built:
         sources: dict[str, torch.Tensor] = {}
         unit = 1
         while unit <= len(places):
-            digits = (places // unit % _BASE).split(sizes)
+            digits = torch.split(places // unit % _BASE, sizes)
             spelled = Fields(
                 {
                     name: torch.nn.Parameter(part.view(own.shape).to(own.dtype))
@@ -114,7 +114,7 @@ class LayerBackend(OwnBackend[Layer]):
             like = options_like(first.like)
         self.stated_params = {**like, **first.options}
         self._built: _Built | None = None
-        self._passes: dict[int, tuple[_Built, torch.Tensor, torch.Tensor]] = {}
+        self._passes: dict[int, tuple[_Built, torch.Tensor, Any]] = {}
 
     def close(self) -> None:
         self._built = None

@@ -68,7 +68,14 @@ def suite(
         known = served if isinstance(served, (list, tuple)) else ()
         operations = list(known or _core.OPERATIONS)
         return _core.cases(
-            operations, ranks, ranks_per_node, contract or "", parts, skipped, own_shapes, is_long
+            operations,
+            ranks,
+            ranks_per_node,
+            contract or "",
+            parts,
+            skipped,
+            own_shapes,
+            is_long,
         )
 
     def test(tokenyard_case: "_Case", request: pytest.FixtureRequest) -> None:

@@ -82,7 +82,8 @@ Differentiable<Matrix<Real>> mixer_weights(Matrix<Real> logits, const std::vecto
     std::vector<Index> own(logits.rows);
     Matrix<Real> near = logits;
     for (Index token = 0; token < logits.rows; ++token) {
-      if ((own[token] = ids[token * top_k + k]) < 0) continue;
+      own[token] = ids[token * top_k + k];
+      if (own[token] < 0) continue;
       const Real best = std::exchange(logits(token, own[token]), -INFINITY);
       for (Real& other : near.row(token)) {
         if (best - other > static_cast<Real>(0.02) * std::max(std::fabs(other), best))

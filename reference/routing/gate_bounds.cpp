@@ -18,6 +18,16 @@ Bounded with_noise(double value, double noise) {
   return {value, noise_factor * std::sqrt(noise), noise};
 }
 
+/// The sums of the magnitudes: of the weights times their gradients, and of the weights.
+std::array<double, 2> sizes_of(std::span<const double> weights, std::span<const Bounded> gradient) {
+  std::array<double, 2> sums = {0, 1e-300};
+  for (std::size_t k = 0; k < weights.size(); ++k) {
+    sums[0] += std::fabs(weights[k] * gradient[k].value);
+    sums[1] += std::fabs(weights[k]);
+  }
+  return sums;
+}
+
 }  // namespace
 
 Differentiable<Matrix<Bounded>> gate_weights(const Gate& gate, const Matrix<Bounded>& logits,
@@ -50,12 +60,7 @@ Differentiable<Matrix<Bounded>> gate_weights(const Gate& gate, const Matrix<Boun
   const auto backward = [=, values = exact.value](const Matrix<Bounded>& gradient) {
     Matrix<Bounded> result{spill.rows, spill.columns};
     for (Index token = 0; token < result.rows; ++token) {
-      double all = 0;
-      double sum = 1e-300;
-      for (Index k = 0; k < top_k; ++k) {
-        all += std::fabs(values(token, k) * gradient(token, k).value);
-        sum += std::fabs(values(token, k));
-      }
+      const auto [all, sum] = sizes_of(values.row(token), gradient.row(token));
       for (Index id = 0; id < result.columns; ++id) {
         Bounded total;
         double size = spill(token, id) * all;

@@ -33,7 +33,9 @@ def verify(backend: str, ranks: int, words: list[str]) -> None:
         os.environ.update(RANK=rank, LOCAL_RANK=rank, WORLD_SIZE=str(ranks))
         os.environ.update(MASTER_ADDR="127.0.0.1", MASTER_PORT=port)
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-        os._exit(_core.run_verify(["verify", f"--backend={backend}", *words], Ranks(backend)))
+        os._exit(
+            _core.run_verify(["verify", f"--backend={backend}", *words], Ranks(backend))
+        )
     for child in children:
         os.waitpid(child, 0)
 
@@ -46,11 +48,15 @@ def main(ranks: str, seeds: str, per_seed: str, contract: str, *backends: str) -
     for backend in backends:
         outcomes: Counter[str] = Counter()
         for seed in range(int(seeds)):
-            cases = random.Random(f"{backend} {seed}").sample(listed, min(int(per_seed), len(listed)))
+            cases = random.Random(f"{backend} {seed}").sample(
+                listed, min(int(per_seed), len(listed))
+            )
             with tempfile.TemporaryDirectory() as folder:
                 junit = Path(folder, "verify.xml")
                 words = [f"--seed={seed}", f"--junit={junit}", f"--save-to={folder}"]
-                verify(backend, int(ranks), words + [f"--case={name}" for name, _ in cases])
+                verify(
+                    backend, int(ranks), words + [f"--case={name}" for name, _ in cases]
+                )
                 for case in ElementTree.parse(junit).iter("testcase"):
                     outcomes[case[0].tag if len(case) else "passed"] += 1
                     for failure in case.iter("failure"):

@@ -71,7 +71,9 @@ def instrument(source: Path, target: Path) -> list[str]:
 
 def build(original: Path, folder: Path) -> list[str]:
     """A copy of the program, with the mutants as its backend `mpi`."""
-    sites = instrument(HERE.parents[1] / "backends/kernels", folder / "backends/kernels")
+    sites = instrument(
+        HERE.parents[1] / "backends/kernels", folder / "backends/kernels"
+    )
     shutil.copy(original / "tokenyard", folder)
     steps = subprocess.check_output(
         ["ninja", "-t", "commands", "tokenyard-host.so"], cwd=original, text=True
@@ -81,8 +83,8 @@ def build(original: Path, folder: Path) -> list[str]:
     link = shlex.split(steps[-1])
     subprocess.run(
         [
-            *(flags[0], f"-I{folder}", *flags[1:], "-w", "-include", HERE / "mutants.h"),
-            *(folder / "backends/kernels/host.cpp", "-o", folder / "tokenyard-host.so"),
+            *(flags[0], f"-I{folder}", *flags[1:], "-w", f"-include{HERE}/mutants.h"),
+            *(f"{folder}/backends/kernels/host.cpp", f"-o{folder}/tokenyard-host.so"),
             *link[4:],
         ],
         cwd=original,
@@ -115,15 +117,22 @@ class Suite:
         names = dict.fromkeys(case for case, mark in zip(self.cases, marks) if mark)
         cases = [f"--case={name}" for name in names]
         # Most fail at once.
-        return any(self.fails(mutant, own) for own in (cases[:2], cases[2:12], cases[12:]) if own)
+        return any(
+            self.fails(mutant, own)
+            for own in (cases[:2], cases[2:12], cases[12:])
+            if own
+        )
 
     def fails(self, mutant: int, cases: list[str]) -> bool:
-        with tempfile.TemporaryDirectory() as folder, subprocess.Popen(
-            [*self.command, *cases, f"--save-to={folder}"],
-            env={**os.environ, "MUTANT": str(mutant)},
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-        ) as run:
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            subprocess.Popen(
+                [*self.command, *cases, f"--save-to={folder}"],
+                env={**os.environ, "MUTANT": str(mutant)},
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+            ) as run,
+        ):
             while run.poll() is None and not os.listdir(folder):
                 time.sleep(0.01)
             run.terminate()

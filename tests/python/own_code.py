@@ -167,7 +167,11 @@ class FaultyDispatcher(MyDispatcher):
 
     def dispatch(self, x, ids, weights):
         rows, experts, handle = super().dispatch(*self.spoil_inputs(x, ids, weights))
-        place, last, self.last = torch.arange(len(rows)), self.last, (rows, experts, handle)
+        place, last, self.last = (
+            torch.arange(len(rows)),
+            self.last,
+            (rows, experts, handle),
+        )
         match self.fault:
             case "offsets wrap at 2^24 elements":
                 experts = experts.masked_fill(place * rows.shape[1] >= 2**24, -1)
@@ -187,7 +191,10 @@ class FaultyDispatcher(MyDispatcher):
             case "a row of zeros is padding":
                 experts = experts.masked_fill(~rows.any(1), -1)
             case "padding is added with the weight 0":
-                rows, experts = torch.cat([rows, x[:1]]), torch.cat([experts, ids.new_full((len(x[:1]),), -1)])
+                rows, experts = (
+                    torch.cat([rows, x[:1]]),
+                    torch.cat([experts, ids.new_full((len(x[:1]),), -1)]),
+                )
         return rows, experts.long(), handle
 
     def combine(self, rows, handle):

@@ -57,7 +57,9 @@ def test_code_that_is_right_passes_every_case(verify, backend, ranks):
         ("FaultyLayer", "layer", own_code.LAYER_FAULTS),
     ],
 )
-def test_each_fault_fails_its_case_and_an_error_ends_no_other(verify, backend, contract, faults):
+def test_each_fault_fails_its_case_and_an_error_ends_no_other(
+    verify, backend, contract, faults
+):
     cases = (f"--case={contract}/{case}" for case in faults)
     found = failures(verify(f"own_code:{backend}", *cases, ranks=4))
     assert found.keys() == faults.keys()
@@ -72,7 +74,9 @@ def test_each_fault_fails_its_case_and_an_error_ends_no_other(verify, backend, c
     [("Nvfp4", []), ("WrongStride", ["bf16/gpt-oss"]), ("OneScale", ["bf16/uniform"])],
 )
 def test_a_quantized_wire_is_held_to_its_format(verify, backend, failed):
-    cases = [f"--case=bf16/{name}" for name in ("uniform", "gpt-oss", "masked", "skewed")]
+    cases = [
+        f"--case=bf16/{name}" for name in ("uniform", "gpt-oss", "masked", "skewed")
+    ]
     report = verify(f"own_code:{backend}", *cases)
     assert (list(failures(report)), report.passed) == (failed, 4 - len(failed))
 
@@ -109,7 +113,9 @@ class Mine(MyDispatcher):
 
 @pytest.mark.parametrize("family", ["gpt_oss", "longcat_flash"])
 def test_a_block_of_transformers_passes(verify, family):
-    report = verify(f"own_code:{family}", "--case=/uniform", "--case=hidden-1001", ranks=1)
+    report = verify(
+        f"own_code:{family}", "--case=/uniform", "--case=hidden-1001", ranks=1
+    )
     assert (failures(report), report.passed) == ({}, 8)
 
 

@@ -7,7 +7,11 @@ stand-in. Those of Megatron-Core, torchtitan and transformers take only the real
 from tokenyard.adapters._deep_ep import DeepEP, DeepEPV2
 from tokenyard.adapters._deep_gemm import DeepGEMM
 from tokenyard.adapters._flashinfer import FlashInfer
-from tokenyard.adapters._megatron import MegatronAllGather, MegatronAllToAll, MegatronRouter
+from tokenyard.adapters._megatron import (
+    MegatronAllGather,
+    MegatronAllToAll,
+    MegatronRouter,
+)
 from tokenyard.adapters._mindspeed import MindSpeed
 from tokenyard.adapters._mscclpp import MSCCLPP
 from tokenyard.adapters._token_switch import TokenSwitch

@@ -45,7 +45,9 @@ class MegatronAllToAll(_Megatron, Dispatcher):
         import torch.distributed as dist
 
         self._core = importlib.import_module("megatron.core")
-        self._code = importlib.import_module("megatron.core.transformer.moe.token_dispatcher")
+        self._code = importlib.import_module(
+            "megatron.core.transformer.moe.token_dispatcher"
+        )
         if self.device == "cpu":
             _do_without_cuda(self._code)
         self._core.parallel_state.destroy_global_memory_buffer()
@@ -64,7 +66,9 @@ class MegatronAllToAll(_Megatron, Dispatcher):
         if self.params.get("unused_ids"):
             self._config.moe_expert_capacity_factor = 1.0
         alone = SimpleNamespace(size=lambda: 1, rank=lambda: 0)
-        self._groups = SimpleNamespace(ep=dist.group.WORLD, tp_ep=dist.group.WORLD, expt_tp=alone)
+        self._groups = SimpleNamespace(
+            ep=dist.group.WORLD, tp_ep=dist.group.WORLD, expt_tp=alone
+        )
 
     def dispatch(self, x: Any, ids: Any, weights: Any) -> tuple[Any, Any, Any]:
         mine = (self.expert_rank == self.rank).nonzero()[:, 0]
@@ -73,7 +77,9 @@ class MegatronAllToAll(_Megatron, Dispatcher):
         blank = weights.new_zeros(len(x), len(self.expert_rank) + 1)
         probs = blank.scatter(1, columns, weights)[:, :-1].contiguous()
         chosen = blank.bool().scatter(1, columns, True)[:, :-1].contiguous()
-        own = getattr(self._code, self._kind)(len(mine), mine.tolist(), self._config, self._groups)
+        own = getattr(self._code, self._kind)(
+            len(mine), mine.tolist(), self._config, self._groups
+        )
         sent = own.token_dispatch(*own.dispatch_preprocess(x, chosen, probs))
         rows, counts, probs = own.dispatch_postprocess(*sent)
         return rows, mine.repeat_interleave(counts.to(mine.device)), (own, probs)

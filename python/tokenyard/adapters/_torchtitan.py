@@ -9,14 +9,18 @@ from tokenyard._own_code import Dispatcher
 from tokenyard.adapters._adapter import Installed
 
 
-def _uneven_all_to_all(outputs: list[Any], inputs: list[Any], group: Any = None) -> None:
+def _uneven_all_to_all(
+    outputs: list[Any], inputs: list[Any], group: Any = None
+) -> None:
     """Gloo takes lists only of tensors of one size."""
     import torch
 
     sent, received = ([len(own) for own in side] for side in (inputs, outputs))
     arrived = torch.cat(outputs)
-    torch.distributed.all_to_all_single(arrived, torch.cat(inputs), received, sent, group)
-    for output, part in zip(outputs, arrived.split(received), strict=True):
+    torch.distributed.all_to_all_single(
+        arrived, torch.cat(inputs), received, sent, group
+    )
+    for output, part in zip(outputs, torch.split(arrived, received), strict=True):
         output.copy_(part)
 
 
@@ -41,7 +45,9 @@ class TorchTitan(Installed, Dispatcher):
         code = importlib.import_module("torchtitan.models.common.moe.token_dispatcher")
         kind = code.AllToAllTokenDispatcher
         _set_mesh(self.device, self.params.ranks)
-        self._own = kind(kind.Config(num_experts=self.params.num_experts, top_k=self.params.top_k))
+        self._own = kind(
+            kind.Config(num_experts=self.params.num_experts, top_k=self.params.top_k)
+        )
 
     def dispatch(self, x: Any, ids: Any, weights: Any) -> tuple[Any, Any, Any]:
         sent = ids.flatten().bincount(minlength=len(self.expert_rank))

@@ -1,6 +1,6 @@
 """What the MoE blocks of Hugging Face's transformers compute, from version 5 on, and their weights."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,7 +43,7 @@ _KINDS: list[tuple[Mapping[str, Any], str]] = [
 FAMILIES = {name: kind for kind, names in _KINDS for name in names.split()}
 _TRANSPOSED = ("aria", "gpt_oss", "llama4", "openai_privacy_filter")
 _INTERLEAVED = ("gpt_oss",)
-_ACTIVATIONS = {
+_ACTIVATIONS: dict[str, Callable[[torch.Tensor], torch.Tensor]] = {
     "silu": torch.nn.functional.silu,
     "gelu-tanh": lambda x: torch.nn.functional.gelu(x, approximate="tanh"),
     "relu2": lambda x: x.relu().square(),
@@ -64,7 +64,9 @@ class Block:
     def load(self, weights: Mapping[str, torch.Tensor]) -> None:
         for name, parts in self.parts.items():
             widths = [part.shape[-1] for part in parts]
-            for part, values in zip(parts, weights[name].split(widths, -1), strict=True):
+            for part, values in zip(
+                parts, torch.split(weights[name], widths, -1), strict=True
+            ):
                 part.copy_(values)
 
 
@@ -82,7 +84,9 @@ def _gate_options(block: Any, router: Any, family: str) -> dict[str, Any]:
     both = router, block
     options = {"score": "softmax", **FAMILIES[family]}
     options["top_k"] = first_of(both, "top_k")
-    says = first_of(both, "norm_topk_prob moe_normalize_expert_weights", family != "dbrx")
+    says = first_of(
+        both, "norm_topk_prob moe_normalize_expert_weights", family != "dbrx"
+    )
     options.setdefault("renormalize", bool(says))
     options["scale"] = float(
         first_of(both, "routed_scaling_factor router_scaling_factor route_scale", 1)
@@ -90,7 +94,10 @@ def _gate_options(block: Any, router: Any, family: str) -> dict[str, Any]:
     if family == "cohere2_moe":
         options["score"] = router.expert_selection_fn
         options["renormalize"] |= options["score"] == "softmax"
-        if block.num_shared_experts and "av" in block.shared_expert_combination_strategy:
+        if (
+            block.num_shared_experts
+            and "av" in block.shared_expert_combination_strategy
+        ):
             options |= {"scale": 0.5, "shared_scale": 0.5}
     method = first_of(router, "topk_method")
     if (first_of(router, "num_group") or 1) > 1 and method != "greedy":
@@ -155,7 +162,9 @@ def _other_parts(block: Any, router: Any, shared: Any) -> dict[str, list[torch.T
         if own is not None:
             parts[name] = [own.view(-1)]
     if shared is not None and shared.down_proj.weight.numel() > 0:
-        ups = (first_of(shared, own) for own in ("gate_up_proj", "gate_proj", "up_proj"))
+        ups = (
+            first_of(shared, own) for own in ("gate_up_proj", "gate_proj", "up_proj")
+        )
         parts["shared_up"] = [own.weight.T[None] for own in ups if own is not None]
         parts["shared_down"] = [shared.down_proj.weight.T[None]]
     return parts
@@ -164,7 +173,9 @@ def _other_parts(block: Any, router: Any, shared: Any) -> dict[str, list[torch.T
 def read_block(block: Any) -> Block:
     name = type(block).__name__
     modules = (own.__module__.split(".") for own in type(block).__mro__)
-    family = next((own[2] for own in modules if own[:2] == ["transformers", "models"]), "")
+    family = next(
+        (own[2] for own in modules if own[:2] == ["transformers", "models"]), ""
+    )
     if family not in FAMILIES or not hasattr(block, "experts"):
         raise InputError(
             f"a {name} is not known, out of the MoE blocks of: {', '.join(sorted(FAMILIES))}"
@@ -178,7 +189,8 @@ def read_block(block: Any) -> Block:
     parts = _expert_parts(block.experts, family) | _other_parts(block, router, shared)
     read = sum(part.numel() for own in parts.values() for part in own)
     if read < sum(own.numel() for own in block.parameters()) or any(
-        first_of((router, block), own) for own in ("is_hash", "router_logit_softcapping")
+        first_of((router, block), own)
+        for own in ("is_hash", "router_logit_softcapping")
     ):
         raise InputError(f"this {name} has weights or options that are not computed")
     width = parts["down"][0].shape[1]

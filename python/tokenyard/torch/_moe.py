@@ -132,12 +132,23 @@ class MoE(torch.nn.Module):
         shared = None if self.shared_up is None else (self.shared_up, self.shared_down)
         more = {name: getattr(self, name) for name in _MORE if hasattr(self, name)}
         outputs, ids = reference.layer(
-            parts, gate, self.router, self.up, self.down, shared, more=more, **self.options
+            parts,
+            gate,
+            self.router,
+            self.up,
+            self.down,
+            shared,
+            more=more,
+            **self.options,
         )
 
         wide = torch.promote_types(x.dtype, torch.float32)
         losses = [
-            reference.balance_loss(own.to(wide) @ self.router.to(wide) + more.get("router_bias", 0), chosen, gate)
+            reference.balance_loss(
+                own.to(wide) @ self.router.to(wide) + more.get("router_bias", 0),
+                chosen,
+                gate,
+            )
             for own, chosen in zip(parts, ids, strict=True)
             if len(own) > 0
         ]

@@ -22,7 +22,7 @@ _KEYS = {
     "intermediate": (
         "intermediate_size moe_intermediate_size expert_ffn_hidden_size ffn_hidden_size"
         " shared_expert_intermediate_size moe_shared_expert_intermediate_size"
-        " shared_intermediate_size share_expert_dim"
+        " shared_intermediate_size shared_experts_intermediate_size share_expert_dim"
     ),
 }
 
@@ -32,7 +32,9 @@ def _config(like: str) -> Any:
     try:
         from transformers import CONFIG_MAPPING, AutoConfig
     except ImportError:
-        raise Unavailable("`like` needs transformers: pip install transformers") from None
+        raise Unavailable(
+            "`like` needs transformers: pip install transformers"
+        ) from None
     if os.path.exists(like):
         whole = AutoConfig.from_pretrained(like)
     elif like in CONFIG_MAPPING:
@@ -71,7 +73,9 @@ def _template(like: str) -> Any:
         sizes |= {"num_experts": 64, "top_k": 2}
     code = type(config).__module__.replace(".configuration_", ".modeling_")
     for name, kind in vars(importlib.import_module(code)).items():
-        if isinstance(kind, type) and re.search("(Mo[eE](Block|Layer)?|MLP|FFN)$", name):
+        if isinstance(kind, type) and re.search(
+            "(Mo[eE](Block|Layer)?|MLP|FFN)$", name
+        ):
             with suppress(TypeError, AttributeError), torch.device("meta"):
                 block = _construct(kind, _resized(config, sizes))
                 if hasattr(block, "experts"):

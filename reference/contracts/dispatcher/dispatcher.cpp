@@ -34,17 +34,23 @@ std::vector<Index> room_on_ranks(Call& call, const Sent& sent) {
   return room;
 }
 
+/// Those without a slot, by their expert, which for padding is -1.
+using FreeRows = std::map<Index, std::deque<Index>>;
+
+FreeRows free_rows_of(const Arrivals& own) {
+  FreeRows free;
+  for (Index row = 0; row < std::ssize(own.experts); ++row) {
+    if (!own.slots[row]) free[std::max<Index>(own.experts[row], -1)].push_back(row);
+  }
+  return free;
+}
+
 /// Gives the slots that did not arrive the rows that look most like them: their expert's wrong
 /// ones, then other wrong ones, then padding, and then new ones.
 void place_rest(const Sent& sent, const std::vector<Slot>& left, std::vector<Arrivals>& ranks,
                 std::vector<std::optional<Explanation>>& found) {
-  std::vector<std::map<Index, std::deque<Index>>> free(ranks.size());
-  for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
-    for (Index row = 0; row < std::ssize(ranks[rank].experts); ++row) {
-      if (!ranks[rank].slots[row])
-        free[rank][std::max<Index>(ranks[rank].experts[row], -1)].push_back(row);
-    }
-  }
+  std::vector<FreeRows> free(ranks.size());
+  std::ranges::transform(ranks, free.begin(), free_rows_of);
   const auto put = [&](Index rank, const Slot& slot, Index expert) {
     const auto rows = free[rank].find(expert);
     if (rows == free[rank].end()) return false;
