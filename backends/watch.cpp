@@ -84,7 +84,8 @@ void watch(pid_t child, const RankStatusTable& rank_table, Index rank, double ti
     if (!std::exchange(was_late, is_late) && is_late && !has_ended) kill(child, SIGURG);
     if (seconds > time_limit) rank_table.end(rank, hung, 0);
     if (const double raised = rank_table[rank].raised;
-        raised > 0 && RankStatusTable::now() > raised + seconds_after_error)
+        raised > 0 &&
+        RankStatusTable::now() > raised + std::min(seconds_after_error, time_limit / 2))
       rank_table.end(rank, threw, 0, rank_table[rank].message.data());
     if (rank_table[rank].end != none || (signal > 0 && signal != SIGCHLD)) break;
   }

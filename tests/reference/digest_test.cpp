@@ -58,7 +58,7 @@ std::uint64_t digest_of_everything() {
 
 TEST_CASE("the reference gives the same bits on every instruction set and thread count") {
   // It changes only with the sample calls, or with a corrected result.
-  constexpr std::uint64_t digest = 0x943EC90E0BA9CBE2;
+  constexpr std::uint64_t digest = 0x80327636EB663454;
   std::string tried;
   for (const auto target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);

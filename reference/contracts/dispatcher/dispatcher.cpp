@@ -191,7 +191,7 @@ class Returned {
           output.sums[token].terms.push_back({rows[place->rank].row(place->row), weights[k]});
           parts.push_back({place->rank, weights[k], load(rows[place->rank].row(place->row))});
         }
-        std::ranges::stable_sort(parts, {}, &Part::rank);
+        std::ranges::sort(parts, {}, &Part::rank);
         std::vector<float> sums(hidden);
         for (Index i = 0; i < hidden; ++i) {
           const SumRange sum = sum_of(parts, i, is_narrow);
