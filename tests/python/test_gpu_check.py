@@ -153,4 +153,4 @@ def test_the_device_plug_in_is_right_when_its_kernels_run_on_the_host(
         check=True,
     )
     done = command("verify", f"--backend={library}", "--ranks=3", cwd=tmp_path)
-    assert done.returncode == 0 and "46 passed" in done.stdout, done.stdout
+    assert done.returncode == 0 and "56 passed" in done.stdout, done.stdout
