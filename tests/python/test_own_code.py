@@ -96,7 +96,7 @@ class Mine(MyDispatcher):
         return super().dispatch(x.detach(), ids, weights)
 
     def combine(self, rows, handle):
-        return super().combine(rows, handle) * (1 + (self.params.hidden == 48))
+        return super().combine(rows, handle) * (5 if self.params.hidden == 48 else 1)
 """
     )
     names = ("/uniform", "bf16/masked", "bf16/empty", "bf16/own-")
