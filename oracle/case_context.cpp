@@ -72,8 +72,9 @@ Tensors CaseContext::weights(DType dtype) const {
     const bool whole = test_case.rounds[round].values == Values::order_proof;
     for (float& weight : own) weight = whole ? std::ceil(2 * random.unit()) : random.unit();
     constexpr std::array odd = {0.0F, -1.0F, 0x1p-12F, 48.0F, 1.0F};
-    for (float& weight : own)
-      weight *= test_case.has("odd-weights") ? odd.at(random.below(odd.size())) : 1;
+    if (test_case.has("odd-weights")) {
+      for (float& weight : own) weight *= odd.at(random.below(odd.size()));
+    }
     return float_tensor(dtype, {tokens(rank), test_case.top_k}, own);
   });
 }

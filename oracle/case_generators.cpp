@@ -20,10 +20,11 @@ void fit_hidden(TestCase& test_case) {
   while (violated_constraint(test_case) && test_case.hidden < 8192) test_case.hidden += 8;
 }
 
+bool has_lists(const Variant& variant) { return variant.name.find("/ll") != std::string::npos; }
+
 /// Of the lists that hold a room for every token of every rank, or else of the rows themselves.
 Index elements_of(const Variant& variant, const TestCase& test_case) {
-  const bool has_lists = variant.name.find("/ll") != std::string::npos;
-  const Index rooms = has_lists ? test_case.experts() / 4 + 1 : test_case.top_k;
+  const Index rooms = has_lists(variant) ? test_case.experts() / 4 + 1 : test_case.top_k;
   return test_case.max_tokens * test_case.hidden * rooms;
 }
 
@@ -82,10 +83,9 @@ std::optional<TestCase> sized_case(const Variant& variant, const Recipe& recipe,
       recipe.options};
   test_case.top_k = std::min(test_case.top_k, test_case.experts());
   if (recipe.is_extreme && !cut_to_limits(variant, test_case)) return std::nullopt;
-  if (!recipe.name.starts_with("own-")) fit_hidden(test_case);
+  if (!test_case.has_own_shape()) fit_hidden(test_case);
   // Low-latency lists have room for every token of every rank, so wide rows get fewer tokens.
-  if (recipe.hidden < 256 && recipe.experts == 0 && !recipe.is_extreme &&
-      variant.name.find("/ll") != std::string::npos)
+  if (recipe.hidden < 256 && recipe.experts == 0 && !recipe.is_extreme && has_lists(variant))
     test_case.max_tokens = std::min<Index>(test_case.max_tokens, setting.ranks > 4 ? 8 : 36);
   if (variant.fit != nullptr && !variant.fit(test_case, setting.stated)) return std::nullopt;
   return test_case;

@@ -53,6 +53,8 @@ struct TestCase {
   std::vector<std::string> options = {};
 
   bool has(std::string_view option) const { return std::ranges::count(options, option) > 0; }
+  /// Of a user's shape, whose sizes are not fitted.
+  bool has_own_shape() const { return name.starts_with("own-"); }
   Index experts() const { return ranks * local_experts; }
   Index tokens(Index handle, Index rank) const { return std::ssize(ids[handle][rank]) / top_k; }
 };

@@ -108,7 +108,7 @@ Finish round_trip(const CaseContext& context) {
 bool fit_all(TestCase& test_case, const Params& stated) {
   if (stated_or<std::string>(stated, "placement", "") == "round-robin")
     test_case.options.emplace_back("round-robin");
-  if (is_quantized(stated) && !test_case.name.starts_with("own-")) {
+  if (is_quantized(stated) && !test_case.has_own_shape()) {
     test_case.hidden = round_up(test_case.hidden, 128);
     test_case.max_tokens = std::min<Index>(test_case.max_tokens, 4132);
   }
@@ -124,14 +124,14 @@ bool fit_type(TestCase& test_case, const Params& stated) {
   const std::vector<std::string_view> names = {"uniform",     "masked-ids",  "empty-ranks",
                                                "edge-values", "hidden-1001", "many-experts",
                                                "many-tokens", "odd-weights"};
-  return (std::ranges::count(names, test_case.name) > 0 || test_case.name.starts_with("own-")) &&
+  return (std::ranges::count(names, test_case.name) > 0 || test_case.has_own_shape()) &&
          fit_all(test_case, stated);
 }
 
 bool fit_gradients(TestCase& test_case, const Params& stated) {
   const bool is_finite = std::ranges::none_of(
       test_case.rounds, [](const Round& own) { return own.values >= Values::edges; });
-  return is_finite && (is_quick(test_case) || test_case.name.starts_with("own-")) &&
+  return is_finite && (is_quick(test_case) || test_case.has_own_shape()) &&
          fit_all(test_case, stated);
 }
 

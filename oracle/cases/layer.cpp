@@ -113,7 +113,7 @@ bool fit(TestCase& test_case, const Params& stated) {
   const auto is_one_of = [&](const std::vector<std::string_view>& names) {
     return std::ranges::count(names, test_case.name) > 0;
   };
-  if (test_case.name.starts_with("own-")) return true;
+  if (test_case.has_own_shape()) return true;
   if (is_one_of({"masked-ids", "repeated-ids", "odd-weights", "hidden-1", "hidden-128",
                  "large-batch", "crowded-expert", "strided", "shuffled-experts", "uneven-experts",
                  "replicas", "many-rounds", "400-rounds", "3000-rounds", "one-busy-rank",

@@ -10,7 +10,7 @@ constexpr Index layer_width = 512;  // The least that every build takes.
 /// The reference is slow, so the extremes are mild ones. Each case has the sizes that it really
 /// runs.
 bool fit_layer(TestCase& test_case, const Params& /*stated*/) {
-  if (test_case.name.starts_with("own-")) return true;
+  if (test_case.has_own_shape()) return true;
   const bool has_many = test_case.name == "many-experts";
   test_case.local_experts = has_many ? 5 : 2;
   test_case.hidden = test_case.hidden > 2048 ? 1536 : layer_width;
